@@ -1,0 +1,1 @@
+# Files that are installed, or compiled into the programs as resources.

@@ -1,0 +1,1 @@
+# Styles, icons and the demo shop, compiled into the programs that use them.

@@ -1,0 +1,8 @@
+/* The table of backends, one for each tier. */
+#pragma once
+
+#include "lanes-backend.h"
+
+/* This process's backend for @tier, made on first use. The table owns it. NULL, with
+ * LANES_ERROR_UNAVAILABLE, for a tier that has none. */
+LanesBackend *lanes_backend_for_tier (LanesTier tier, GError **error);

@@ -1,0 +1,186 @@
+<!DOCTYPE node PUBLIC "-//freedesktop//DTD D-BUS Object Introspection 1.0//EN"
+  "http://www.freedesktop.org/standards/dbus/1.0/introspect.dtd">
+<!--
+  The owner door: peer-to-peer D-Bus with an object manager at /io/github/agentlanes/Lanes.
+  Enumerations are the nicks of lanes-model.h, options are those of lanes-options.h, and times are
+  microseconds since the epoch. A change of a property is sent before the reply to the call that
+  caused it.
+-->
+<node>
+  <!-- At /io/github/agentlanes/Lanes/Fleet. -->
+  <interface name="io.github.agentlanes.Lanes.Fleet">
+    <property name="Version" type="s" access="read"/>
+    <property name="BudgetBytes" type="t" access="read"/>
+    <!-- What counts against the budget: for each lane, its reservation or its use if greater. -->
+    <property name="CommittedBytes" type="t" access="read"/>
+    <property name="UsedBytes" type="t" access="read"/>
+
+    <!-- Returns once the lane is queued or starting. One that cannot run is refused. -->
+    <method name="CreateLane">
+      <arg name="options" type="a(ss)" direction="in"/>
+      <arg name="name" type="s" direction="out"/>
+    </method>
+    <!-- What such a lane would reserve, or the error that creating it would give. -->
+    <method name="PlanLane">
+      <arg name="options" type="a(ss)" direction="in"/>
+      <arg name="reserved_bytes" type="t" direction="out"/>
+      <arg name="caveats" type="as" direction="out"/>
+    </method>
+    <method name="SetBudget">
+      <arg name="bytes" type="t" direction="in"/>
+    </method>
+    <!-- A socket that speaks MCP as on stdio, and can do only what an agent can. With no lane
+         named, one is made from the options at the first tool call. -->
+    <method name="OpenMcp">
+      <annotation name="org.gtk.GDBus.C.UnixFD" value="true"/>
+      <arg name="lane" type="s" direction="in"/>
+      <arg name="options" type="a(ss)" direction="in"/>
+      <arg name="socket" type="h" direction="out"/>
+    </method>
+    <!-- Events as JSON objects, oldest first, also of a lane that is gone. A negative "after"
+         gives the last ones. -->
+    <method name="ReadHistory">
+      <arg name="lane" type="s" direction="in"/>
+      <arg name="after" type="x" direction="in"/>
+      <arg name="limit" type="u" direction="in"/>
+      <arg name="events" type="as" direction="out"/>
+    </method>
+    <signal name="HistoryGrew">
+      <arg name="lane" type="s"/>
+    </signal>
+    <!-- Each finding is a check's name, its health, a summary and a fix. -->
+    <method name="Diagnose">
+      <arg name="findings" type="a(ssss)" direction="out"/>
+    </method>
+    <!-- Removes every lane, answers, and exits. -->
+    <method name="Shutdown"/>
+  </interface>
+
+  <interface name="io.github.agentlanes.Lanes.Lane">
+    <property name="Name" type="s" access="read"/>
+    <!-- Rises with each new lane: the order in which to show them. -->
+    <property name="Serial" type="t" access="read"/>
+    <property name="Tier" type="s" access="read"/>
+    <property name="Kind" type="s" access="read"/>
+    <property name="Image" type="s" access="read"/>
+    <property name="Policy" type="s" access="read"/>
+    <property name="Phase" type="s" access="read"/>
+    <property name="Control" type="s" access="read"/>
+    <!-- What a queued lane waits for, why one failed, or what last went wrong in a running one. -->
+    <property name="Reason" type="s" access="read"/>
+    <!-- From 1; 0 unless queued. -->
+    <property name="QueuePosition" type="u" access="read"/>
+    <property name="Caveats" type="as" access="read"/>
+    <property name="MemoryBytes" type="t" access="read"/>
+    <property name="ReservedBytes" type="t" access="read"/>
+    <property name="LimitBytes" type="t" access="read"/>
+    <!-- Who drives the lane, what it was asked, its last action in words, and its answer. -->
+    <property name="Agent" type="s" access="read"/>
+    <property name="Task" type="s" access="read"/>
+    <property name="Activity" type="s" access="read"/>
+    <property name="Result" type="s" access="read"/>
+    <!-- The agent has run code of its own in the lane, which could watch a takeover. -->
+    <property name="AgentRanCode" type="b" access="read"/>
+    <!-- The agent's pointer; -1 until it has moved. -->
+    <property name="PointerX" type="i" access="read"/>
+    <property name="PointerY" type="i" access="read"/>
+    <!-- 0 while there is no picture. When it changes, call OpenScreen again. -->
+    <property name="ScreenSerial" type="u" access="read"/>
+
+    <method name="Pause"/>
+    <method name="Resume"/>
+    <!-- Returns once nothing of the lane is left but its history. -->
+    <method name="Remove"/>
+    <!-- One tool call, as an agent would make it. The result is MCP's, in JSON. -->
+    <method name="Call">
+      <arg name="tool" type="s" direction="in"/>
+      <arg name="arguments" type="s" direction="in"/>
+      <arg name="result" type="s" direction="out"/>
+      <arg name="outcome" type="s" direction="out"/>
+    </method>
+
+    <!-- A sealed memfd to map for reading: 4 bytes a pixel (blue, green, red, unused). -->
+    <method name="OpenScreen">
+      <annotation name="org.gtk.GDBus.C.UnixFD" value="true"/>
+      <arg name="pixels" type="h" direction="out"/>
+      <arg name="width" type="u" direction="out"/>
+      <arg name="height" type="u" direction="out"/>
+    </method>
+    <!-- The frame rate that this connection wants, until it says another or closes. -->
+    <method name="Watch">
+      <arg name="frame_rate" type="u" direction="in"/>
+    </method>
+    <signal name="Damaged">
+      <arg name="x" type="u"/>
+      <arg name="y" type="u"/>
+      <arg name="width" type="u"/>
+      <arg name="height" type="u"/>
+    </signal>
+    <signal name="Clicked">
+      <arg name="x" type="i"/>
+      <arg name="y" type="i"/>
+    </signal>
+
+    <!-- Input needs the current lease. If its holder's connection closes, the lane is paused. -->
+    <method name="TakeOver">
+      <arg name="lease" type="s" direction="out"/>
+    </method>
+    <!-- Also answers the lane's requests for help. -->
+    <method name="HandBack">
+      <arg name="lease" type="s" direction="in"/>
+      <arg name="note" type="s" direction="in"/>
+    </method>
+    <!-- Bit n of "buttons" is X button n + 1. -->
+    <method name="SendPointer">
+      <arg name="lease" type="s" direction="in"/>
+      <arg name="x" type="i" direction="in"/>
+      <arg name="y" type="i" direction="in"/>
+      <arg name="buttons" type="u" direction="in"/>
+    </method>
+    <method name="SendKey">
+      <arg name="lease" type="s" direction="in"/>
+      <arg name="keysym" type="u" direction="in"/>
+      <arg name="down" type="b" direction="in"/>
+    </method>
+    <method name="SendText">
+      <arg name="lease" type="s" direction="in"/>
+      <arg name="text" type="s" direction="in"/>
+    </method>
+    <method name="ReleaseInput">
+      <arg name="lease" type="s" direction="in"/>
+    </method>
+  </interface>
+
+  <!-- Exists while it is pending. Its texts may hold words of a page or a model. -->
+  <interface name="io.github.agentlanes.Lanes.Approval">
+    <property name="Id" type="s" access="read"/>
+    <property name="Lane" type="s" access="read"/>
+    <property name="ActionClass" type="s" access="read"/>
+    <property name="Summary" type="s" access="read"/>
+    <property name="Url" type="s" access="read"/>
+    <property name="Host" type="s" access="read"/>
+    <property name="Domain" type="s" access="read"/>
+    <property name="Detail" type="s" access="read"/>
+    <property name="Untrusted" type="s" access="read"/>
+    <property name="Rule" type="s" access="read"/>
+    <property name="WidestScope" type="s" access="read"/>
+    <!-- x, y, width and height on the screen; the width is 0 if there is no target. -->
+    <property name="Target" type="(iiii)" access="read"/>
+    <property name="Created" type="x" access="read"/>
+    <property name="Expires" type="x" access="read"/>
+    <property name="Revision" type="u" access="read"/>
+
+    <!-- Fails if the card is no longer at the revision that the person saw. -->
+    <method name="Allow">
+      <arg name="revision" type="u" direction="in"/>
+      <arg name="scope" type="s" direction="in"/>
+    </method>
+    <method name="Deny">
+      <arg name="note" type="s" direction="in"/>
+    </method>
+    <!-- For a request for help only. -->
+    <method name="Answer">
+      <arg name="text" type="s" direction="in"/>
+    </method>
+  </interface>
+</node>

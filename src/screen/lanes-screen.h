@@ -1,0 +1,87 @@
+/* A lane's screen: its pixels, and its pointer and keys, over one VNC connection at a time.
+ *
+ * A confined lanes-screen process talks to the server and decodes into shared memory. Frames are
+ * requested only as fast as someone needs them.
+ *
+ * Signals:
+ *   "replaced" ()                        there is a new framebuffer, perhaps of another size
+ *   "damaged" (guint x, y, width, height)
+ *   "disconnected" ()                    the server or the decoder went away; the pixels stay
+ */
+#pragma once
+
+#include "lanes-fiber.h"
+
+typedef struct
+{
+  int x;
+  int y;
+} LanesPoint;
+
+typedef struct
+{
+  int x;
+  int y;
+  int width;
+  int height;
+} LanesRect;
+
+typedef enum
+{
+  LANES_PICTURE_PNG,
+  LANES_PICTURE_JPEG,
+} LanesPictureFormat;
+
+#define LANES_TYPE_SCREEN (lanes_screen_get_type ())
+G_DECLARE_FINAL_TYPE (LanesScreen, lanes_screen, LANES, SCREEN, GObject)
+
+LanesScreen *lanes_screen_new (void);
+
+/* Returns once the first whole frame has arrived. May be called again after "disconnected". */
+LANES_SUSPENDS gboolean lanes_screen_connect (LanesScreen *self,
+                                              GIOStream *vnc,
+                                              GCancellable *cancellable,
+                                              GError **error);
+void lanes_screen_disconnect (LanesScreen *self);
+gboolean lanes_screen_is_connected (LanesScreen *self);
+
+/* The framebuffer: a sealed memfd of width × height pixels of 4 bytes (blue, green, red, unused),
+ * without padding. The screen owns it. -1 before the first frame. */
+int lanes_screen_get_fd (LanesScreen *self);
+guint lanes_screen_get_width (LanesScreen *self);
+guint lanes_screen_get_height (LanesScreen *self);
+
+/* How many frames a second the fastest viewer wants; 0 when nobody is watching. */
+void lanes_screen_set_frame_rate (LanesScreen *self, guint frame_rate);
+
+/* While the lane is frozen nothing is sent to it. */
+void lanes_screen_set_frozen (LanesScreen *self, gboolean frozen);
+
+/* Brings the pixels up to date and encodes @region, or all for NULL, at @width × @height. */
+LANES_SUSPENDS GBytes *lanes_screen_capture (LanesScreen *self,
+                                             const LanesRect *region,
+                                             guint width,
+                                             guint height,
+                                             LanesPictureFormat format,
+                                             GCancellable *cancellable,
+                                             GError **error);
+
+/* Waits until the picture has been still for @quiet_ms, or @limit_ms have passed. A caret or a
+ * spinner does not count as movement. */
+LANES_SUSPENDS gboolean lanes_screen_wait_until_still (LanesScreen *self,
+                                                       guint quiet_ms,
+                                                       guint limit_ms,
+                                                       GCancellable *cancellable,
+                                                       GError **error);
+
+/* Input is queued in order. Bit n of @buttons is X button n + 1. */
+void lanes_screen_send_pointer (LanesScreen *self, LanesPoint point, guint buttons);
+void lanes_screen_send_key (LanesScreen *self, guint32 keysym, gboolean down);
+
+/* Releases every key and button that is held. */
+void lanes_screen_release_all (LanesScreen *self);
+
+/* Returns once the server has handled all input sent so far. */
+LANES_SUSPENDS gboolean lanes_screen_sync (LanesScreen *self,
+                                           GCancellable *cancellable,
+                                           GError **error);
