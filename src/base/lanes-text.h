@@ -12,3 +12,6 @@ char *lanes_text_block (const char *text, gsize max_chars);
 
 /* Up to three of @words that @typed may be a misspelling of, joined by commas, or NULL. */
 char *lanes_text_suggest (const char *typed, const char *const *words);
+
+/* Whether @character can move a cursor, hide text or change its direction. */
+gboolean lanes_text_is_unsafe (gunichar character);

@@ -1,4 +1,4 @@
-/* The record of every action and decision, in SQLite on a thread of its own.
+/* The record of every action and decision, in SQLite, written off the main loop.
  *
  * A write returns once it is committed. Whoever is about to act writes first, and does not act if
  * the write failed. The daemon owns one history; each lane writes through its own journal.

@@ -1,0 +1,163 @@
+#include "config.h"
+
+#include "lanes-json.h"
+
+#include "lanes-text.h"
+
+/* json-glib leaves some characters raw that a terminal would act on. Takes @json. */
+static char *
+escape_unsafe (char *json)
+{
+  g_autofree char *original = json;
+  GString *safe = NULL;
+  const char *copied = json;
+
+  for (const char *p = json; *p != '\0'; p = g_utf8_next_char (p))
+    {
+      if (g_ascii_isprint (*p) || g_utf8_get_char (p) > 0xffff ||
+          !lanes_text_is_unsafe (g_utf8_get_char (p)))
+        continue;
+      if (safe == NULL)
+        safe = g_string_new (NULL);
+      g_string_append_len (safe, copied, p - copied);
+      g_string_append_printf (safe, "\\u%04x", g_utf8_get_char (p));
+      copied = g_utf8_next_char (p);
+    }
+  return safe != NULL ? g_string_free (g_string_append (safe, copied), FALSE)
+                      : g_steal_pointer (&original);
+}
+
+char *
+lanes_json_print (JsonNode *node)
+{
+  g_autofree char *json = json_to_string (node, FALSE);
+
+  return escape_unsafe (g_utf8_make_valid (json, -1));
+}
+
+char *
+lanes_json_print_object (JsonObject *object)
+{
+  g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), object);
+
+  return lanes_json_print (node);
+}
+
+static gboolean
+holds (JsonNode *node, GType type)
+{
+  return node != NULL && json_node_get_value_type (node) == type;
+}
+
+static JsonNode *
+get_member (JsonObject *object, const char *name)
+{
+  return object != NULL ? json_object_get_member (object, name) : NULL;
+}
+
+gboolean
+lanes_json_holds_string (JsonNode *node)
+{
+  return holds (node, G_TYPE_STRING);
+}
+
+gboolean
+lanes_json_holds_number (JsonNode *node)
+{
+  return holds (node, G_TYPE_INT64) || holds (node, G_TYPE_DOUBLE);
+}
+
+const char *
+lanes_json_get_string (JsonObject *object, const char *name, const char *fallback)
+{
+  JsonNode *node = get_member (object, name);
+
+  return holds (node, G_TYPE_STRING) ? json_node_get_string (node) : fallback;
+}
+
+gint64
+lanes_json_get_int (JsonObject *object, const char *name, gint64 fallback)
+{
+  JsonNode *node = get_member (object, name);
+  gboolean fits = holds (node, G_TYPE_INT64) ||
+                  (holds (node, G_TYPE_DOUBLE) && ABS (json_node_get_double (node)) < 0x1p62);
+
+  return fits ? json_node_get_int (node) : fallback;
+}
+
+double
+lanes_json_get_double (JsonObject *object, const char *name, double fallback)
+{
+  JsonNode *node = get_member (object, name);
+
+  return lanes_json_holds_number (node) ? json_node_get_double (node) : fallback;
+}
+
+gboolean
+lanes_json_get_boolean (JsonObject *object, const char *name, gboolean fallback)
+{
+  JsonNode *node = get_member (object, name);
+
+  return holds (node, G_TYPE_BOOLEAN) ? json_node_get_boolean (node) : fallback;
+}
+
+JsonObject *
+lanes_json_get_object (JsonObject *object, const char *name)
+{
+  JsonNode *node = get_member (object, name);
+
+  return holds (node, JSON_TYPE_OBJECT) ? json_node_get_object (node) : NULL;
+}
+
+JsonArray *
+lanes_json_get_array (JsonObject *object, const char *name)
+{
+  JsonNode *node = get_member (object, name);
+
+  return holds (node, JSON_TYPE_ARRAY) ? json_node_get_array (node) : NULL;
+}
+
+void
+lanes_json_set_text (JsonObject *object, const char *name, const char *text)
+{
+  g_autofree char *valid = text != NULL ? g_utf8_make_valid (text, -1) : NULL;
+
+  if (valid != NULL)
+    json_object_set_string_member (object, name, valid);
+}
+
+void
+lanes_json_set_strings (JsonObject *object, const char *name, const char *const *strings)
+{
+  JsonArray *array = lanes_json_add_array (object, name);
+
+  for (; strings != NULL && *strings != NULL; strings++)
+    json_array_add_string_element (array, *strings);
+}
+
+JsonObject *
+lanes_json_add_object (JsonObject *object, const char *name)
+{
+  JsonObject *child = json_object_new ();
+
+  json_object_set_object_member (object, name, child);
+  return child;
+}
+
+JsonArray *
+lanes_json_add_array (JsonObject *object, const char *name)
+{
+  JsonArray *child = json_array_new ();
+
+  json_object_set_array_member (object, name, child);
+  return child;
+}
+
+JsonObject *
+lanes_json_append_object (JsonArray *array)
+{
+  JsonObject *child = json_object_new ();
+
+  json_array_add_object_element (array, child);
+  return child;
+}

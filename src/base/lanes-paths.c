@@ -1,0 +1,186 @@
+#include "config.h"
+
+#include "lanes-paths.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <langinfo.h>
+#include <locale.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lanes-error.h"
+#include "lanes-options.h"
+
+/* How many folders lie between a program and the top of its build tree, at most. */
+#define MAX_BUILD_DEPTH 4
+
+static const struct
+{
+  const char *name;
+  const char *build_folder;
+} programs[] = {
+  [LANES_PROGRAM_DAEMON] = { "lanesd", "daemon" },
+  [LANES_PROGRAM_WINDOW] = { "lanes-window", "window" },
+  [LANES_PROGRAM_SCREEN] = { "lanes-screen", "screen" },
+  [LANES_PROGRAM_KIT] = { "kit", "guest" },
+};
+
+const char *
+lanes_instance_name (void)
+{
+  const char *name = g_getenv ("LANES_INSTANCE");
+
+  return name != NULL && *name != '\0' ? name : "default";
+}
+
+gboolean
+lanes_instance_check (GError **error)
+{
+  return lanes_name_is_valid (lanes_instance_name ()) ||
+         lanes_fail (error, LANES_ERROR_INVALID,
+                     _ ("LANES_INSTANCE must be 1 to 40 letters, digits, “-”, “_” and “.”."));
+}
+
+static gboolean
+is_own_folder (const char *path)
+{
+  struct stat status;
+
+  return path != NULL && lstat (path, &status) == 0 && S_ISDIR (status.st_mode) &&
+         status.st_uid == geteuid ();
+}
+
+/* MCP clients start us without XDG_RUNTIME_DIR, and podman must be given the same folder every
+ * time, so the variable is not used. */
+static char *
+find_runtime_root (void)
+{
+  g_autofree char *usual = g_strdup_printf ("/run/user/%u", geteuid ());
+
+  if (is_own_folder (usual))
+    return g_steal_pointer (&usual);
+  return g_strdup_printf ("/tmp/lanes-%u", geteuid ());
+}
+
+char *
+lanes_path (LanesFolder folder, const char *name)
+{
+  g_autofree char *runtime = NULL;
+
+  switch (folder)
+    {
+    case LANES_FOLDER_CONFIG:
+      return g_build_filename (g_get_user_config_dir (), "lanes", lanes_instance_name (), name,
+                               NULL);
+    case LANES_FOLDER_STATE:
+      return g_build_filename (g_get_user_state_dir (), "lanes", lanes_instance_name (), name,
+                               NULL);
+    case LANES_FOLDER_RUNTIME:
+      runtime = find_runtime_root ();
+      return g_build_filename (runtime, "lanes", lanes_instance_name (), name, NULL);
+    case LANES_FOLDER_SHARED_DATA:
+      return g_build_filename (g_get_user_data_dir (), "lanes", name, NULL);
+    case LANES_FOLDER_SHARED_RUNTIME:
+      runtime = find_runtime_root ();
+      return g_build_filename (runtime, name, NULL);
+    }
+  g_assert_not_reached ();
+}
+
+gboolean
+lanes_folder_ensure (LanesFolder folder, GError **error)
+{
+  g_autofree char *path = lanes_path (folder, NULL);
+
+  if (folder == LANES_FOLDER_RUNTIME && !lanes_folder_ensure (LANES_FOLDER_SHARED_RUNTIME, error))
+    return FALSE;
+  if (g_mkdir_with_parents (path, 0700) != 0)
+    return lanes_fail_errno (error, _ ("Could not create %s"), path);
+
+  /* Anyone can make a name in /tmp first. */
+  if (folder == LANES_FOLDER_SHARED_RUNTIME && !is_own_folder (path))
+    return lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                       _ ("%s belongs to another user. Have it removed, and try again."), path);
+  return TRUE;
+}
+
+static gboolean
+remove_at (int parent, const char *name)
+{
+  gboolean emptied = TRUE;
+  struct dirent *entry;
+  DIR *folder;
+
+  if (unlinkat (parent, name, 0) == 0 || errno == ENOENT)
+    return TRUE;
+  if (errno != EISDIR || fchmodat (parent, name, 0700, 0) != 0)
+    return FALSE;
+
+  folder = fdopendir (openat (parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  if (folder == NULL)
+    return FALSE;
+  while (emptied && (entry = readdir (folder)) != NULL)
+    if (!g_str_equal (entry->d_name, ".") && !g_str_equal (entry->d_name, ".."))
+      emptied = remove_at (dirfd (folder), entry->d_name);
+  closedir (folder);
+
+  return emptied && unlinkat (parent, name, AT_REMOVEDIR) == 0;
+}
+
+gboolean
+lanes_remove_tree (const char *path, GError **error)
+{
+  return remove_at (AT_FDCWD, path) || lanes_fail_errno (error, _ ("Could not remove %s"), path);
+}
+
+/* The marker counts only if it has the program's owner: a parent folder may be open to all. */
+static char *
+find_build_root (void)
+{
+  g_autofree char *folder = g_file_read_link ("/proc/self/exe", NULL);
+  struct stat program;
+
+  if (folder == NULL || stat ("/proc/self/exe", &program) != 0)
+    return NULL;
+
+  for (int depth = 0; depth < MAX_BUILD_DEPTH; depth++)
+    {
+      g_autofree char *child = folder;
+      g_autofree char *marker = NULL;
+      struct stat status;
+
+      folder = g_path_get_dirname (child);
+      marker = g_build_filename (folder, "lanes-uninstalled", NULL);
+      if (lstat (marker, &status) == 0 && status.st_uid == program.st_uid)
+        return g_steal_pointer (&folder);
+    }
+  return NULL;
+}
+
+char *
+lanes_program_path (LanesProgram program)
+{
+  g_autofree char *root = find_build_root ();
+
+  if (root == NULL)
+    return g_build_filename (PKGLIBEXECDIR, programs[program].name, NULL);
+  return g_build_filename (root, "src", programs[program].build_folder, programs[program].name,
+                           NULL);
+}
+
+void
+lanes_init_locale (void)
+{
+  /* Arguments and messages are UTF-8 even where no locale is set, as under an MCP client. */
+  if (setlocale (LC_ALL, "") == NULL || g_str_equal (nl_langinfo (CODESET), "ANSI_X3.4-1968"))
+    (void) setlocale (LC_CTYPE, "C.UTF-8");
+  bindtextdomain (GETTEXT_PACKAGE, LOCALEDIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  textdomain (GETTEXT_PACKAGE);
+
+  /* The errors of D-Bus replies map to our domain only once it is registered. */
+  lanes_error_quark ();
+}

@@ -1,0 +1,178 @@
+#include "config.h"
+
+#include "lanes-stream.h"
+
+#include <glib/gi18n.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "lanes-condition.h"
+#include "lanes-deadline.h"
+#include "lanes-error.h"
+
+#define COPY_BUFFER_SIZE ((gsize) 64 * 1024)
+
+gssize
+lanes_stream_read (GInputStream *stream,
+                   void *buffer,
+                   gsize size,
+                   GCancellable *cancellable,
+                   GError **error)
+{
+  g_input_stream_read_async (stream, buffer, size, G_PRIORITY_DEFAULT, cancellable, LANES_AWAIT);
+  return g_input_stream_read_finish (stream, lanes_await (), error);
+}
+
+gboolean
+lanes_stream_read_exactly (GInputStream *stream,
+                           void *buffer,
+                           gsize size,
+                           GCancellable *cancellable,
+                           GError **error)
+{
+  for (gsize done = 0; done < size;)
+    {
+      gssize count =
+          lanes_stream_read (stream, (char *) buffer + done, size - done, cancellable, error);
+
+      if (count == 0)
+        g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CONNECTION_CLOSED,
+                             _ ("The connection closed early."));
+      if (count <= 0)
+        return FALSE;
+      done += count;
+    }
+  return TRUE;
+}
+
+GString *
+lanes_stream_read_line (GBufferedInputStream *stream,
+                        gsize limit,
+                        GCancellable *cancellable,
+                        GError **error)
+{
+  g_autoptr (GString) line = g_string_new (NULL);
+
+  for (;;)
+    {
+      gsize available;
+      const char *buffer = g_buffered_input_stream_peek_buffer (stream, &available);
+      const char *newline = memchr (buffer, '\n', available);
+      gsize length = newline != NULL ? (gsize) (newline - buffer) : available;
+      gssize filled;
+
+      if (line->len + length > limit)
+        {
+          g_set_error (error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
+                       _ ("A line is longer than %zu bytes."), limit);
+          return NULL;
+        }
+
+      /* Skipping what is already buffered cannot block. */
+      g_string_append_len (line, buffer, (gssize) length);
+      g_input_stream_skip (G_INPUT_STREAM (stream), length + (newline != NULL), NULL, NULL);
+      if (newline != NULL)
+        return g_steal_pointer (&line);
+
+      g_buffered_input_stream_fill_async (stream, -1, G_PRIORITY_DEFAULT, cancellable, LANES_AWAIT);
+      filled = g_buffered_input_stream_fill_finish (stream, lanes_await (), error);
+      if (filled <= 0)
+        return filled == 0 && line->len > 0 ? g_steal_pointer (&line) : NULL;
+    }
+}
+
+gboolean
+lanes_stream_write (GOutputStream *stream,
+                    const void *data,
+                    gsize size,
+                    GCancellable *cancellable,
+                    GError **error)
+{
+  if (size == 0)
+    return TRUE;
+  g_output_stream_write_all_async (stream, data, size, G_PRIORITY_DEFAULT, cancellable,
+                                   LANES_AWAIT);
+  return g_output_stream_write_all_finish (stream, lanes_await (), NULL, error);
+}
+
+gboolean
+lanes_stream_copy (GInputStream *from, GOutputStream *to, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *buffer = g_malloc (COPY_BUFFER_SIZE);
+  gssize count;
+
+  while ((count = lanes_stream_read (from, buffer, COPY_BUFFER_SIZE, cancellable, error)) > 0)
+    if (!lanes_stream_write (to, buffer, count, cancellable, error))
+      return FALSE;
+  return count == 0;
+}
+
+typedef struct
+{
+  GIOStream *from;
+  GIOStream *to;
+  GCancellable *stop;
+  gboolean done;
+  LanesCondition finished;
+} Direction;
+
+static LANES_SUSPENDS void
+copy_direction (gpointer data)
+{
+  Direction *self = data;
+
+  lanes_stream_copy (g_io_stream_get_input_stream (self->from),
+                     g_io_stream_get_output_stream (self->to), self->stop, NULL);
+  g_cancellable_cancel (self->stop);
+  self->done = TRUE;
+  lanes_condition_broadcast (&self->finished);
+}
+
+void
+lanes_stream_join (GIOStream *a, GIOStream *b, GCancellable *cancellable)
+{
+  g_autoptr (GCancellable) stop = lanes_deadline_new (cancellable, LANES_NO_TIME_LIMIT);
+  Direction there = { a, b, stop };
+  Direction back = { b, a, stop };
+
+  lanes_fiber_spawn (copy_direction, &back, NULL);
+  copy_direction (&there);
+  while (!back.done)
+    lanes_condition_wait (&back.finished, NULL, NULL);
+
+  g_io_stream_close_async (a, G_PRIORITY_DEFAULT, NULL, NULL, NULL);
+  g_io_stream_close_async (b, G_PRIORITY_DEFAULT, NULL, NULL, NULL);
+}
+
+GIOStream *
+lanes_stream_new_for_socket (int fd, GError **error)
+{
+  g_autoptr (GSocket) socket = g_socket_new_from_fd (fd, error);
+
+  if (socket == NULL)
+    {
+      close (fd);
+      return NULL;
+    }
+  return G_IO_STREAM (g_socket_connection_factory_create_connection (socket));
+}
+
+GIOStream *
+lanes_stream_new_pair (int *peer_fd, GError **error)
+{
+  GIOStream *stream;
+  int fds[2];
+
+  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds) != 0)
+    {
+      lanes_fail_errno (error, _ ("Could not make a socket"));
+      return NULL;
+    }
+
+  stream = lanes_stream_new_for_socket (fds[0], error);
+  if (stream == NULL)
+    close (fds[1]);
+  else
+    *peer_fd = fds[1];
+  return stream;
+}
