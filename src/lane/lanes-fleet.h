@@ -1,0 +1,52 @@
+/* All lanes of this instance, as a GListModel of LanesLane, oldest first, under one budget.
+ *
+ * The signal "changed" () follows a change of the budget or of its use.
+ */
+#pragma once
+
+#include "lanes-lane.h"
+
+typedef struct
+{
+  guint64 budget;
+  guint64 committed;
+  guint64 used;
+} LanesFleetMemory;
+
+#define LANES_TYPE_FLEET (lanes_fleet_get_type ())
+G_DECLARE_FINAL_TYPE (LanesFleet, lanes_fleet, LANES, FLEET, GObject)
+
+/* Opens the settings, the history and the authority, and removes what an earlier daemon left. */
+LANES_SUSPENDS LanesFleet *lanes_fleet_open (GError **error);
+
+/* Removes every lane, and takes no more. */
+LANES_SUSPENDS void lanes_fleet_close (LanesFleet *self);
+
+LanesHistory *lanes_fleet_get_history (LanesFleet *self);
+LanesApprovals *lanes_fleet_get_approvals (LanesFleet *self);
+const LanesFleetMemory *lanes_fleet_get_memory (LanesFleet *self);
+
+/* Saves the budget. Lowering it never stops a lane. */
+LANES_SUSPENDS gboolean lanes_fleet_set_budget (LanesFleet *self, guint64 bytes, GError **error);
+
+/* Lowers the budget to @bytes without saving it, until this is called with 0 or a budget is set. */
+void lanes_fleet_narrow_budget (LanesFleet *self, guint64 bytes);
+
+/* Checks that such a lane can run here and can ever fit. Its reservation is memory_expected. */
+LANES_SUSPENDS LanesPlan *lanes_fleet_plan (LanesFleet *self,
+                                            const LanesOptions *options,
+                                            GCancellable *cancellable,
+                                            GError **error);
+
+/* A reference to a new lane, which starts as soon as the budget has room for it. */
+LANES_SUSPENDS LanesLane *lanes_fleet_create (LanesFleet *self,
+                                              const LanesOptions *options,
+                                              GCancellable *cancellable,
+                                              GError **error);
+
+/* Ends @lane and takes it off the list. */
+LANES_SUSPENDS void lanes_fleet_remove (LanesFleet *self, LanesLane *lane);
+
+/* The fleet owns what these return. A lane that is over has no token. */
+LanesLane *lanes_fleet_find (LanesFleet *self, const char *name, GError **error);
+LanesLane *lanes_fleet_find_by_token (LanesFleet *self, const char *token);

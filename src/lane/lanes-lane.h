@@ -1,0 +1,103 @@
+/* One lane: its state, and the gate, proxy, screen and guest that belong to it.
+ *
+ * The fleet makes lanes and owns them. Others may keep a reference to one that is over.
+ *
+ * Signals:
+ *   "changed" ()              anything in the status, or in what the lane waits for
+ *   "clicked" (int x, int y)  the agent pressed a button
+ */
+#pragma once
+
+#include "lanes-backend.h"
+#include "lanes-condition.h"
+#include "lanes-link.h"
+#include "lanes-proxy.h"
+#include "lanes-screen.h"
+#include "lanes-state.h"
+
+typedef struct
+{
+  LanesState state;
+  char *reason; /* what it waits for, or what went wrong */
+  guint queue_position;
+  guint64 memory_used;
+  guint64 memory_reserved;
+  char *agent; /* who drives it, in words for the person */
+  char *task;
+  char *activity;
+  char *result;
+  gboolean agent_ran_code;
+  LanesPoint pointer;
+  guint takeovers; /* how many there have been */
+} LanesLaneStatus;
+
+typedef enum
+{
+  LANES_LABEL_AGENT,
+  LANES_LABEL_TASK,
+  LANES_LABEL_ACTIVITY,
+  LANES_LABEL_RESULT,
+  LANES_LABEL_REASON,
+} LanesLabel;
+
+#define LANES_TYPE_LANE (lanes_lane_get_type ())
+G_DECLARE_FINAL_TYPE (LanesLane, lanes_lane, LANES, LANE, GObject)
+
+/* The lane owns what these return. */
+const char *lanes_lane_get_id (LanesLane *self);
+const char *lanes_lane_get_name (LanesLane *self);
+const char *lanes_lane_get_token (LanesLane *self); /* its key to the agent door */
+const LanesOptions *lanes_lane_get_options (LanesLane *self);
+const LanesPlan *lanes_lane_get_plan (LanesLane *self);
+const LanesLaneStatus *lanes_lane_get_status (LanesLane *self);
+LanesBackend *lanes_lane_get_backend (LanesLane *self);
+LanesJournal *lanes_lane_get_journal (LanesLane *self);
+LanesGate *lanes_lane_get_gate (LanesLane *self);
+LanesProxy *lanes_lane_get_proxy (LanesLane *self);
+LanesScreen *lanes_lane_get_screen (LanesLane *self);
+
+/* Known once the lane runs. */
+gboolean lanes_lane_has_display (LanesLane *self);
+gboolean lanes_lane_is_over (LanesLane *self);
+
+/* Sets a text of the status. @text may be hostile, or NULL. */
+void lanes_lane_set_label (LanesLane *self, LanesLabel label, const char *text);
+void lanes_lane_show_pointer (LanesLane *self, LanesPoint point, gboolean clicked);
+void lanes_lane_mark_agent_ran_code (LanesLane *self);
+
+/* Leaves a sentence for the agent, which gets it with the result of its next call. */
+void lanes_lane_tell_agent (LanesLane *self, const char *text);
+GStrv lanes_lane_take_messages (LanesLane *self);
+
+/* Waits for the next "changed". Fails once the lane is over, with the reason. */
+LANES_SUSPENDS gboolean lanes_lane_wait_for_change (LanesLane *self,
+                                                    GCancellable *cancellable,
+                                                    GError **error);
+
+/* Waits until the lane runs and is not paused, and gives a reference to the link to its guest. It
+ * is LANES_ERROR_UNAVAILABLE if the lane has none. An agent's action needs a turn first. */
+LANES_SUSPENDS LanesLink *
+lanes_lane_dup_link (LanesLane *self, GCancellable *cancellable, GError **error);
+
+/* Types exactly @text, after all input so far: through the guest, or else by keys. */
+LANES_SUSPENDS gboolean lanes_lane_type (LanesLane *self,
+                                         const char *text,
+                                         GCancellable *cancellable,
+                                         GError **error);
+
+/* Waits until the lane runs and the agent has control. The turn that it returns is cancelled
+ * with @cancellable, when a person takes over, and when the lane is over. */
+LANES_SUSPENDS GCancellable *
+lanes_lane_wait_for_turn (LanesLane *self, GCancellable *cancellable, GError **error);
+
+/* Held while one action sends input, so that two clients' gestures never mix. */
+LANES_SUSPENDS LanesLock *
+lanes_lane_lock_input (LanesLane *self, GCancellable *cancellable, GError **error);
+
+/* Each takes effect at once, and returns when the lane is also frozen or thawed. */
+LANES_SUSPENDS gboolean lanes_lane_pause (LanesLane *self, GError **error);
+LANES_SUSPENDS gboolean lanes_lane_resume (LanesLane *self, GError **error);
+
+/* Stops the lane and returns once its memory is back. It stays in the fleet, with its last frame.
+ */
+LANES_SUSPENDS void lanes_lane_end (LanesLane *self);

@@ -1,0 +1,29 @@
+/* A lane's state, and the one function that decides every change of it. */
+#pragma once
+
+#include "lanes-model.h"
+
+typedef struct
+{
+  LanesPhase phase;
+  LanesControl control;
+} LanesState;
+
+typedef enum
+{
+  LANES_CHANGE_ADMIT,
+  LANES_CHANGE_READY,
+  LANES_CHANGE_END,
+  LANES_CHANGE_FAIL,
+  LANES_CHANGE_PAUSE,
+  LANES_CHANGE_RESUME,
+  LANES_CHANGE_TAKE_OVER,
+  LANES_CHANGE_HAND_BACK,
+  LANES_CHANGE_LOSE_PERSON, /* the window that had taken over is gone */
+} LanesChange;
+
+/* Applies @change to @state, or says why it cannot be made and leaves @state as it was. */
+gboolean lanes_state_apply (LanesState *state, LanesChange change, GError **error);
+
+/* Ended or failed. */
+gboolean lanes_phase_is_over (LanesPhase phase);
