@@ -29,5 +29,6 @@ LanesBusObject *lanes_client_get_root (LanesClient *self);
 GListModel *lanes_client_get_lanes (LanesClient *self);
 GListModel *lanes_client_get_approvals (LanesClient *self);
 
+/* @self may be NULL, for a daemon that is not running: it has nothing to find. */
 LanesBusLane *lanes_client_find_lane (LanesClient *self, const char *name, GError **error);
 LanesBusApproval *lanes_client_find_approval (LanesClient *self, const char *id, GError **error);

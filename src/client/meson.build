@@ -12,3 +12,8 @@ bus_dep = declare_dependency(
   include_directories: '.',
   dependencies: base_dep,
 )
+
+client_dep = declare_dependency(
+  link_with: static_library('lanes-client', 'lanes-client.c', dependencies: bus_dep),
+  dependencies: bus_dep,
+)
