@@ -59,7 +59,8 @@ lanes_client_class_init (LanesClientClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = lanes_client_finalize;
 
-  closed_signal = g_signal_new ("closed", LANES_TYPE_CLIENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  closed_signal = g_signal_new ("closed", LANES_TYPE_CLIENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                G_TYPE_NONE, 0);
 
   /* Registers the domain, so that the daemon's errors arrive with their codes. */
   lanes_error_quark ();
@@ -125,8 +126,10 @@ on_object_added (LanesClient *self, GDBusObject *object)
   g_autolist (GObject) interfaces = g_dbus_object_get_interfaces (object);
 
   /* The object's own signals, unlike the manager's, also tell of a proxy that was replaced. */
-  g_signal_connect_object (object, "interface-added", G_CALLBACK (on_interface_added), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (object, "interface-removed", G_CALLBACK (on_interface_removed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (object, "interface-added", G_CALLBACK (on_interface_added), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (object, "interface-removed", G_CALLBACK (on_interface_removed), self,
+                           G_CONNECT_SWAPPED);
 
   for (GList *link = interfaces; link != NULL; link = link->next)
     on_interface_added (self, link->data);
@@ -158,14 +161,16 @@ load_objects (LanesClient *self, GCancellable *cancellable, GError **error)
 
   /* One round trip to a daemon that has just answered. The asynchronous form builds its proxies on
    * a thread while this one dispatches their signals, and loses the changes made meanwhile. */
-  self->objects = lanes_bus_object_manager_client_new_sync (self->connection, G_DBUS_OBJECT_MANAGER_CLIENT_FLAGS_DO_NOT_AUTO_START, NULL, MANAGER_PATH, cancellable, error);
+  self->objects = lanes_bus_object_manager_client_new_sync (
+      self->connection, G_DBUS_OBJECT_MANAGER_CLIENT_FLAGS_DO_NOT_AUTO_START, NULL, MANAGER_PATH,
+      cancellable, error);
   if (self->objects == NULL)
     return FALSE;
 
   self->root = (LanesBusObject *) g_dbus_object_manager_get_object (self->objects, ROOT_PATH);
   if (self->root == NULL || lanes_bus_object_peek_fleet (self->root) == NULL)
     {
-      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CLOSED, _("The daemon is closing"));
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CLOSED, _ ("The daemon is closing"));
       return FALSE;
     }
 
@@ -173,9 +178,12 @@ load_objects (LanesClient *self, GCancellable *cancellable, GError **error)
   for (GList *link = objects; link != NULL; link = link->next)
     on_object_added (self, link->data);
 
-  g_signal_connect_object (self->objects, "object-added", G_CALLBACK (on_object_added), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->objects, "object-removed", G_CALLBACK (on_object_removed), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->connection, "closed", G_CALLBACK (on_closed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->objects, "object-added", G_CALLBACK (on_object_added), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->objects, "object-removed", G_CALLBACK (on_object_removed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->connection, "closed", G_CALLBACK (on_closed), self,
+                           G_CONNECT_SWAPPED);
   return TRUE;
 }
 
@@ -183,12 +191,15 @@ load_objects (LanesClient *self, GCancellable *cancellable, GError **error)
 static gboolean
 check_peer (GSocketConnection *stream, GError **error)
 {
-  g_autoptr (GCredentials) peer = g_socket_get_credentials (g_socket_connection_get_socket (stream), error);
+  g_autoptr (GCredentials) peer =
+      g_socket_get_credentials (g_socket_connection_get_socket (stream), error);
 
   if (peer == NULL)
     return FALSE;
   if (g_credentials_get_unix_user (peer, NULL) != geteuid ())
-    return lanes_fail (error, LANES_ERROR_DENIED, _("The daemon’s socket belongs to another user. Run Lanes with your own home folder."));
+    return lanes_fail (
+        error, LANES_ERROR_DENIED,
+        _ ("The daemon’s socket belongs to another user. Run Lanes with your own home folder."));
   return TRUE;
 }
 
@@ -212,7 +223,8 @@ open_door (GCancellable *cancellable, GError **error)
   if (stream == NULL || !check_peer (stream, error))
     return NULL;
 
-  g_dbus_connection_new (G_IO_STREAM (stream), NULL, G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT, NULL, cancellable, LANES_AWAIT);
+  g_dbus_connection_new (G_IO_STREAM (stream), NULL, G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT,
+                         NULL, cancellable, LANES_AWAIT);
   self->connection = g_dbus_connection_new_finish (lanes_await (), error);
   if (self->connection == NULL || !load_objects (self, cancellable, error))
     return NULL;
@@ -224,7 +236,8 @@ static GInputStream *
 spawn_daemon (GError **error)
 {
   g_autofree char *program = lanes_program_path (LANES_PROGRAM_DAEMON);
-  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
+  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
+      G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
   g_autoptr (GSubprocess) process = NULL;
   g_autoptr (GInputStream) ready = NULL;
   g_autoptr (GError) cause = NULL;
@@ -236,11 +249,13 @@ spawn_daemon (GError **error)
   ready = g_unix_input_stream_new (fds[0], TRUE);
   g_subprocess_launcher_take_fd (launcher, fds[1], READY_FD);
   g_subprocess_launcher_set_cwd (launcher, "/");
-  process = g_subprocess_launcher_spawn (launcher, &cause, program, "--ready-fd", G_STRINGIFY (READY_FD), NULL);
+  process = g_subprocess_launcher_spawn (launcher, &cause, program, "--ready-fd",
+                                         G_STRINGIFY (READY_FD), NULL);
   g_subprocess_launcher_close (launcher);
   if (process == NULL)
     {
-      lanes_fail (error, LANES_ERROR_UNAVAILABLE, _("%s. Build or install Lanes again."), cause->message);
+      lanes_fail (error, LANES_ERROR_UNAVAILABLE, _ ("%s. Build or install Lanes again."),
+                  cause->message);
       return NULL;
     }
 
@@ -258,7 +273,8 @@ start_daemon (GCancellable *cancellable, GError **error)
   if (ready == NULL)
     return FALSE;
 
-  complaint = lanes_stream_read_line (G_BUFFERED_INPUT_STREAM (ready), MAX_MESSAGE_BYTES, cancellable, &cause);
+  complaint = lanes_stream_read_line (G_BUFFERED_INPUT_STREAM (ready), MAX_MESSAGE_BYTES,
+                                      cancellable, &cause);
   if (cause != NULL)
     {
       g_propagate_error (error, g_steal_pointer (&cause));
@@ -273,7 +289,8 @@ start_daemon (GCancellable *cancellable, GError **error)
 static gboolean
 means_no_daemon (const GError *error)
 {
-  return error->domain != LANES_ERROR && !lanes_error_is_cancelled (error) && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT);
+  return error->domain != LANES_ERROR && !lanes_error_is_cancelled (error) &&
+         !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT);
 }
 
 LANES_SUSPENDS static LanesClient *
@@ -294,17 +311,21 @@ connect_or_start (LanesConnectMode mode, GCancellable *cancellable, GError **err
         }
       if (mode == LANES_CONNECT_IF_RUNNING)
         {
-          g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("Lanes is not running."));
+          g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                               _ ("Lanes is not running."));
           return NULL;
         }
       if (starts == MAX_STARTS)
         {
           g_autofree char *folder = lanes_path (LANES_FOLDER_STATE, NULL);
 
-          lanes_fail (error, LANES_ERROR_UNAVAILABLE, _("Could not reach the daemon: %s. Its log is in %s."), cause->message, folder);
+          lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                      _ ("Could not reach the daemon: %s. Its log is in %s."), cause->message,
+                      folder);
           return NULL;
         }
-      if (!lanes_sleep ((gint64) starts * starts * 100, cancellable, error) || !start_daemon (cancellable, error))
+      if (!lanes_sleep ((gint64) starts * starts * 100, cancellable, error) ||
+          !start_daemon (cancellable, error))
         return NULL;
     }
 }
@@ -320,7 +341,8 @@ lanes_client_connect (LanesConnectMode mode, GCancellable *cancellable, GError *
 
   self = connect_or_start (mode, deadline, error);
   if (self == NULL)
-    lanes_deadline_explain (deadline, error, _("The daemon does not answer. End the lanesd process and try again."));
+    lanes_deadline_explain (
+        deadline, error, _ ("The daemon does not answer. End the lanesd process and try again."));
   return self;
 }
 
@@ -374,9 +396,11 @@ lanes_client_find_lane (LanesClient *self, const char *name, GError **error)
   shown = lanes_text_line (name, MAX_NAME_CHARS);
   near = lanes_text_suggest (name, names);
   if (near != NULL)
-    lanes_fail (error, LANES_ERROR_INVALID, _("There is no lane named “%s”. Did you mean %s?"), shown, near);
+    lanes_fail (error, LANES_ERROR_INVALID, _ ("There is no lane named “%s”. Did you mean %s?"),
+                shown, near);
   else
-    lanes_fail (error, LANES_ERROR_INVALID, _("There is no lane named “%s”. “lanes list” shows those there are."), shown);
+    lanes_fail (error, LANES_ERROR_INVALID,
+                _ ("There is no lane named “%s”. “lanes list” shows those there are."), shown);
   return NULL;
 }
 
@@ -388,13 +412,17 @@ lanes_client_find_approval (LanesClient *self, const char *id, GError **error)
 
   for (guint i = 0; i < count; i++)
     {
-      g_autoptr (LanesBusApproval) approval = g_list_model_get_item (G_LIST_MODEL (self->approvals), i);
+      g_autoptr (LanesBusApproval) approval =
+          g_list_model_get_item (G_LIST_MODEL (self->approvals), i);
 
       if (g_strcmp0 (lanes_bus_approval_get_id (approval), id) == 0)
         return approval;
     }
 
   shown = lanes_text_line (id, MAX_NAME_CHARS);
-  lanes_fail (error, LANES_ERROR_INVALID, _("No question with the id “%s” is waiting. “lanes approvals” shows those that are."), shown);
+  lanes_fail (
+      error, LANES_ERROR_INVALID,
+      _ ("No question with the id “%s” is waiting. “lanes approvals” shows those that are."),
+      shown);
   return NULL;
 }

@@ -63,19 +63,23 @@ lanes_test_init (int *argc, char ***argv)
 void
 lanes_test_add (const char *path, GTestFunc func)
 {
-  g_test_add_data_func_full (path, g_memdup2 (&(Case){ .func = func }, sizeof (Case)), run_case, g_free);
+  g_test_add_data_func_full (path, g_memdup2 (&(Case){ .func = func }, sizeof (Case)), run_case,
+                             g_free);
 }
 
 void
 lanes_test_add_data (const char *path, gconstpointer data, GTestDataFunc func)
 {
-  g_test_add_data_func_full (path, g_memdup2 (&(Case){ .data_func = func, .data = data }, sizeof (Case)), run_case, g_free);
+  g_test_add_data_func_full (path,
+                             g_memdup2 (&(Case){ .data_func = func, .data = data }, sizeof (Case)),
+                             run_case, g_free);
 }
 
 int
 lanes_test_run (void)
 {
-  static const LanesFolder own[] = { LANES_FOLDER_CONFIG, LANES_FOLDER_STATE, LANES_FOLDER_RUNTIME };
+  static const LanesFolder own[] = { LANES_FOLDER_CONFIG, LANES_FOLDER_STATE,
+                                     LANES_FOLDER_RUNTIME };
   g_autoptr (GPtrArray) folders = g_ptr_array_new_with_free_func (g_free);
   int status;
 

@@ -24,8 +24,8 @@ char *lanes_test_path (const char *name);
 char *lanes_test_write_file (const char *name, const char *contents);
 
 /* Lets the main loop run until @condition holds, and fails the test if it never does. */
-#define lanes_test_wait_until(condition) \
-  for (gint64 wait_began = g_get_monotonic_time (); !(condition);) \
+#define lanes_test_wait_until(condition)                                                           \
+  for (gint64 wait_began = g_get_monotonic_time (); !(condition);)                                 \
   lanes_test_keep_waiting (wait_began, G_STRLOC ": " #condition)
 
 LANES_SUSPENDS void lanes_test_keep_waiting (gint64 began, const char *what);

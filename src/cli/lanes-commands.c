@@ -1,0 +1,149 @@
+#include "config.h"
+
+#include "lanes-commands.h"
+
+#include <glib/gi18n.h>
+
+#include "lanes-output.h"
+#include "lanes-text.h"
+
+#define MAX_WORD_CHARS 60
+#define MANY LANES_ANY_NUMBER
+
+/* In the order of the help. A row without a name is a heading. */
+/* clang-format off */
+static const LanesCommand commands[] = {
+  { .summary = N_("Lanes:") },
+  { "new", lanes_command_new, "", 0, 0, TRUE, N_("Start a lane and print its name") },
+  { "list", lanes_command_list, "", 0, 0, TRUE, N_("List the lanes") },
+  { "show", lanes_command_show, "LANE", 1, 1, TRUE, N_("Describe a lane") },
+  { "log", lanes_command_log, "LANE", 1, 1, TRUE, N_("Print a lane’s history") },
+  { "pause", lanes_command_pause, "LANE…", 0, MANY, FALSE, N_("Stop all input, commands and traffic") },
+  { "resume", lanes_command_resume, "LANE…", 0, MANY, FALSE, N_("Give lanes back to their agents") },
+  { "rm", lanes_command_rm, "LANE…", 0, MANY, FALSE, N_("Remove lanes and everything in them") },
+
+  { .summary = N_("Agents:") },
+  { "mcp", lanes_command_mcp, "", 0, 0, FALSE, N_("Serve a lane’s tools over MCP on standard input") },
+  { "call", lanes_command_call, "LANE TOOL [JSON|-]", 2, 3, TRUE, N_("Make one tool call") },
+
+  { .summary = N_("The gate:") },
+  { "approvals", lanes_command_approvals, "", 0, 0, TRUE, N_("List what is waiting for you") },
+  { "approve", lanes_command_approve, "ID", 1, 1, FALSE, N_("Read a request and allow it") },
+  { "deny", lanes_command_deny, "ID", 1, 1, FALSE, N_("Refuse a request") },
+  { "answer", lanes_command_answer, "ID TEXT", 2, 2, FALSE, N_("Answer an agent’s question") },
+
+  { .summary = N_("This computer:") },
+  { "budget", lanes_command_budget, "[SIZE]", 0, 1, TRUE, N_("Show or set the memory that all lanes share") },
+  { "doctor", lanes_command_doctor, "", 0, 0, TRUE, N_("Check what Lanes needs, and say how to fix it") },
+  { "shutdown", lanes_command_shutdown, "", 0, 0, FALSE, N_("Remove every lane and stop the daemon") },
+};
+/* clang-format on */
+
+/* The second word of @command if its first is @group, and otherwise NULL. */
+static const char *
+name_in_group (const LanesCommand *command, const char *group)
+{
+  gsize length = strlen (group);
+
+  if (command->name == NULL || !g_str_has_prefix (command->name, group) ||
+      command->name[length] != ' ')
+    return NULL;
+  return command->name + length + 1;
+}
+
+/* The words that may follow @group, or that may come first for NULL. */
+static GStrv
+list_words (const char *group)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_autofree char *last = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    {
+      const char *rest = group != NULL ? name_in_group (&commands[i], group) : commands[i].name;
+      g_autofree char *word = rest != NULL ? g_strndup (rest, strcspn (rest, " ")) : NULL;
+
+      if (word == NULL || g_strcmp0 (word, last) == 0)
+        continue;
+      g_strv_builder_add (words, word);
+      g_free (last);
+      last = g_steal_pointer (&word);
+    }
+  return g_strv_builder_end (words);
+}
+
+static void
+explain_unknown (const char *typed, GError **error)
+{
+  g_auto (GStrv) following = list_words (typed);
+  g_auto (GStrv) first = list_words (NULL);
+  g_autofree char *choices = g_strjoinv (", ", following);
+  g_autofree char *shown = lanes_text_line (typed, MAX_WORD_CHARS);
+  g_autofree char *near = lanes_text_suggest (typed, (const char *const *) first);
+
+  if (following[0] != NULL)
+    lanes_fail (error, LANES_ERROR_INVALID, _ ("“lanes %s” must be followed by one of: %s."), shown,
+                choices);
+  else if (typed[0] == '-')
+    lanes_fail (error, LANES_ERROR_INVALID,
+                _ ("Unknown option %s. A command comes before its options; see “lanes --help”."),
+                shown);
+  else if (near != NULL)
+    lanes_fail (error, LANES_ERROR_INVALID, _ ("There is no command “%s”. Did you mean %s?"), shown,
+                near);
+  else
+    lanes_fail (error, LANES_ERROR_INVALID, _ ("There is no command “%s”. See “lanes --help”."),
+                shown);
+}
+
+const LanesCommand *
+lanes_commands_find (const char *const *args, guint *n_words, GError **error)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    {
+      const char *second = name_in_group (&commands[i], args[0]);
+
+      *n_words = second != NULL ? 2 : 1;
+      if (g_strcmp0 (second != NULL ? second : commands[i].name, args[*n_words - 1]) == 0)
+        return &commands[i];
+    }
+
+  explain_unknown (args[0], error);
+  return NULL;
+}
+
+gboolean
+lanes_commands_print_help (const char *group)
+{
+  g_autoptr (LanesTable) table = lanes_table_new ();
+  g_auto (GStrv) words = list_words (group);
+
+  if (words[0] == NULL)
+    return FALSE;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    {
+      const LanesCommand *command = &commands[i];
+      g_autofree char *usage = NULL;
+
+      if (group != NULL && name_in_group (command, group) == NULL)
+        continue;
+      if (command->name == NULL)
+        {
+          lanes_table_add (table, "", NULL);
+          lanes_table_add (table, _ (command->summary), NULL);
+          continue;
+        }
+      usage = g_strdup_printf ("  %s %s", command->name, command->usage);
+      lanes_table_add (table, usage, _ (command->summary), NULL);
+    }
+
+  lanes_print (_ ("Usage: lanes [COMMAND] [OPTION…]"));
+  if (group == NULL)
+    lanes_print (
+        _ ("Disposable desktops for computer-use agents. With no command, opens the window."));
+  lanes_table_print (table);
+  lanes_print ("%s", "");
+  lanes_print (_ ("“lanes COMMAND --help” lists a command’s options."));
+  return TRUE;
+}

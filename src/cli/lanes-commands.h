@@ -1,0 +1,39 @@
+/* The commands of `lanes`. A new one is a function declared here and a row in lanes-commands.c. */
+#pragma once
+
+#include "lanes-invocation.h"
+
+/* The command that @args begin with. @n_words is how many of them name it. */
+const LanesCommand *lanes_commands_find (const char *const *args, guint *n_words, GError **error);
+
+/* Lists the commands that begin with the word @group, or all for NULL. FALSE if there are none. */
+gboolean lanes_commands_print_help (const char *group);
+
+/* lanes-command-lanes.c */
+LanesCommandFunc lanes_command_new;
+LanesCommandFunc lanes_command_pause;
+LanesCommandFunc lanes_command_resume;
+LanesCommandFunc lanes_command_rm;
+
+/* lanes-command-list.c */
+LanesCommandFunc lanes_command_list;
+LanesCommandFunc lanes_command_show;
+void lanes_print_lane_json (LanesBusLane *lane);
+
+/* lanes-command-log.c */
+LanesCommandFunc lanes_command_log;
+
+/* lanes-command-tools.c */
+LanesCommandFunc lanes_command_call;
+LanesCommandFunc lanes_command_mcp;
+
+/* lanes-command-approvals.c */
+LanesCommandFunc lanes_command_approvals;
+LanesCommandFunc lanes_command_approve;
+LanesCommandFunc lanes_command_deny;
+LanesCommandFunc lanes_command_answer;
+
+/* lanes-command-daemon.c */
+LanesCommandFunc lanes_command_budget;
+LanesCommandFunc lanes_command_doctor;
+LanesCommandFunc lanes_command_shutdown;
