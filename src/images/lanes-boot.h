@@ -1,0 +1,26 @@
+/* The files from which a VM boots an image. Nothing may write to them. */
+#pragma once
+
+#include "lanes-fiber.h"
+#include "lanes-image.h"
+
+typedef struct
+{
+  char *disk;
+  const char *disk_format; /* "raw" or "qcow2" */
+  guint64 disk_size;       /* as the guest sees it */
+  char *kernel;            /* these two for an OCI image; firmware boots a disk */
+  char *initrd;
+  char *nvram; /* UEFI variables to start from, or NULL */
+  char *cdrom; /* an installer to boot while the disk is blank, or NULL */
+} LanesBoot;
+
+void lanes_boot_free (LanesBoot *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesBoot, lanes_boot_free)
+
+/* Whether lanes_boot_prepare() has nothing left to make. */
+gboolean lanes_boot_is_ready (const LanesImage *image);
+
+/* The first call for an OCI image converts it to a disk, and fetches a kernel if there is none. */
+LANES_SUSPENDS LanesBoot *
+lanes_boot_prepare (const LanesImage *image, GCancellable *cancellable, GError **error);
