@@ -28,6 +28,48 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesPlan, lanes_plan_free)
 #define LANES_TYPE_BACKEND (lanes_backend_get_type ())
 G_DECLARE_INTERFACE (LanesBackend, lanes_backend, LANES, BACKEND, GObject)
 
+/* Each method is described at its function below. Only open_screen may be left out. */
+struct _LanesBackendInterface
+{
+  GTypeInterface parent_iface;
+
+  void (*probe) (LanesBackend *self, GPtrArray *findings, GCancellable *cancellable);
+  LanesPlan *(*plan) (LanesBackend *self,
+                      const LanesOptions *options,
+                      GCancellable *cancellable,
+                      GError **error);
+  gboolean (*start) (LanesBackend *self,
+                     const char *id,
+                     const LanesOptions *options,
+                     const LanesPlan *plan,
+                     GCancellable *cancellable,
+                     GError **error);
+  GIOStream *(*open_wire) (LanesBackend *self,
+                           const char *id,
+                           GCancellable *cancellable,
+                           GError **error);
+  GIOStream *(*open_screen) (LanesBackend *self,
+                             const char *id,
+                             GCancellable *cancellable,
+                             GError **error);
+  gboolean (*set_frozen) (LanesBackend *self,
+                          const char *id,
+                          gboolean frozen,
+                          GCancellable *cancellable,
+                          GError **error);
+  gboolean (*read_memory) (LanesBackend *self,
+                           const char *id,
+                           guint64 *bytes,
+                           GCancellable *cancellable,
+                           GError **error);
+  char *(*wait_for_exit) (LanesBackend *self, const char *id, GCancellable *cancellable);
+  gboolean (*destroy) (LanesBackend *self,
+                       const char *id,
+                       GCancellable *cancellable,
+                       GError **error);
+  GStrv (*list) (LanesBackend *self, GCancellable *cancellable, GError **error);
+};
+
 /* Adds a LanesFinding for each thing that the tier needs or enforces. */
 LANES_SUSPENDS void
 lanes_backend_probe (LanesBackend *self, GPtrArray *findings, GCancellable *cancellable);
@@ -85,3 +127,10 @@ LANES_SUSPENDS gboolean lanes_backend_destroy (LanesBackend *self,
 LANES_SUSPENDS GStrv lanes_backend_list (LanesBackend *self,
                                          GCancellable *cancellable,
                                          GError **error);
+
+/* For implementations. */
+
+/* Ids become parts of paths, names and XML, so nothing else is ever passed to a method. */
+gboolean lanes_backend_id_is_valid (const char *id);
+
+void lanes_backend_emit_notice (LanesBackend *self, const char *id, const char *text);

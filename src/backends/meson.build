@@ -1,0 +1,21 @@
+backends_lib = static_library('lanes-backends',
+  'container/lanes-census.c',
+  'container/lanes-cgroup.c',
+  'container/lanes-container-backend.c',
+  'container/lanes-container-host.c',
+  'container/lanes-container.c',
+  'container/lanes-kit-archive.c',
+  'container/lanes-watchdog.c',
+  'lanes-backend.c',
+  'lanes-backends.c',
+  'lanes-counters.c',
+  'lanes-lane-folder.c',
+  include_directories: ['container'],
+  dependencies: [base_dep, images_dep, dependency('libarchive')],
+)
+
+backends_dep = declare_dependency(
+  link_with: backends_lib,
+  include_directories: '.',
+  dependencies: base_dep,
+)

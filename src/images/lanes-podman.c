@@ -70,17 +70,22 @@ add_ulimit (GStrvBuilder *argv, const char *name, int resource, rlim_t wanted)
 }
 
 void
-lanes_podman_add_run (GStrvBuilder *argv)
+lanes_podman_add_ulimits (GStrvBuilder *argv)
 {
-  g_strv_builder_add_many (argv, "run", "--pull=never", "--http-proxy=false",
-                           "--image-volume=ignore", NULL);
-
   /* As root, podman asks for limits that it may not be allowed to raise its own to. */
   if (geteuid () == 0)
     {
       add_ulimit (argv, "nofile", RLIMIT_NOFILE, MAX_FILES);
       add_ulimit (argv, "nproc", RLIMIT_NPROC, MAX_PROCESSES);
     }
+}
+
+void
+lanes_podman_add_run (GStrvBuilder *argv)
+{
+  g_strv_builder_add_many (argv, "run", "--pull=never", "--http-proxy=false",
+                           "--image-volume=ignore", NULL);
+  lanes_podman_add_ulimits (argv);
 }
 
 GSubprocessLauncher *

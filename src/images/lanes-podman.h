@@ -22,6 +22,9 @@ GStrvBuilder *lanes_podman_new_argv (void);
 /* Adds "run" and the options without which no container starts on some hosts. */
 void lanes_podman_add_run (GStrvBuilder *argv);
 
+/* The part of those that "create" needs too. */
+void lanes_podman_add_ulimits (GStrvBuilder *argv);
+
 /* A launcher with the environment that podman needs. */
 GSubprocessLauncher *lanes_podman_new_launcher (GSubprocessFlags flags);
 

@@ -1,0 +1,403 @@
+#include "config.h"
+
+#include "lanes-container-backend.h"
+
+#include "lanes-condition.h"
+#include "lanes-container.h"
+#include "lanes-deadline.h"
+#include "lanes-error.h"
+#include "lanes-image.h"
+#include "lanes-kit-archive.h"
+#include "lanes-lane-folder.h"
+#include "lanes-layout.h"
+#include "lanes-paths.h"
+#include "lanes-podman.h"
+#include "lanes-process.h"
+#include "lanes-units.h"
+#include "lanes-watchdog.h"
+
+#include <glib/gi18n.h>
+
+#define DEFAULT_MEMORY (2 * LANES_GB)
+#define DEFAULT_CPUS 2
+#define START_SECONDS 180
+#define PODMAN_TIME_LIMIT 120000
+
+/* The same for every container. The image decides none of it. */
+static const char *const walls[] = {
+  "--network=none",
+  "--no-hosts",
+  "--http-proxy=false",
+  "--hostname=" LANES_GUEST_HOSTNAME,
+  "--pid=private",
+  "--ipc=private",
+  "--uts=private",
+  "--cgroupns=private",
+  "--user=" LANES_GUEST_USER,
+  "--cap-drop=all",
+  "--cap-add=SYS_CHROOT", /* Chromium's own sandbox needs it */
+  "--security-opt=no-new-privileges",
+  "--image-volume=ignore",
+  "--no-healthcheck",
+  "--systemd=false",
+  "--sdnotify=ignore",
+  "--log-driver=none",
+  "--pull=never",
+  "--init",
+  "--entrypoint=",
+  "--workdir=/",
+  "--env=HOME=" LANES_GUEST_HOME,
+  NULL,
+};
+
+static const guint64 expected_memory[] = {
+  [LANES_KIND_DESKTOP] = 400 * LANES_MB,
+  [LANES_KIND_BROWSER] = 400 * LANES_MB,
+  [LANES_KIND_SHELL] = 100 * LANES_MB,
+};
+
+struct _LanesContainerBackend
+{
+  GObject parent_instance;
+
+  GHashTable *containers; /* id → LanesContainer */
+};
+
+static void lanes_container_backend_iface_init (LanesBackendInterface *iface);
+
+G_DEFINE_FINAL_TYPE_WITH_CODE (LanesContainerBackend,
+                               lanes_container_backend,
+                               G_TYPE_OBJECT,
+                               G_IMPLEMENT_INTERFACE (LANES_TYPE_BACKEND,
+                                                      lanes_container_backend_iface_init))
+
+char *
+lanes_container_backend_dup_name (const char *id)
+{
+  return g_strdup_printf ("lanes-%s-%s", lanes_instance_name (), id);
+}
+
+static void
+on_notice (LanesContainer *container, const char *text, LanesContainerBackend *self)
+{
+  GHashTableIter iter;
+  gpointer id;
+  gpointer value;
+
+  g_hash_table_iter_init (&iter, self->containers);
+  while (g_hash_table_iter_next (&iter, &id, &value))
+    if (value == container)
+      {
+        lanes_backend_emit_notice (LANES_BACKEND (self), id, text);
+        return;
+      }
+}
+
+static void
+release_container (gpointer container)
+{
+  lanes_container_detach (container);
+  g_object_unref (container);
+}
+
+/* Attaches on first use, which is also how the lanes of an earlier daemon are taken up. */
+static LanesContainer *
+dup_container (LanesBackend *backend, const char *id, GCancellable *cancellable, GError **error)
+{
+  LanesContainerBackend *self = LANES_CONTAINER_BACKEND (backend);
+  LanesContainer *container = g_hash_table_lookup (self->containers, id);
+  g_autofree char *name = NULL;
+  LanesContainerHost host;
+
+  if (container != NULL)
+    return g_object_ref (container);
+
+  name = lanes_container_backend_dup_name (id);
+  if (!lanes_container_host_get (&host, cancellable, error))
+    return NULL;
+  container = lanes_container_attach (name, &host, cancellable, error);
+  if (container == NULL)
+    return NULL;
+
+  if (g_hash_table_contains (self->containers, id))
+    release_container (container);
+  else
+    {
+      g_signal_connect_object (container, "notice", G_CALLBACK (on_notice), self, 0);
+      g_hash_table_insert (self->containers, g_strdup (id), container);
+    }
+  return g_object_ref (g_hash_table_lookup (self->containers, id));
+}
+
+static void
+probe (LanesBackend *backend, GPtrArray *findings, GCancellable *cancellable)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (LanesImage) image = lanes_image_find (NULL, LANES_TIER_CONTAINER, &error);
+
+  lanes_podman_probe (findings, cancellable);
+  if (image != NULL)
+    lanes_findings_add (findings, "image", LANES_HEALTH_OK, _ ("The default image is built."),
+                        NULL);
+  else
+    lanes_findings_add (findings, "image", LANES_HEALTH_ERROR, error->message, NULL);
+
+  if (lanes_podman_prepare (cancellable, NULL))
+    lanes_container_host_probe (findings, cancellable);
+}
+
+static LanesPlan *
+plan (LanesBackend *backend, const LanesOptions *options, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GStrvBuilder) caveats = g_strv_builder_new ();
+  g_autoptr (LanesImage) image = NULL;
+  LanesContainerHost host;
+  LanesPlan *result;
+
+  if (!lanes_container_host_get (&host, cancellable, error))
+    return NULL;
+  image = lanes_image_find (options->image, LANES_TIER_CONTAINER, error);
+  if (image == NULL)
+    return NULL;
+
+  /* What holds for every container on this host is for `lanes doctor` to say. */
+  if (options->cpus != 0 && !host.caps_cpu)
+    g_strv_builder_add (caveats, _ ("The CPU cap is not enforced on this computer"));
+  if (options->disk != 0)
+    g_strv_builder_add (caveats, _ ("A container’s disk cap is not enforced"));
+
+  result = g_new0 (LanesPlan, 1);
+  result->image = g_strdup (image->name);
+  result->memory_limit = options->memory != 0 ? options->memory : DEFAULT_MEMORY;
+  result->memory_expected = MIN (
+      result->memory_limit, expected_memory[image->has_display ? options->kind : LANES_KIND_SHELL]);
+  result->start_seconds = START_SECONDS;
+  result->has_guest = TRUE;
+  result->caveats = g_strv_builder_end (caveats);
+  return result;
+}
+
+G_GNUC_PRINTF (2, 3)
+static void
+add_printf (GStrvBuilder *argv, const char *format, ...)
+{
+  g_autofree char *argument = NULL;
+  va_list values;
+
+  va_start (values, format);
+  argument = g_strdup_vprintf (format, values);
+  va_end (values);
+  g_strv_builder_add (argv, argument);
+}
+
+static void
+add_limits (GStrvBuilder *argv, const LanesContainerHost *host, guint64 memory, guint cpus)
+{
+  add_printf (argv, "--label=" LANES_MEMORY_LABEL "=%" G_GUINT64_FORMAT, memory);
+  if (host->caps_memory)
+    {
+      add_printf (argv, "--memory=%" G_GUINT64_FORMAT, memory);
+      add_printf (argv, "--memory-swap=%" G_GUINT64_FORMAT, memory);
+    }
+  if (host->caps_cpu)
+    add_printf (argv, "--cpus=%u", MIN (cpus != 0 ? cpus : DEFAULT_CPUS, g_get_num_processors ()));
+  if (host->caps_processes)
+    add_printf (argv, "--pids-limit=%d", LANES_MAX_THREADS);
+
+  /* Files in these two cost memory that ending a process does not free, so together they stay
+   * below the cap. Only a mount can forbid running what was downloaded. */
+  add_printf (argv, "--shm-size=%" G_GUINT64_FORMAT, memory / 4);
+  add_printf (argv,
+              "--mount=type=tmpfs,destination=" LANES_GUEST_DOWNLOADS
+              ",noexec,nosuid,nodev,U=true,tmpfs-mode=0755,tmpfs-size=%" G_GUINT64_FORMAT,
+              memory / 2);
+}
+
+/* A podman that is interrupted leaves a half-made container, so these steps are not cancellable. */
+static gboolean
+run_podman (GStrvBuilder *builder, int input_fd, GError **error)
+{
+  g_autoptr (GSubprocessLauncher) launcher = lanes_podman_new_launcher (G_SUBPROCESS_FLAGS_NONE);
+  g_autoptr (GCancellable) deadline = lanes_deadline_new (NULL, PODMAN_TIME_LIMIT);
+  g_auto (GStrv) argv = g_strv_builder_end (builder);
+  g_autofree char *output = NULL;
+
+  if (input_fd >= 0)
+    g_subprocess_launcher_take_stdin_fd (launcher, input_fd);
+  output = lanes_process_run (launcher, (const char *const *) argv, deadline, error);
+  return output != NULL || lanes_deadline_explain (deadline, error, _ ("Podman did not answer."));
+}
+
+static gboolean
+create_container (const char *name,
+                  const LanesOptions *options,
+                  const LanesPlan *lane_plan,
+                  GCancellable *cancellable,
+                  GError **error)
+{
+  g_autoptr (LanesImage) image = lanes_image_find (lane_plan->image, LANES_TIER_CONTAINER, error);
+  g_autoptr (GStrvBuilder) argv = NULL;
+  g_autofree char *reference = NULL;
+  LanesContainerHost host;
+
+  if (image == NULL || !lanes_container_host_get (&host, cancellable, error))
+    return FALSE;
+
+  reference = lanes_image_dup_reference (image);
+  argv = lanes_podman_new_argv ();
+  g_strv_builder_add (argv, "create");
+  lanes_podman_add_ulimits (argv);
+  g_strv_builder_addv (argv, (const char **) walls);
+  add_limits (argv, &host, lane_plan->memory_limit, options->cpus);
+  g_strv_builder_add_many (argv, "--name", name, reference, LANES_KIT_COMMAND ("lanes-guest"),
+                           "serve", NULL);
+  return run_podman (argv, -1, error);
+}
+
+static gboolean
+copy_kit (const char *name, GError **error)
+{
+  g_autoptr (GStrvBuilder) argv = lanes_podman_new_argv ();
+  int archive = lanes_kit_archive_open (error);
+
+  g_strv_builder_add_many (argv, "cp", "--archive=false", "-", NULL);
+  add_printf (argv, "%s:/", name);
+  return archive >= 0 && run_podman (argv, archive, error);
+}
+
+static gboolean
+start_container (const char *name, GError **error)
+{
+  g_autoptr (GStrvBuilder) argv = lanes_podman_new_argv ();
+
+  g_strv_builder_add_many (argv, "start", name, NULL);
+  return run_podman (argv, -1, error);
+}
+
+static gboolean
+start (LanesBackend *backend,
+       const char *id,
+       const LanesOptions *options,
+       const LanesPlan *lane_plan,
+       GCancellable *cancellable,
+       GError **error)
+{
+  g_autofree char *name = lanes_container_backend_dup_name (id);
+  g_autoptr (LanesContainer) container = NULL;
+
+  if (lanes_lane_folder_create (LANES_TIER_CONTAINER, id, error) &&
+      create_container (name, options, lane_plan, cancellable, error) && copy_kit (name, error) &&
+      !g_cancellable_set_error_if_cancelled (cancellable, error) && start_container (name, error))
+    container = dup_container (backend, id, cancellable, error);
+  return container != NULL;
+}
+
+static GIOStream *
+open_wire (LanesBackend *backend, const char *id, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (LanesContainer) container = dup_container (backend, id, cancellable, error);
+
+  return container != NULL ? lanes_container_open_wire (container, cancellable, error) : NULL;
+}
+
+static gboolean
+set_frozen (LanesBackend *backend,
+            const char *id,
+            gboolean frozen,
+            GCancellable *cancellable,
+            GError **error)
+{
+  g_autoptr (LanesContainer) container = dup_container (backend, id, cancellable, error);
+
+  return container != NULL && lanes_container_set_frozen (container, frozen, cancellable, error);
+}
+
+static gboolean
+read_memory (LanesBackend *backend,
+             const char *id,
+             guint64 *bytes,
+             GCancellable *cancellable,
+             GError **error)
+{
+  g_autoptr (LanesContainer) container = dup_container (backend, id, cancellable, error);
+
+  if (container == NULL)
+    return FALSE;
+  *bytes = lanes_container_read_memory (container);
+  return TRUE;
+}
+
+static char *
+wait_for_exit (LanesBackend *backend, const char *id, GCancellable *cancellable)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (LanesContainer) container = dup_container (backend, id, cancellable, &error);
+
+  if (container != NULL)
+    return lanes_container_wait_for_exit (container, cancellable);
+  return lanes_error_is_cancelled (error) ? NULL : g_strdup (error->message);
+}
+
+static gboolean
+destroy (LanesBackend *backend, const char *id, GCancellable *cancellable, GError **error)
+{
+  LanesContainerBackend *self = LANES_CONTAINER_BACKEND (backend);
+  g_autofree char *name = lanes_container_backend_dup_name (id);
+  g_autoptr (GStrvBuilder) argv = NULL;
+
+  if (!lanes_lane_folder_exists (LANES_TIER_CONTAINER, id))
+    return TRUE;
+  if (!lanes_podman_prepare (cancellable, error))
+    return FALSE;
+
+  /* A process that cgroup v1 has frozen does not die until it is thawed. */
+  if (g_hash_table_contains (self->containers, id))
+    set_frozen (backend, id, FALSE, cancellable, NULL);
+
+  argv = lanes_podman_new_argv ();
+  g_strv_builder_add_many (argv, "rm", "--force", "--ignore", "--time=0", name, NULL);
+  if (!run_podman (argv, -1, error))
+    return FALSE;
+  g_hash_table_remove (self->containers, id);
+  return lanes_lane_folder_remove (LANES_TIER_CONTAINER, id, error);
+}
+
+static GStrv
+list (LanesBackend *backend, GCancellable *cancellable, GError **error)
+{
+  return lanes_lane_folder_list (LANES_TIER_CONTAINER, error);
+}
+
+static void
+lanes_container_backend_iface_init (LanesBackendInterface *iface)
+{
+  iface->probe = probe;
+  iface->plan = plan;
+  iface->start = start;
+  iface->open_wire = open_wire;
+  iface->set_frozen = set_frozen;
+  iface->read_memory = read_memory;
+  iface->wait_for_exit = wait_for_exit;
+  iface->destroy = destroy;
+  iface->list = list;
+}
+
+static void
+lanes_container_backend_finalize (GObject *object)
+{
+  g_hash_table_unref (LANES_CONTAINER_BACKEND (object)->containers);
+
+  G_OBJECT_CLASS (lanes_container_backend_parent_class)->finalize (object);
+}
+
+static void
+lanes_container_backend_class_init (LanesContainerBackendClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = lanes_container_backend_finalize;
+}
+
+static void
+lanes_container_backend_init (LanesContainerBackend *self)
+{
+  self->containers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, release_container);
+}

@@ -1,0 +1,33 @@
+/* One running container, seen from the host. It watches the container's caps until that ends.
+ *
+ * Its signal "notice" (const char *text) says that a process was ended for passing one.
+ */
+#pragma once
+
+#include "lanes-container-host.h"
+
+#define LANES_MEMORY_LABEL "io.github.agentlanes.memory"
+
+#define LANES_TYPE_CONTAINER (lanes_container_get_type ())
+G_DECLARE_FINAL_TYPE (LanesContainer, lanes_container, LANES, CONTAINER, GObject)
+
+/* For a container that is not running, the error says why in a sentence. */
+LANES_SUSPENDS LanesContainer *lanes_container_attach (const char *name,
+                                                       const LanesContainerHost *host,
+                                                       GCancellable *cancellable,
+                                                       GError **error);
+
+/* Stops watching, for a container that is about to be removed. */
+void lanes_container_detach (LanesContainer *self);
+
+LANES_SUSPENDS GIOStream *
+lanes_container_open_wire (LanesContainer *self, GCancellable *cancellable, GError **error);
+LANES_SUSPENDS gboolean lanes_container_set_frozen (LanesContainer *self,
+                                                    gboolean frozen,
+                                                    GCancellable *cancellable,
+                                                    GError **error);
+LANES_SUSPENDS guint64 lanes_container_read_memory (LanesContainer *self);
+
+/* Why it stopped, in a sentence. NULL if cancelled. */
+LANES_SUSPENDS char *lanes_container_wait_for_exit (LanesContainer *self,
+                                                    GCancellable *cancellable);

@@ -1,0 +1,149 @@
+#include "config.h"
+
+#include "lanes-backend.h"
+#include "lanes-error.h"
+
+#include <glib/gi18n.h>
+
+#define MAX_ID_LENGTH 32
+
+G_DEFINE_INTERFACE (LanesBackend, lanes_backend, G_TYPE_OBJECT)
+
+static guint notice_signal;
+
+static GIOStream *
+open_no_screen (LanesBackend *self, const char *id, GCancellable *cancellable, GError **error)
+{
+  lanes_fail (error, LANES_ERROR_UNAVAILABLE, _ ("This lane has no screen apart from its wire."));
+  return NULL;
+}
+
+static void
+lanes_backend_default_init (LanesBackendInterface *iface)
+{
+  iface->open_screen = open_no_screen;
+
+  notice_signal = g_signal_new ("notice", LANES_TYPE_BACKEND, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                NULL, G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_STRING);
+}
+
+void
+lanes_plan_free (LanesPlan *self)
+{
+  g_free (self->image);
+  g_strfreev (self->caveats);
+  g_free (self);
+}
+
+gboolean
+lanes_backend_id_is_valid (const char *id)
+{
+  gsize length = id != NULL ? strspn (id, "0123456789abcdef") : 0;
+
+  return length > 0 && length <= MAX_ID_LENGTH && id[length] == '\0';
+}
+
+void
+lanes_backend_emit_notice (LanesBackend *self, const char *id, const char *text)
+{
+  g_signal_emit (self, notice_signal, 0, id, text);
+}
+
+void
+lanes_backend_probe (LanesBackend *self, GPtrArray *findings, GCancellable *cancellable)
+{
+  LANES_BACKEND_GET_IFACE (self)->probe (self, findings, cancellable);
+}
+
+LanesPlan *
+lanes_backend_plan (LanesBackend *self,
+                    const LanesOptions *options,
+                    GCancellable *cancellable,
+                    GError **error)
+{
+  return LANES_BACKEND_GET_IFACE (self)->plan (self, options, cancellable, error);
+}
+
+gboolean
+lanes_backend_start (LanesBackend *self,
+                     const char *id,
+                     const LanesOptions *options,
+                     const LanesPlan *plan,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  g_return_val_if_fail (lanes_backend_id_is_valid (id), FALSE);
+
+  return LANES_BACKEND_GET_IFACE (self)->start (self, id, options, plan, cancellable, error);
+}
+
+GIOStream *
+lanes_backend_open_wire (LanesBackend *self,
+                         const char *id,
+                         GCancellable *cancellable,
+                         GError **error)
+{
+  g_return_val_if_fail (lanes_backend_id_is_valid (id), NULL);
+
+  return LANES_BACKEND_GET_IFACE (self)->open_wire (self, id, cancellable, error);
+}
+
+GIOStream *
+lanes_backend_open_screen (LanesBackend *self,
+                           const char *id,
+                           GCancellable *cancellable,
+                           GError **error)
+{
+  g_return_val_if_fail (lanes_backend_id_is_valid (id), NULL);
+
+  return LANES_BACKEND_GET_IFACE (self)->open_screen (self, id, cancellable, error);
+}
+
+gboolean
+lanes_backend_set_frozen (LanesBackend *self,
+                          const char *id,
+                          gboolean frozen,
+                          GCancellable *cancellable,
+                          GError **error)
+{
+  g_return_val_if_fail (lanes_backend_id_is_valid (id), FALSE);
+
+  return LANES_BACKEND_GET_IFACE (self)->set_frozen (self, id, frozen, cancellable, error);
+}
+
+gboolean
+lanes_backend_read_memory (LanesBackend *self,
+                           const char *id,
+                           guint64 *bytes,
+                           GCancellable *cancellable,
+                           GError **error)
+{
+  g_return_val_if_fail (lanes_backend_id_is_valid (id), FALSE);
+
+  return LANES_BACKEND_GET_IFACE (self)->read_memory (self, id, bytes, cancellable, error);
+}
+
+char *
+lanes_backend_wait_for_exit (LanesBackend *self, const char *id, GCancellable *cancellable)
+{
+  g_return_val_if_fail (lanes_backend_id_is_valid (id), NULL);
+
+  return LANES_BACKEND_GET_IFACE (self)->wait_for_exit (self, id, cancellable);
+}
+
+gboolean
+lanes_backend_destroy (LanesBackend *self,
+                       const char *id,
+                       GCancellable *cancellable,
+                       GError **error)
+{
+  g_return_val_if_fail (lanes_backend_id_is_valid (id), FALSE);
+
+  return LANES_BACKEND_GET_IFACE (self)->destroy (self, id, cancellable, error);
+}
+
+GStrv
+lanes_backend_list (LanesBackend *self, GCancellable *cancellable, GError **error)
+{
+  return LANES_BACKEND_GET_IFACE (self)->list (self, cancellable, error);
+}

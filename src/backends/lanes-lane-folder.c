@@ -1,0 +1,79 @@
+#include "config.h"
+
+#include "lanes-lane-folder.h"
+
+#include "lanes-backend.h"
+#include "lanes-error.h"
+#include "lanes-paths.h"
+
+#include <glib/gi18n.h>
+
+static char *
+dup_tier_folder (LanesTier tier)
+{
+  g_autofree char *state = lanes_path (LANES_FOLDER_STATE, NULL);
+
+  return g_build_filename (state, "tiers", lanes_enum_to_nick (LANES_TYPE_TIER, tier), NULL);
+}
+
+char *
+lanes_lane_folder_path (LanesTier tier, const char *id, const char *name)
+{
+  g_autofree char *parent = dup_tier_folder (tier);
+
+  return g_build_filename (parent, id, name, NULL);
+}
+
+gboolean
+lanes_lane_folder_create (LanesTier tier, const char *id, GError **error)
+{
+  g_autofree char *path = lanes_lane_folder_path (tier, id, NULL);
+
+  if (!lanes_folder_ensure (LANES_FOLDER_STATE, error))
+    return FALSE;
+  if (g_mkdir_with_parents (path, 0700) < 0)
+    return lanes_fail_errno (error, _ ("Cannot create %s"), path);
+  return TRUE;
+}
+
+gboolean
+lanes_lane_folder_exists (LanesTier tier, const char *id)
+{
+  g_autofree char *path = lanes_lane_folder_path (tier, id, NULL);
+
+  return g_file_test (path, G_FILE_TEST_IS_DIR);
+}
+
+static gboolean
+remove_in_thread (gpointer path, GError **error)
+{
+  return lanes_remove_tree (path, error);
+}
+
+gboolean
+lanes_lane_folder_remove (LanesTier tier, const char *id, GError **error)
+{
+  g_autofree char *path = lanes_lane_folder_path (tier, id, NULL);
+
+  return lanes_await_thread (remove_in_thread, path, error);
+}
+
+GStrv
+lanes_lane_folder_list (LanesTier tier, GError **error)
+{
+  g_autofree char *path = dup_tier_folder (tier);
+  g_autoptr (GStrvBuilder) ids = g_strv_builder_new ();
+  g_autoptr (GError) open_error = NULL;
+  g_autoptr (GDir) dir = g_dir_open (path, 0, &open_error);
+  const char *name;
+
+  if (dir == NULL && !g_error_matches (open_error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+    {
+      g_propagate_error (error, g_steal_pointer (&open_error));
+      return NULL;
+    }
+  while (dir != NULL && (name = g_dir_read_name (dir)) != NULL)
+    if (lanes_backend_id_is_valid (name))
+      g_strv_builder_add (ids, name);
+  return g_strv_builder_end (ids);
+}

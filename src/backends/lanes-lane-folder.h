@@ -1,0 +1,19 @@
+/* Each lane's folder in the instance's state.
+ *
+ * It is the first thing that a backend makes and the last that it removes, so the folders are the
+ * list of lanes of which anything may be left.
+ */
+#pragma once
+
+#include "lanes-fiber.h"
+#include "lanes-model.h"
+
+/* The path of @name in the lane's folder, or of the folder itself for NULL. */
+char *lanes_lane_folder_path (LanesTier tier, const char *id, const char *name);
+
+gboolean lanes_lane_folder_create (LanesTier tier, const char *id, GError **error);
+gboolean lanes_lane_folder_exists (LanesTier tier, const char *id);
+LANES_SUSPENDS gboolean lanes_lane_folder_remove (LanesTier tier, const char *id, GError **error);
+
+/* The ids that have a folder. */
+GStrv lanes_lane_folder_list (LanesTier tier, GError **error);
