@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "lanes-error.h"
+#include "lanes-json.h"
 #include "lanes-paths.h"
 
 #define MEMO "lanes-runtime-folder"
@@ -84,6 +85,30 @@ create_folder (const char *path, GError **error)
          lanes_fail_errno (error, _ ("Could not create %s"), path);
 }
 
+/* TOML's strings are JSON's. */
+static char *
+quote (const char *text)
+{
+  g_autoptr (JsonNode) node = json_node_init_string (json_node_alloc (), text);
+
+  return lanes_json_print (node);
+}
+
+/* Some commands read this file for themselves, whatever their options say. */
+static gboolean
+write_settings (const char *path, GError **error)
+{
+  g_autofree char *root = lanes_store_path (NULL);
+  g_autofree char *runroot = lanes_store_runtime_path ("run");
+  g_autofree char *quoted_root = quote (root);
+  g_autofree char *quoted_runroot = quote (runroot);
+  g_autofree char *text =
+      g_strdup_printf ("[storage]\ndriver = \"overlay\"\ngraphroot = %s\nrunroot = %s\n",
+                       quoted_root, quoted_runroot);
+
+  return g_file_set_contents (path, text, -1, error);
+}
+
 gboolean
 lanes_store_ensure (gboolean *moved, GError **error)
 {
@@ -103,6 +128,5 @@ lanes_store_ensure (gboolean *moved, GError **error)
     drop_databases ();
   if ((last == NULL || *moved) && !g_file_set_contents (memo, folder, -1, error))
     return FALSE;
-  return g_file_test (settings, G_FILE_TEST_EXISTS) ||
-         g_file_set_contents (settings, "[storage]\ndriver = \"overlay\"\n", -1, error);
+  return g_file_test (settings, G_FILE_TEST_EXISTS) || write_settings (settings, error);
 }
