@@ -1,0 +1,257 @@
+// The real `lanes`, with a daemon, settings and history that belong to one test file.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { existsSync, readFileSync, readdirSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+import { onCleanUp } from './clean-up.js';
+import { Process } from './process.js';
+import { PATIENCE, waitFor } from './wait.js';
+
+export const BUILD_DIR =
+  process.env.LANES_BUILD_DIR ?? fileURLToPath(new URL('../../../_build', import.meta.url));
+export const LANES = join(BUILD_DIR, 'src/cli/lanes');
+
+const LOG_LINES_SHOWN = 60;
+const UNWANTED_VARIABLES = /^(DISPLAY|WAYLAND_DISPLAY|LANGUAGE|LC_.*|.*_PROXY|.*_API_KEY)$/i;
+
+/**
+ * @typedef {import('./process.js').Exit} Exit
+ * @typedef {Record<string, string | undefined>} Environment
+ * @typedef {{input?: string | Buffer, env?: Environment, cwd?: string, timeout?: number}} RunOptions
+ * @typedef {{type: string, text?: string, data?: string, mimeType?: string}} Content
+ * @typedef {{status: number | null, isError: boolean, content: Content[], text: string,
+ *            image?: Buffer}} ToolResult
+ * @typedef {{id: string, lane: string, class: string, summary: string, url?: string,
+ *            host?: string, detail?: string, untrusted?: string}} Approval
+ */
+
+/** @param {{content: Content[]}} result @returns {string} the text parts of a tool's result */
+export function textOf({ content }) {
+  return content.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n');
+}
+
+/** @param {string} word */
+function quoteForShell(word) {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** @param {string} pid @param {string} file @returns {string} nothing if the process has gone */
+function readProc(pid, file) {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+export class Instance {
+  name = `e2e-${randomBytes(4).toString('hex')}`;
+
+  /** @param {Environment} [env] for every command, and so for the daemon */
+  constructor(env = {}) {
+    const inherited = Object.entries(process.env).filter(([name]) => !UNWANTED_VARIABLES.test(name));
+    /** @type {Environment} */
+    this.env = {
+      ...Object.fromEntries(inherited),
+      LANG: 'C.UTF-8',
+      G_DEBUG: 'fatal-criticals',
+      LANES_INSTANCE: this.name,
+      ...env,
+    };
+    const home = this.env.HOME ?? homedir();
+    this.configFolder = join(this.env.XDG_CONFIG_HOME ?? join(home, '.config'), 'lanes', this.name);
+    this.stateFolder = join(this.env.XDG_STATE_HOME ?? join(home, '.local/state'), 'lanes', this.name);
+    const runtime = `/run/user/${process.getuid()}`;
+    this.runtimeFolder = join(existsSync(runtime) ? runtime : `/tmp/lanes-${process.getuid()}`, 'lanes', this.name);
+    onCleanUp(() => this.#remove());
+  }
+
+  #remove() {
+    const { status, stderr } = spawnSync(LANES, ['shutdown'], { env: this.env, timeout: PATIENCE });
+
+    // The runner shows a file's output only if it failed, and then this is the first thing wanted.
+    const log = this.daemonLog().split('\n').filter(Boolean).slice(-LOG_LINES_SHOWN);
+    for (const line of log) console.error(`# ${this.name}: ${line}`);
+
+    for (const folder of [this.configFolder, this.stateFolder, this.runtimeFolder])
+      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+    assert.equal(status, 0, `lanes shutdown: ${stderr}`);
+  }
+
+  /** @returns {string} */
+  daemonLog() {
+    const path = join(this.stateFolder, 'lanesd.log');
+    return existsSync(path) ? readFileSync(path, 'utf8') : '';
+  }
+
+  /** @returns {{pid: number, name: string}[]} every process that descends from our commands */
+  processes() {
+    return readdirSync('/proc')
+      .filter((pid) => /^\d+$/.test(pid))
+      .filter((pid) => readProc(pid, 'environ').split('\0').includes(`LANES_INSTANCE=${this.name}`))
+      .map((pid) => ({ pid: Number(pid), name: readProc(pid, 'comm').trim() }));
+  }
+
+  /** @returns {number | undefined} */
+  daemonPid() {
+    return this.processes().find(({ name }) => name === 'lanesd')?.pid;
+  }
+
+  /**
+   * Starts `lanes ARGS` and leaves its standard input open.
+   * @param {string[]} args @param {RunOptions} [options] @returns {Process}
+   */
+  start(args, { env, cwd, timeout } = {}) {
+    return new Process(LANES, args, { env: { ...this.env, ...env }, cwd, timeout });
+  }
+
+  /**
+   * The same on a terminal of its own; what it prints there is the process's `stdout`.
+   * @param {string[]} args @returns {Process}
+   */
+  startInTerminal(args) {
+    const command = `exec ${[LANES, ...args].map(quoteForShell).join(' ')}`;
+    return new Process('script', ['-qefc', command, '/dev/null'], { env: { ...this.env, SHELL: '/bin/sh' } });
+  }
+
+  /** @param {string[]} args @param {RunOptions} [options] @returns {Promise<Exit>} */
+  run(args, options = {}) {
+    const command = this.start(args, { timeout: PATIENCE, ...options });
+    command.child.stdin.end(options.input);
+    return command.done;
+  }
+
+  /**
+   * Runs a command that must succeed.
+   * @param {string[]} args @param {RunOptions} [options] @returns {Promise<string>} its output
+   */
+  async ok(args, options) {
+    const { status, signal, stdout, stderr } = await this.run(args, options);
+    assert.equal(status, 0, `lanes ${args.join(' ')} ended with ${signal ?? status}: ${stderr}${stdout}`);
+    return stdout.trimEnd();
+  }
+
+  /** The same with --json. @param {string[]} args @returns {Promise<any[]>} an object a line */
+  async json(args) {
+    const lines = (await this.ok([...args, '--json'])).split('\n');
+    return lines.filter(Boolean).map((line) => JSON.parse(line));
+  }
+
+  /** @param {string[]} [flags] of `lanes new` @param {RunOptions} [options] */
+  async newLane(flags = [], options) {
+    return new Lane(this, await this.ok(['new', ...flags], options));
+  }
+
+  /** @returns {Promise<Approval[]>} */
+  approvals() {
+    return this.json(['approvals']);
+  }
+
+  /** @param {(approval: Approval) => unknown} [matches] @returns {Promise<Approval>} */
+  waitForApproval(matches = () => true) {
+    return waitFor(`an approval (${matches})`, async () => (await this.approvals()).find(matches));
+  }
+
+  /**
+   * Types y at `lanes approve`, as a person would.
+   * @param {string} id @param {'once' | 'lane' | 'run'} [scope]
+   * @returns {Promise<string>} what the terminal showed
+   */
+  async approve(id, scope = 'once') {
+    const terminal = this.startInTerminal(['approve', id, '--for', scope]);
+    await terminal.waitForOutput(/\[y\/N\] $/);
+    terminal.child.stdin.write('y\n');
+    const { status, stdout } = await terminal.done;
+    assert.equal(status, 0, `lanes approve: ${stdout}`);
+    return stdout;
+  }
+
+  /** @param {string} id @param {string} [note] */
+  async deny(id, note) {
+    await this.ok(['deny', id, ...(note ? ['--note', note] : [])]);
+  }
+
+  /**
+   * The official SDK's client on `lanes mcp FLAGS`. Like any real client, it passes on only a few
+   * variables.
+   * @param {string[]} [flags]
+   * @returns {Promise<import('@modelcontextprotocol/sdk/client/index.js').Client>}
+   */
+  async connectMcp(flags = []) {
+    const { Client } = await import('@modelcontextprotocol/sdk/client/index.js');
+    const { StdioClientTransport } = await import('@modelcontextprotocol/sdk/client/stdio.js');
+    const passed = Object.entries(this.env).filter(([name]) => /^(LANES_.*|XDG_.*_HOME|G_DEBUG)$/.test(name));
+    const client = new Client({ name: 'lanes-tests', version: '1' });
+    onCleanUp(() => void client.close());
+    await client.connect(
+      new StdioClientTransport({ command: LANES, args: ['mcp', ...flags], env: Object.fromEntries(passed) }),
+      { timeout: PATIENCE },
+    );
+    return client;
+  }
+}
+
+export class Lane {
+  /** @param {Instance} instance @param {string} name */
+  constructor(instance, name) {
+    this.instance = instance;
+    this.name = name;
+  }
+
+  /**
+   * `lanes call`, however it comes out; `status` is its exit code.
+   * @param {string} tool @param {object} [args] @returns {Promise<ToolResult>}
+   */
+  async call(tool, args = {}) {
+    const input = JSON.stringify(args);
+    const { status, stdout, stderr } = await this.instance.run(['call', this.name, tool, '-'], { input });
+    assert.ok(stdout, `lanes call ${tool} gave no result: ${stderr}`);
+    const result = JSON.parse(stdout);
+    const data = result.content.findLast((/** @type {Content} */ part) => part.type === 'image')?.data;
+    return { ...result, status, text: textOf(result), image: data && Buffer.from(data, 'base64') };
+  }
+
+  /** A call that must succeed. @param {string} tool @param {object} [args] */
+  async act(tool, args) {
+    const result = await this.call(tool, args);
+    assert.equal(result.status, 0, `${tool} ${JSON.stringify(args)}: ${result.text}`);
+    return result;
+  }
+
+  /**
+   * @param {string} command @param {object} [args] the tool's other arguments
+   * @returns {Promise<{exit_code: number, stdout: string, stderr: string}>}
+   */
+  async shell(command, args) {
+    const { content, text } = await this.call('shell', { command, ...args });
+    assert.match(content[0].text, /^\{/, `${command}: ${text}`);
+    return JSON.parse(content[0].text);
+  }
+
+  /** @returns {Promise<Record<string, any>>} */
+  async show() {
+    return (await this.instance.json(['show', this.name]))[0];
+  }
+
+  /** @returns {Promise<Record<string, any>[]>} */
+  log() {
+    return this.instance.json(['log', this.name]);
+  }
+
+  /** @param {string} phase */
+  async waitForPhase(phase) {
+    await waitFor(`${this.name} to be ${phase}`, async () => {
+      const lane = await this.show();
+      assert.ok(lane.phase === phase || lane.phase !== 'failed', lane.reason);
+      return lane.phase === phase;
+    });
+  }
+
+  async remove() {
+    await this.instance.ok(['rm', this.name]);
+  }
+}
