@@ -10,27 +10,8 @@
  */
 #pragma once
 
-#include "lanes-fiber.h"
-
-typedef struct
-{
-  int x;
-  int y;
-} LanesPoint;
-
-typedef struct
-{
-  int x;
-  int y;
-  int width;
-  int height;
-} LanesRect;
-
-typedef enum
-{
-  LANES_PICTURE_PNG,
-  LANES_PICTURE_JPEG,
-} LanesPictureFormat;
+#include "lanes-input.h"
+#include "lanes-picture.h"
 
 #define LANES_TYPE_SCREEN (lanes_screen_get_type ())
 G_DECLARE_FINAL_TYPE (LanesScreen, lanes_screen, LANES, SCREEN, GObject)
@@ -54,8 +35,13 @@ guint lanes_screen_get_height (LanesScreen *self);
 /* How many frames a second the fastest viewer wants; 0 when nobody is watching. */
 void lanes_screen_set_frame_rate (LanesScreen *self, guint frame_rate);
 
-/* While the lane is frozen nothing is sent to it. */
+/* While the lane is frozen nothing is sent to it, and whatever needs its answer waits. */
 void lanes_screen_set_frozen (LanesScreen *self, gboolean frozen);
+
+/* Brings the pixels up to date, as is worth doing before a freeze. */
+LANES_SUSPENDS gboolean lanes_screen_refresh (LanesScreen *self,
+                                              GCancellable *cancellable,
+                                              GError **error);
 
 /* Brings the pixels up to date and encodes @region, or all for NULL, at @width × @height. */
 LANES_SUSPENDS GBytes *lanes_screen_capture (LanesScreen *self,
@@ -77,6 +63,17 @@ LANES_SUSPENDS gboolean lanes_screen_wait_until_still (LanesScreen *self,
 /* Input is queued in order. Bit n of @buttons is X button n + 1. */
 void lanes_screen_send_pointer (LanesScreen *self, LanesPoint point, guint buttons);
 void lanes_screen_send_key (LanesScreen *self, guint32 keysym, gboolean down);
+
+/* From now on a key that types a character from outside the US layout goes to @typist, in its turn.
+ * @typist may be NULL. No reference to @owner is kept. */
+void lanes_screen_set_typist (LanesScreen *self, LanesTypist typist, GObject *owner);
+
+/* Types @text on the keys of a US keyboard, for a lane that has no guest to type. Any other
+ * character is an error, and then nothing is typed. */
+LANES_SUSPENDS gboolean lanes_screen_type (LanesScreen *self,
+                                           const char *text,
+                                           GCancellable *cancellable,
+                                           GError **error);
 
 /* Releases every key and button that is held. */
 void lanes_screen_release_all (LanesScreen *self);

@@ -1,0 +1,504 @@
+#include "config.h"
+
+#include "lanes-decoder.h"
+
+#include "lanes-condition.h"
+#include "lanes-deadline.h"
+#include "lanes-error.h"
+#include "lanes-paths.h"
+#include "lanes-stream.h"
+
+#include <gio/gunixfdmessage.h>
+#include <glib/gi18n.h>
+#include <sys/socket.h>
+
+/* libgvnc garbles a write that blocks. This many events fit any socket's buffer. */
+#define MAX_UNFENCED_INPUT 48
+#define ANSWER_LIMIT_MS 60000
+
+struct _LanesDecoder
+{
+  GObject parent_instance;
+
+  GSubprocess *process;
+  GSocket *socket;
+  GSource *socket_source;
+  GCancellable *relay;
+  GError *closed;
+  LanesCondition changed;
+
+  LanesFrame *frame;
+  gboolean is_whole;
+  gboolean is_qemu;
+
+  /* Each only rises. */
+  guint64 sizes;
+  guint64 updates;
+  guint64 updates_at_fence;
+  guint64 fences_sent;
+  guint64 fences_answered;
+  guint64 freezes;
+
+  guint unfenced_input;
+  guint frame_rate;
+  guint hurries;
+  guint holds;
+  gboolean frozen;
+  gboolean requested;
+  gint64 last_update_time;
+  guint request_timer;
+};
+
+enum
+{
+  RESIZED,
+  UPDATED,
+  CLOSED,
+  N_SIGNALS
+};
+
+static guint signals[N_SIGNALS];
+
+G_DEFINE_FINAL_TYPE (LanesDecoder, lanes_decoder, G_TYPE_OBJECT)
+
+static void
+stop (LanesDecoder *self)
+{
+  g_clear_handle_id (&self->request_timer, g_source_remove);
+  g_cancellable_cancel (self->relay);
+  if (self->socket_source != NULL)
+    g_source_destroy (self->socket_source);
+  if (self->process != NULL)
+    g_subprocess_force_exit (self->process);
+}
+
+/* Takes @reason. */
+static void
+close_with (LanesDecoder *self, GError *reason)
+{
+  if (self->closed != NULL)
+    {
+      g_error_free (reason);
+      return;
+    }
+
+  self->closed = reason;
+  stop (self);
+  lanes_condition_broadcast (&self->changed);
+  g_signal_emit (self, signals[CLOSED], 0);
+}
+
+void
+lanes_decoder_close (LanesDecoder *self)
+{
+  close_with (self,
+              g_error_new_literal (
+                  LANES_ERROR, LANES_ERROR_UNAVAILABLE,
+                  _ ("The connection to the lane’s screen was lost. Try again in a moment.")));
+}
+
+static void
+send_with (LanesDecoder *self, const LanesOrder *order, GSocketControlMessage *control)
+{
+  GOutputVector vector = { order, sizeof *order };
+
+  /* A process that takes no orders is stuck. Its end is noticed from the main loop, so that no
+   * caller has to expect a signal here. */
+  if (self->closed == NULL && g_socket_send_message (self->socket, NULL, &vector, 1, &control,
+                                                     control != NULL, 0, NULL, NULL) < 0)
+    g_subprocess_force_exit (self->process);
+}
+
+static void
+send_order (LanesDecoder *self, LanesOrderType type)
+{
+  send_with (self, &(LanesOrder){ .type = type }, NULL);
+}
+
+static void request_if_wanted (LanesDecoder *self);
+
+static gboolean
+on_request_due (gpointer data)
+{
+  LanesDecoder *self = data;
+
+  self->request_timer = 0;
+  request_if_wanted (self);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+request_if_wanted (LanesDecoder *self)
+{
+  gint64 wait_ms = 0;
+
+  g_clear_handle_id (&self->request_timer, g_source_remove);
+  if (self->closed != NULL || self->frame == NULL || self->requested || self->frozen ||
+      self->holds > 0 || (self->hurries == 0 && self->frame_rate == 0))
+    return;
+
+  if (self->hurries == 0)
+    wait_ms =
+        (self->last_update_time + G_USEC_PER_SEC / self->frame_rate - g_get_monotonic_time ()) /
+        1000;
+
+  if (wait_ms > 0)
+    {
+      self->request_timer = g_timeout_add (wait_ms, on_request_due, self);
+      return;
+    }
+
+  /* The server keeps a request until something changes, so a still screen costs nothing. */
+  self->requested = TRUE;
+  send_order (self, LANES_ORDER_REQUEST);
+}
+
+static gboolean
+take_size (LanesDecoder *self, const LanesReport *report, GError **error)
+{
+  g_autoptr (GSocketControlMessage) control = g_unix_fd_message_new ();
+  g_autoptr (LanesFrame) frame =
+      lanes_frame_new (report->rects[0].width, report->rects[0].height, error);
+
+  if (frame == NULL || !g_unix_fd_message_append_fd (G_UNIX_FD_MESSAGE (control), frame->fd, error))
+    return FALSE;
+
+  g_clear_pointer (&self->frame, lanes_frame_unref);
+  self->frame = g_steal_pointer (&frame);
+  self->is_whole = FALSE;
+  self->is_qemu = report->is_qemu != 0;
+  self->sizes++;
+  send_with (self, &(LanesOrder){ .type = LANES_ORDER_DRAW_HERE }, control);
+  g_signal_emit (self, signals[RESIZED], 0);
+  return TRUE;
+}
+
+static gboolean
+is_valid_update (LanesDecoder *self, const LanesReport *report)
+{
+  if (self->frame == NULL || report->n_rects > LANES_REPORT_MAX_RECTS)
+    return FALSE;
+
+  for (guint i = 0; i < report->n_rects; i++)
+    if (!lanes_frame_contains (self->frame, &report->rects[i]))
+      return FALSE;
+
+  return TRUE;
+}
+
+static gboolean
+take_report (LanesDecoder *self, const LanesReport *report, GError **error)
+{
+  self->requested = FALSE;
+
+  if (report->type == LANES_REPORT_SIZE)
+    return take_size (self, report, error);
+
+  if (report->type == LANES_REPORT_FENCE)
+    {
+      self->fences_answered = self->fences_sent;
+      self->updates_at_fence = self->updates;
+      return TRUE;
+    }
+
+  if (report->type != LANES_REPORT_UPDATE || !is_valid_update (self, report))
+    return lanes_fail (error, LANES_ERROR_FAILED,
+                       _ ("The lane’s screen sent something that makes no sense."));
+
+  self->updates++;
+  if (report->n_rects > 0)
+    {
+      self->last_update_time = g_get_monotonic_time ();
+      g_signal_emit (self, signals[UPDATED], 0, report->rects, report->n_rects);
+    }
+  return TRUE;
+}
+
+static gboolean
+on_readable (GSocket *socket, GIOCondition condition, gpointer data)
+{
+  g_autoptr (LanesDecoder) self = g_object_ref (data);
+  GError *error = NULL;
+  LanesReport report;
+
+  if (g_socket_receive (socket, (char *) &report, sizeof report, NULL, NULL) != sizeof report)
+    lanes_decoder_close (self);
+  else if (!take_report (self, &report, &error))
+    close_with (self, error);
+
+  lanes_condition_broadcast (&self->changed);
+  request_if_wanted (self);
+  return G_SOURCE_CONTINUE;
+}
+
+/* Waits until @counter has reached @target and the lane is not frozen. */
+static LANES_SUSPENDS gboolean
+wait_for (LanesDecoder *self,
+          const guint64 *counter,
+          guint64 target,
+          GCancellable *cancellable,
+          GError **error)
+{
+  g_autoptr (GCancellable) deadline = NULL;
+  guint64 freezes = 0;
+
+  while (self->closed == NULL && (*counter < target || self->frozen))
+    {
+      /* Time spent frozen is not the server's fault. */
+      if (deadline == NULL || freezes != self->freezes)
+        {
+          g_clear_object (&deadline);
+          deadline = lanes_deadline_new (cancellable,
+                                         self->frozen ? LANES_NO_TIME_LIMIT : ANSWER_LIMIT_MS);
+          freezes = self->freezes;
+        }
+
+      if (lanes_condition_wait (&self->changed, deadline, NULL))
+        continue;
+      if (g_cancellable_set_error_if_cancelled (cancellable, error))
+        return FALSE;
+
+      close_with (self, g_error_new_literal (
+                            LANES_ERROR, LANES_ERROR_TIMED_OUT,
+                            _ ("The lane’s screen does not answer. Try again in a moment.")));
+    }
+
+  if (self->closed != NULL)
+    g_propagate_error (error, g_error_copy (self->closed));
+  return self->closed == NULL;
+}
+
+static LANES_SUSPENDS gboolean
+pass_fence (LanesDecoder *self, LanesOrderType type, GCancellable *cancellable, GError **error)
+{
+  guint covered;
+
+  /* Answers carry no number, so only one fence is out at a time. */
+  do
+    if (!wait_for (self, &self->fences_answered, self->fences_sent, cancellable, error))
+      return FALSE;
+  while (self->fences_answered < self->fences_sent);
+
+  covered = self->unfenced_input;
+  send_order (self, type);
+  if (!wait_for (self, &self->fences_answered, ++self->fences_sent, cancellable, error))
+    return FALSE;
+
+  self->unfenced_input -= MIN (covered, self->unfenced_input);
+  return TRUE;
+}
+
+gboolean
+lanes_decoder_fence (LanesDecoder *self, GCancellable *cancellable, GError **error)
+{
+  return pass_fence (self, LANES_ORDER_FENCE, cancellable, error);
+}
+
+/* Waits for the start of an update that the server made after this call. */
+static LANES_SUSPENDS gboolean
+wait_for_fresh_update (LanesDecoder *self, GCancellable *cancellable, GError **error)
+{
+  gboolean ok;
+
+  if (!pass_fence (self, self->is_whole ? LANES_ORDER_FENCE : LANES_ORDER_FENCE_WHOLE, cancellable,
+                   error))
+    return FALSE;
+
+  lanes_decoder_begin_hurry (self);
+  ok = wait_for (self, &self->updates, self->updates_at_fence + 1, cancellable, error);
+  lanes_decoder_end_hurry (self);
+  return ok;
+}
+
+LanesFrame *
+lanes_decoder_hold_fresh_frame (LanesDecoder *self, GCancellable *cancellable, GError **error)
+{
+  if (!wait_for (self, &self->sizes, 1, cancellable, error))
+    return NULL;
+
+  for (;;)
+    {
+      guint64 sizes = self->sizes;
+      gboolean ok;
+
+      if (!wait_for_fresh_update (self, cancellable, error))
+        return NULL;
+
+      /* This fence comes back only after the end of that update. */
+      self->holds++;
+      ok = lanes_decoder_fence (self, cancellable, error);
+      if (ok && sizes == self->sizes)
+        break;
+
+      lanes_decoder_let_go (self);
+      if (!ok)
+        return NULL;
+    }
+
+  self->is_whole = TRUE;
+  return lanes_frame_ref (self->frame);
+}
+
+void
+lanes_decoder_let_go (LanesDecoder *self)
+{
+  self->holds--;
+  request_if_wanted (self);
+}
+
+gboolean
+lanes_decoder_try_input (LanesDecoder *self, const LanesOrder *order)
+{
+  if (self->frozen || self->unfenced_input >= MAX_UNFENCED_INPUT)
+    return FALSE;
+
+  self->unfenced_input++;
+  send_with (self, order, NULL);
+  return TRUE;
+}
+
+void
+lanes_decoder_begin_hurry (LanesDecoder *self)
+{
+  self->hurries++;
+  request_if_wanted (self);
+}
+
+void
+lanes_decoder_end_hurry (LanesDecoder *self)
+{
+  self->hurries--;
+}
+
+void
+lanes_decoder_set_frame_rate (LanesDecoder *self, guint frame_rate)
+{
+  self->frame_rate = frame_rate;
+  request_if_wanted (self);
+}
+
+void
+lanes_decoder_set_frozen (LanesDecoder *self, gboolean frozen)
+{
+  self->frozen = frozen;
+  self->freezes++;
+  lanes_condition_broadcast (&self->changed);
+  request_if_wanted (self);
+}
+
+LanesFrame *
+lanes_decoder_get_frame (LanesDecoder *self)
+{
+  return self->frame;
+}
+
+gboolean
+lanes_decoder_is_qemu (LanesDecoder *self)
+{
+  return self->is_qemu;
+}
+
+typedef struct
+{
+  GIOStream *server;
+  GIOStream *process;
+  GCancellable *cancellable;
+} Relay;
+
+static void
+run_relay (gpointer data)
+{
+  Relay *relay = data;
+
+  lanes_stream_join (relay->server, relay->process, relay->cancellable);
+  g_object_unref (relay->server);
+  g_object_unref (relay->process);
+  g_object_unref (relay->cancellable);
+}
+
+static gboolean
+open_command_socket (LanesDecoder *self, GSubprocessLauncher *launcher, GError **error)
+{
+  int fds[2];
+
+  if (socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, fds) != 0)
+    return lanes_fail_errno (error, _ ("Could not connect to the lane’s screen"));
+
+  g_subprocess_launcher_take_fd (launcher, fds[1], LANES_SCREEN_COMMAND_FD);
+  self->socket = g_socket_new_from_fd (fds[0], error);
+  if (self->socket == NULL)
+    {
+      close (fds[0]);
+      return FALSE;
+    }
+
+  g_socket_set_blocking (self->socket, FALSE);
+  self->socket_source = g_socket_create_source (self->socket, G_IO_IN, NULL);
+  g_source_set_callback (self->socket_source, G_SOURCE_FUNC (on_readable), self, NULL);
+  g_source_attach (self->socket_source, NULL);
+  return TRUE;
+}
+
+LanesDecoder *
+lanes_decoder_new (GIOStream *vnc, GError **error)
+{
+  g_autoptr (LanesDecoder) self = g_object_new (LANES_TYPE_DECODER, NULL);
+  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
+      G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
+  g_autofree char *program = lanes_program_path (LANES_PROGRAM_SCREEN);
+  g_autoptr (GIOStream) stream = NULL;
+  Relay relay;
+  int fd;
+
+  if (!open_command_socket (self, launcher, error) ||
+      (stream = lanes_stream_new_pair (&fd, error)) == NULL)
+    return NULL;
+
+  /* The daemon's environment may hold keys. */
+  g_subprocess_launcher_set_environ (launcher, (char *[]){ NULL });
+  g_subprocess_launcher_take_fd (launcher, fd, LANES_SCREEN_VNC_FD);
+  self->process = g_subprocess_launcher_spawn (launcher, error, program, NULL);
+  if (self->process == NULL)
+    return NULL;
+
+  relay = (Relay){ g_object_ref (vnc), g_steal_pointer (&stream), g_object_ref (self->relay) };
+  lanes_fiber_spawn (run_relay, g_memdup2 (&relay, sizeof relay), g_free);
+  return g_steal_pointer (&self);
+}
+
+static void
+lanes_decoder_finalize (GObject *object)
+{
+  LanesDecoder *self = LANES_DECODER (object);
+
+  stop (self);
+  g_clear_object (&self->process);
+  g_clear_pointer (&self->socket_source, g_source_unref);
+  g_clear_object (&self->socket);
+  g_clear_object (&self->relay);
+  g_clear_error (&self->closed);
+  g_clear_pointer (&self->frame, lanes_frame_unref);
+
+  G_OBJECT_CLASS (lanes_decoder_parent_class)->finalize (object);
+}
+
+static void
+lanes_decoder_class_init (LanesDecoderClass *klass)
+{
+  GType type = G_TYPE_FROM_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = lanes_decoder_finalize;
+
+  signals[RESIZED] =
+      g_signal_new ("resized", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[UPDATED] = g_signal_new ("updated", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                   G_TYPE_NONE, 2, G_TYPE_POINTER, G_TYPE_UINT);
+  signals[CLOSED] =
+      g_signal_new ("closed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void
+lanes_decoder_init (LanesDecoder *self)
+{
+  self->relay = g_cancellable_new ();
+}

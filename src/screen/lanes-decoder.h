@@ -1,0 +1,46 @@
+/* One VNC connection, and the lanes-screen process that speaks it.
+ *
+ * That process may have fallen to the server, so each of its reports is checked, and a wrong one
+ * ends the connection. Frames are requested here, and only while someone wants them.
+ *
+ * Signals:
+ *   "resized" ()                                there is a new frame, blank until a refresh
+ *   "updated" (const LanesRect *, guint count)  these pixels have changed
+ *   "closed" ()                                 every call fails from now on
+ */
+#pragma once
+
+#include "lanes-fiber.h"
+#include "lanes-frame.h"
+#include "lanes-screen-protocol.h"
+
+#define LANES_TYPE_DECODER (lanes_decoder_get_type ())
+G_DECLARE_FINAL_TYPE (LanesDecoder, lanes_decoder, LANES, DECODER, GObject)
+
+LanesDecoder *lanes_decoder_new (GIOStream *vnc, GError **error);
+void lanes_decoder_close (LanesDecoder *self);
+
+LanesFrame *lanes_decoder_get_frame (LanesDecoder *self);
+gboolean lanes_decoder_is_qemu (LanesDecoder *self);
+
+void lanes_decoder_set_frame_rate (LanesDecoder *self, guint frame_rate);
+void lanes_decoder_set_frozen (LanesDecoder *self, gboolean frozen);
+
+/* Between these two, frames are requested as fast as they come. They nest. */
+void lanes_decoder_begin_hurry (LanesDecoder *self);
+void lanes_decoder_end_hurry (LanesDecoder *self);
+
+/* Sends a pointer or key event, unless the lane is frozen or too many are on their way. Then it
+ * returns FALSE, and there is room again after a fence. */
+gboolean lanes_decoder_try_input (LanesDecoder *self, const LanesOrder *order);
+
+/* Returns once the server has handled all that was sent. This and the next wait out a freeze. */
+LANES_SUSPENDS gboolean lanes_decoder_fence (LanesDecoder *self,
+                                             GCancellable *cancellable,
+                                             GError **error);
+
+/* Returns the frame, whole and no older than this call. No other is requested until
+ * lanes_decoder_let_go(), so that it can be read in one piece. */
+LANES_SUSPENDS LanesFrame *
+lanes_decoder_hold_fresh_frame (LanesDecoder *self, GCancellable *cancellable, GError **error);
+void lanes_decoder_let_go (LanesDecoder *self);

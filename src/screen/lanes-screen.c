@@ -1,0 +1,483 @@
+#include "config.h"
+
+#include "lanes-screen.h"
+
+#include "lanes-deadline.h"
+#include "lanes-error.h"
+#include "lanes-keys.h"
+#include "lanes-motion.h"
+
+#include <glib/gi18n.h>
+
+#define MAX_PICTURE_SIDE 8192
+#define KEYS_PER_SYNC 8
+
+typedef struct
+{
+  LanesRect region;
+  guint width;
+  guint height;
+  LanesPictureFormat format;
+} View;
+
+struct _LanesScreen
+{
+  GObject parent_instance;
+
+  LanesDecoder *decoder;
+  LanesInput *input; /* NULL until the first frame of this connection */
+  LanesFrame *frame; /* the last one that was whole */
+  gboolean following_resize;
+
+  guint frame_rate;
+  gboolean frozen;
+  LanesTypist typist;
+  GWeakRef typist_owner;
+
+  /* The last capture, for as long as no pixel changes. */
+  GBytes *picture;
+  View picture_view;
+  guint64 changes;
+};
+
+enum
+{
+  REPLACED,
+  DAMAGED,
+  DISCONNECTED,
+  N_SIGNALS
+};
+
+static guint signals[N_SIGNALS];
+
+G_DEFINE_FINAL_TYPE (LanesScreen, lanes_screen, G_TYPE_OBJECT)
+
+static gboolean
+check_connected (LanesScreen *self, GError **error)
+{
+  return self->input != NULL ||
+         lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                     _ ("The lane’s screen is not connected. Try again in a moment."));
+}
+
+static void
+forget_picture (LanesScreen *self)
+{
+  g_clear_pointer (&self->picture, g_bytes_unref);
+  self->changes++;
+}
+
+/* On success the caller lets @decoder go. Viewers get a new frame only now that it is whole. */
+static LANES_SUSPENDS LanesFrame *
+hold_frame (LanesScreen *self, LanesDecoder *decoder, GCancellable *cancellable, GError **error)
+{
+  LanesFrame *frame = lanes_decoder_hold_fresh_frame (decoder, cancellable, error);
+
+  if (frame != NULL && frame != self->frame)
+    {
+      g_clear_pointer (&self->frame, lanes_frame_unref);
+      self->frame = lanes_frame_ref (frame);
+      forget_picture (self);
+      g_signal_emit (self, signals[REPLACED], 0);
+    }
+
+  return frame;
+}
+
+static LANES_SUSPENDS gboolean
+refresh (LanesScreen *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (LanesDecoder) decoder = g_object_ref (self->decoder);
+  g_autoptr (LanesFrame) frame = hold_frame (self, decoder, cancellable, error);
+
+  if (frame != NULL)
+    lanes_decoder_let_go (decoder);
+  return frame != NULL;
+}
+
+gboolean
+lanes_screen_refresh (LanesScreen *self, GCancellable *cancellable, GError **error)
+{
+  return check_connected (self, error) && refresh (self, cancellable, error);
+}
+
+static void
+follow_resize (LanesScreen *self)
+{
+  while (self->input != NULL && lanes_decoder_get_frame (self->decoder) != self->frame)
+    refresh (self, NULL, NULL);
+
+  self->following_resize = FALSE;
+}
+
+static void
+on_resized (LanesScreen *self)
+{
+  if (!self->following_resize)
+    lanes_fiber_spawn_for (self, follow_resize);
+  self->following_resize = TRUE;
+}
+
+static void
+on_updated (LanesScreen *self, const LanesRect *rects, guint n_rects)
+{
+  int left = G_MAXINT, top = G_MAXINT, right = 0, bottom = 0;
+
+  forget_picture (self);
+  if (lanes_decoder_get_frame (self->decoder) != self->frame)
+    return;
+
+  for (guint i = 0; i < n_rects; i++)
+    {
+      left = MIN (left, rects[i].x);
+      top = MIN (top, rects[i].y);
+      right = MAX (right, rects[i].x + rects[i].width);
+      bottom = MAX (bottom, rects[i].y + rects[i].height);
+    }
+
+  g_signal_emit (self, signals[DAMAGED], 0, left, top, right - left, bottom - top);
+}
+
+void
+lanes_screen_disconnect (LanesScreen *self)
+{
+  g_autoptr (LanesDecoder) decoder = g_steal_pointer (&self->decoder);
+
+  if (decoder == NULL)
+    return;
+
+  g_clear_object (&self->input);
+  g_signal_handlers_disconnect_by_data (decoder, self);
+  lanes_decoder_close (decoder);
+}
+
+static void
+on_closed (LanesScreen *self)
+{
+  gboolean was_connected = lanes_screen_is_connected (self);
+
+  lanes_screen_disconnect (self);
+  if (was_connected)
+    g_signal_emit (self, signals[DISCONNECTED], 0);
+}
+
+gboolean
+lanes_screen_connect (LanesScreen *self, GIOStream *vnc, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (LanesDecoder) decoder = lanes_decoder_new (vnc, error);
+  g_autoptr (GObject) typist_owner = NULL;
+
+  lanes_screen_disconnect (self);
+  if (decoder == NULL)
+    return FALSE;
+
+  self->decoder = g_object_ref (decoder);
+  g_signal_connect_swapped (decoder, "resized", G_CALLBACK (on_resized), self);
+  g_signal_connect_swapped (decoder, "updated", G_CALLBACK (on_updated), self);
+  g_signal_connect_swapped (decoder, "closed", G_CALLBACK (on_closed), self);
+  lanes_decoder_set_frozen (decoder, self->frozen);
+
+  if (!refresh (self, cancellable, error))
+    {
+      lanes_decoder_close (decoder);
+      return FALSE;
+    }
+
+  typist_owner = g_weak_ref_get (&self->typist_owner);
+  self->input = lanes_input_new (decoder);
+  lanes_input_set_typist (self->input, self->typist, typist_owner);
+  lanes_decoder_set_frame_rate (decoder, self->frame_rate);
+  return TRUE;
+}
+
+gboolean
+lanes_screen_is_connected (LanesScreen *self)
+{
+  return self->input != NULL;
+}
+
+int
+lanes_screen_get_fd (LanesScreen *self)
+{
+  return self->frame != NULL ? self->frame->fd : -1;
+}
+
+guint
+lanes_screen_get_width (LanesScreen *self)
+{
+  return self->frame != NULL ? self->frame->width : 0;
+}
+
+guint
+lanes_screen_get_height (LanesScreen *self)
+{
+  return self->frame != NULL ? self->frame->height : 0;
+}
+
+void
+lanes_screen_set_frame_rate (LanesScreen *self, guint frame_rate)
+{
+  self->frame_rate = frame_rate;
+  if (self->input != NULL)
+    lanes_decoder_set_frame_rate (self->decoder, frame_rate);
+}
+
+void
+lanes_screen_set_frozen (LanesScreen *self, gboolean frozen)
+{
+  self->frozen = frozen;
+  if (self->decoder != NULL)
+    lanes_decoder_set_frozen (self->decoder, frozen);
+}
+
+typedef struct
+{
+  const LanesFrame *frame;
+  View view;
+  GBytes *picture;
+} Encoding;
+
+static gboolean
+encode_in_thread (gpointer data, GError **error)
+{
+  Encoding *job = data;
+  const LanesRect *region = &job->view.region;
+  gsize stride = (gsize) job->frame->width * 4;
+  LanesPixels pixels = { job->frame->pixels + region->y * stride + (gsize) region->x * 4, stride,
+                         region->width, region->height };
+
+  job->picture =
+      lanes_picture_encode (&pixels, job->view.width, job->view.height, job->view.format);
+  return TRUE;
+}
+
+static LANES_SUSPENDS GBytes *
+encode (LanesScreen *self, const LanesFrame *frame, const View *view, GError **error)
+{
+  Encoding job = { frame, *view };
+  guint64 changes = self->changes;
+
+  if (!lanes_frame_contains (frame, &view->region))
+    {
+      lanes_fail (error, LANES_ERROR_INVALID,
+                  _ ("That region is not inside the screen, which is %d × %d pixels."),
+                  frame->width, frame->height);
+      return NULL;
+    }
+
+  if (self->picture != NULL && memcmp (view, &self->picture_view, sizeof *view) == 0)
+    return g_bytes_ref (self->picture);
+
+  if (lanes_await_thread (encode_in_thread, &job, error) && changes == self->changes)
+    {
+      g_clear_pointer (&self->picture, g_bytes_unref);
+      self->picture = g_bytes_ref (job.picture);
+      self->picture_view = *view;
+    }
+
+  return job.picture;
+}
+
+GBytes *
+lanes_screen_capture (LanesScreen *self,
+                      const LanesRect *region,
+                      guint width,
+                      guint height,
+                      LanesPictureFormat format,
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  g_autoptr (LanesDecoder) decoder = NULL;
+  g_autoptr (LanesFrame) frame = NULL;
+  View view = { .width = CLAMP (width, 1, MAX_PICTURE_SIDE),
+                .height = CLAMP (height, 1, MAX_PICTURE_SIDE),
+                .format = format };
+  GBytes *picture;
+
+  if (!check_connected (self, error))
+    return NULL;
+
+  decoder = g_object_ref (self->decoder);
+  frame = hold_frame (self, decoder, cancellable, error);
+  if (frame == NULL)
+    return NULL;
+
+  view.region = region != NULL ? *region : (LanesRect){ 0, 0, frame->width, frame->height };
+  picture = encode (self, frame, &view, error);
+  lanes_decoder_let_go (decoder);
+  return picture;
+}
+
+typedef struct
+{
+  LanesMotion *motion;
+  gint64 moved_at;
+} Watch;
+
+static gint64
+now_ms (void)
+{
+  return g_get_monotonic_time () / 1000;
+}
+
+static void
+on_watched_update (Watch *watch, const LanesRect *rects, guint n_rects)
+{
+  if (lanes_motion_add (watch->motion, rects, n_rects))
+    watch->moved_at = now_ms ();
+}
+
+static LANES_SUSPENDS gboolean
+wait_for_quiet (LanesScreen *self,
+                const Watch *watch,
+                guint quiet_ms,
+                gint64 limit,
+                GCancellable *cancellable,
+                GError **error)
+{
+  for (;;)
+    {
+      gint64 moved_at = watch->moved_at;
+      gint64 remaining = MIN (moved_at + quiet_ms, limit) - now_ms ();
+
+      if (remaining > 0)
+        {
+          if (!lanes_sleep (remaining, cancellable, error))
+            return FALSE;
+          continue;
+        }
+
+      /* Silence may only mean that the server is behind. */
+      if (!lanes_screen_refresh (self, cancellable, error))
+        return FALSE;
+      if (watch->moved_at == moved_at || now_ms () >= limit)
+        return TRUE;
+    }
+}
+
+gboolean
+lanes_screen_wait_until_still (LanesScreen *self,
+                               guint quiet_ms,
+                               guint limit_ms,
+                               GCancellable *cancellable,
+                               GError **error)
+{
+  g_autoptr (LanesMotion) motion = lanes_motion_new ();
+  g_autoptr (LanesDecoder) decoder = NULL;
+  Watch watch = { motion, now_ms () };
+  gboolean ok;
+
+  if (!check_connected (self, error))
+    return FALSE;
+
+  decoder = g_object_ref (self->decoder);
+  g_signal_connect_swapped (decoder, "updated", G_CALLBACK (on_watched_update), &watch);
+  lanes_decoder_begin_hurry (decoder);
+  ok = wait_for_quiet (self, &watch, quiet_ms, watch.moved_at + limit_ms, cancellable, error);
+  lanes_decoder_end_hurry (decoder);
+  g_signal_handlers_disconnect_by_data (decoder, &watch);
+  return ok;
+}
+
+void
+lanes_screen_send_pointer (LanesScreen *self, LanesPoint point, guint buttons)
+{
+  if (self->input != NULL)
+    lanes_input_send_pointer (self->input, point, buttons);
+}
+
+void
+lanes_screen_send_key (LanesScreen *self, guint32 keysym, gboolean down)
+{
+  if (self->input != NULL)
+    lanes_input_send_key (self->input, keysym, down);
+}
+
+void
+lanes_screen_set_typist (LanesScreen *self, LanesTypist typist, GObject *owner)
+{
+  self->typist = typist;
+  g_weak_ref_set (&self->typist_owner, owner);
+  if (self->input != NULL)
+    lanes_input_set_typist (self->input, typist, owner);
+}
+
+gboolean
+lanes_screen_type (LanesScreen *self, const char *text, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GArray) keys = lanes_keys_for_text (text, error);
+
+  if (keys == NULL)
+    return FALSE;
+
+  for (guint i = 0; i < keys->len; i++)
+    {
+      /* Little is queued at a time, so that cancelling stops the typing. */
+      if (i % KEYS_PER_SYNC == 0 && !lanes_screen_sync (self, cancellable, error))
+        return FALSE;
+
+      lanes_screen_send_key (self, g_array_index (keys, guint32, i), TRUE);
+      lanes_screen_send_key (self, g_array_index (keys, guint32, i), FALSE);
+    }
+
+  return lanes_screen_sync (self, cancellable, error);
+}
+
+void
+lanes_screen_release_all (LanesScreen *self)
+{
+  if (self->input != NULL)
+    lanes_input_release_all (self->input);
+}
+
+gboolean
+lanes_screen_sync (LanesScreen *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (LanesInput) input = NULL;
+
+  if (!check_connected (self, error))
+    return FALSE;
+
+  input = g_object_ref (self->input);
+  return lanes_input_sync (input, cancellable, error);
+}
+
+LanesScreen *
+lanes_screen_new (void)
+{
+  return g_object_new (LANES_TYPE_SCREEN, NULL);
+}
+
+static void
+lanes_screen_finalize (GObject *object)
+{
+  LanesScreen *self = LANES_SCREEN (object);
+
+  lanes_screen_disconnect (self);
+  g_clear_pointer (&self->frame, lanes_frame_unref);
+  g_clear_pointer (&self->picture, g_bytes_unref);
+  g_weak_ref_clear (&self->typist_owner);
+
+  G_OBJECT_CLASS (lanes_screen_parent_class)->finalize (object);
+}
+
+static void
+lanes_screen_class_init (LanesScreenClass *klass)
+{
+  GType type = G_TYPE_FROM_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = lanes_screen_finalize;
+
+  signals[REPLACED] =
+      g_signal_new ("replaced", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[DAMAGED] =
+      g_signal_new ("damaged", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 4,
+                    G_TYPE_UINT, G_TYPE_UINT, G_TYPE_UINT, G_TYPE_UINT);
+  signals[DISCONNECTED] =
+      g_signal_new ("disconnected", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void
+lanes_screen_init (LanesScreen *self)
+{
+}

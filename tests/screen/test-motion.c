@@ -1,0 +1,39 @@
+#include "lanes-motion.h"
+
+static gboolean
+moves (LanesMotion *motion, int x, int y, int width, int height)
+{
+  return lanes_motion_add (motion, &(LanesRect){ x, y, width, height }, 1);
+}
+
+static void
+test_caret_and_spinner (void)
+{
+  g_autoptr (LanesMotion) motion = lanes_motion_new ();
+  LanesRect both[] = { { 10, 700, 1, 18 }, { 1210, 20, 30, 30 } };
+
+  g_assert_true (moves (motion, 10, 700, 1, 18));
+  g_assert_true (moves (motion, 1200, 10, 20, 20));
+  g_assert_false (moves (motion, 1240, 50, 20, 20));
+  g_assert_false (lanes_motion_add (motion, both, 2));
+  g_assert_true (moves (motion, 600, 400, 12, 12));
+}
+
+static void
+test_large_change (void)
+{
+  g_autoptr (LanesMotion) motion = lanes_motion_new ();
+
+  g_assert_true (moves (motion, 0, 0, 8192, 4000));
+  g_assert_true (moves (motion, 0, 0, 8192, 4000));
+  g_assert_true (moves (motion, 600, 400, 12, 12));
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/screen/motion/caret-and-spinner-count-once", test_caret_and_spinner);
+  g_test_add_func ("/screen/motion/large-change-always-counts", test_large_change);
+  return g_test_run ();
+}
