@@ -27,7 +27,7 @@ struct _LanesDecoder
   GError *closed;
   LanesCondition changed;
 
-  LanesFrame *frame;
+  LanesFramebuffer *frame;
   gboolean is_whole;
   gboolean is_qemu;
 
@@ -157,13 +157,13 @@ static gboolean
 take_size (LanesDecoder *self, const LanesReport *report, GError **error)
 {
   g_autoptr (GSocketControlMessage) control = g_unix_fd_message_new ();
-  g_autoptr (LanesFrame) frame =
-      lanes_frame_new (report->rects[0].width, report->rects[0].height, error);
+  g_autoptr (LanesFramebuffer) frame =
+      lanes_framebuffer_new (report->rects[0].width, report->rects[0].height, error);
 
   if (frame == NULL || !g_unix_fd_message_append_fd (G_UNIX_FD_MESSAGE (control), frame->fd, error))
     return FALSE;
 
-  g_clear_pointer (&self->frame, lanes_frame_unref);
+  g_clear_pointer (&self->frame, lanes_framebuffer_unref);
   self->frame = g_steal_pointer (&frame);
   self->is_whole = FALSE;
   self->is_qemu = report->is_qemu != 0;
@@ -180,7 +180,7 @@ is_valid_update (LanesDecoder *self, const LanesReport *report)
     return FALSE;
 
   for (guint i = 0; i < report->n_rects; i++)
-    if (!lanes_frame_contains (self->frame, &report->rects[i]))
+    if (!lanes_framebuffer_contains (self->frame, &report->rects[i]))
       return FALSE;
 
   return TRUE;
@@ -310,7 +310,7 @@ wait_for_fresh_update (LanesDecoder *self, GCancellable *cancellable, GError **e
   return ok;
 }
 
-LanesFrame *
+LanesFramebuffer *
 lanes_decoder_hold_fresh_frame (LanesDecoder *self, GCancellable *cancellable, GError **error)
 {
   if (!wait_for (self, &self->sizes, 1, cancellable, error))
@@ -336,7 +336,7 @@ lanes_decoder_hold_fresh_frame (LanesDecoder *self, GCancellable *cancellable, G
     }
 
   self->is_whole = TRUE;
-  return lanes_frame_ref (self->frame);
+  return lanes_framebuffer_ref (self->frame);
 }
 
 void
@@ -386,7 +386,7 @@ lanes_decoder_set_frozen (LanesDecoder *self, gboolean frozen)
   request_if_wanted (self);
 }
 
-LanesFrame *
+LanesFramebuffer *
 lanes_decoder_get_frame (LanesDecoder *self)
 {
   return self->frame;
@@ -477,7 +477,7 @@ lanes_decoder_finalize (GObject *object)
   g_clear_object (&self->socket);
   g_clear_object (&self->relay);
   g_clear_error (&self->closed);
-  g_clear_pointer (&self->frame, lanes_frame_unref);
+  g_clear_pointer (&self->frame, lanes_framebuffer_unref);
 
   G_OBJECT_CLASS (lanes_decoder_parent_class)->finalize (object);
 }

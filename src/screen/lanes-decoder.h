@@ -11,7 +11,7 @@
 #pragma once
 
 #include "lanes-fiber.h"
-#include "lanes-frame.h"
+#include "lanes-framebuffer.h"
 #include "lanes-screen-protocol.h"
 
 #define LANES_TYPE_DECODER (lanes_decoder_get_type ())
@@ -20,7 +20,7 @@ G_DECLARE_FINAL_TYPE (LanesDecoder, lanes_decoder, LANES, DECODER, GObject)
 LanesDecoder *lanes_decoder_new (GIOStream *vnc, GError **error);
 void lanes_decoder_close (LanesDecoder *self);
 
-LanesFrame *lanes_decoder_get_frame (LanesDecoder *self);
+LanesFramebuffer *lanes_decoder_get_frame (LanesDecoder *self);
 gboolean lanes_decoder_is_qemu (LanesDecoder *self);
 
 void lanes_decoder_set_frame_rate (LanesDecoder *self, guint frame_rate);
@@ -41,6 +41,6 @@ LANES_SUSPENDS gboolean lanes_decoder_fence (LanesDecoder *self,
 
 /* Returns the frame, whole and no older than this call. No other is requested until
  * lanes_decoder_let_go(), so that it can be read in one piece. */
-LANES_SUSPENDS LanesFrame *
+LANES_SUSPENDS LanesFramebuffer *
 lanes_decoder_hold_fresh_frame (LanesDecoder *self, GCancellable *cancellable, GError **error);
 void lanes_decoder_let_go (LanesDecoder *self);

@@ -112,7 +112,7 @@ is_full (LanesInput *self)
 void
 lanes_input_send_pointer (LanesInput *self, LanesPoint point, guint buttons)
 {
-  const LanesFrame *frame = lanes_decoder_get_frame (self->decoder);
+  const LanesFramebuffer *frame = lanes_decoder_get_frame (self->decoder);
   gboolean is_motion;
 
   buttons &= is_full (self) ? self->buttons : G_MAXUINT8;

@@ -25,8 +25,8 @@ struct _LanesScreen
   GObject parent_instance;
 
   LanesDecoder *decoder;
-  LanesInput *input; /* NULL until the first frame of this connection */
-  LanesFrame *frame; /* the last one that was whole */
+  LanesInput *input;       /* NULL until the first frame of this connection */
+  LanesFramebuffer *frame; /* the last one that was whole */
   gboolean following_resize;
 
   guint frame_rate;
@@ -68,15 +68,15 @@ forget_picture (LanesScreen *self)
 }
 
 /* On success the caller lets @decoder go. Viewers get a new frame only now that it is whole. */
-static LANES_SUSPENDS LanesFrame *
+static LANES_SUSPENDS LanesFramebuffer *
 hold_frame (LanesScreen *self, LanesDecoder *decoder, GCancellable *cancellable, GError **error)
 {
-  LanesFrame *frame = lanes_decoder_hold_fresh_frame (decoder, cancellable, error);
+  LanesFramebuffer *frame = lanes_decoder_hold_fresh_frame (decoder, cancellable, error);
 
   if (frame != NULL && frame != self->frame)
     {
-      g_clear_pointer (&self->frame, lanes_frame_unref);
-      self->frame = lanes_frame_ref (frame);
+      g_clear_pointer (&self->frame, lanes_framebuffer_unref);
+      self->frame = lanes_framebuffer_ref (frame);
       forget_picture (self);
       g_signal_emit (self, signals[REPLACED], 0);
     }
@@ -88,7 +88,7 @@ static LANES_SUSPENDS gboolean
 refresh (LanesScreen *self, GCancellable *cancellable, GError **error)
 {
   g_autoptr (LanesDecoder) decoder = g_object_ref (self->decoder);
-  g_autoptr (LanesFrame) frame = hold_frame (self, decoder, cancellable, error);
+  g_autoptr (LanesFramebuffer) frame = hold_frame (self, decoder, cancellable, error);
 
   if (frame != NULL)
     lanes_decoder_let_go (decoder);
@@ -232,7 +232,7 @@ lanes_screen_set_frozen (LanesScreen *self, gboolean frozen)
 
 typedef struct
 {
-  const LanesFrame *frame;
+  const LanesFramebuffer *frame;
   View view;
   GBytes *picture;
 } Encoding;
@@ -252,12 +252,12 @@ encode_in_thread (gpointer data, GError **error)
 }
 
 static LANES_SUSPENDS GBytes *
-encode (LanesScreen *self, const LanesFrame *frame, const View *view, GError **error)
+encode (LanesScreen *self, const LanesFramebuffer *frame, const View *view, GError **error)
 {
   Encoding job = { frame, *view };
   guint64 changes = self->changes;
 
-  if (!lanes_frame_contains (frame, &view->region))
+  if (!lanes_framebuffer_contains (frame, &view->region))
     {
       lanes_fail (error, LANES_ERROR_INVALID,
                   _ ("That region is not inside the screen, which is %d × %d pixels."),
@@ -288,7 +288,7 @@ lanes_screen_capture (LanesScreen *self,
                       GError **error)
 {
   g_autoptr (LanesDecoder) decoder = NULL;
-  g_autoptr (LanesFrame) frame = NULL;
+  g_autoptr (LanesFramebuffer) frame = NULL;
   View view = { .width = CLAMP (width, 1, MAX_PICTURE_SIDE),
                 .height = CLAMP (height, 1, MAX_PICTURE_SIDE),
                 .format = format };
@@ -454,7 +454,7 @@ lanes_screen_finalize (GObject *object)
   LanesScreen *self = LANES_SCREEN (object);
 
   lanes_screen_disconnect (self);
-  g_clear_pointer (&self->frame, lanes_frame_unref);
+  g_clear_pointer (&self->frame, lanes_framebuffer_unref);
   g_clear_pointer (&self->picture, g_bytes_unref);
   g_weak_ref_clear (&self->typist_owner);
 

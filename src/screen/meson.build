@@ -8,7 +8,7 @@ picture_lib = static_library('lanes-picture', 'lanes-picture.c',
 
 screen_lib = static_library('lanes-screen',
   'lanes-decoder.c',
-  'lanes-frame.c',
+  'lanes-framebuffer.c',
   'lanes-input.c',
   'lanes-keys.c',
   'lanes-motion.c',

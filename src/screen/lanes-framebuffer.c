@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "lanes-frame.h"
+#include "lanes-framebuffer.h"
 
 #include "lanes-error.h"
 
@@ -12,7 +12,7 @@
 #define MAX_PIXELS (7680 * 4320)
 
 static gsize
-get_size (const LanesFrame *self)
+get_size (const LanesFramebuffer *self)
 {
   return (gsize) self->width * self->height * 4;
 }
@@ -20,7 +20,7 @@ get_size (const LanesFrame *self)
 static void
 clear (gpointer data)
 {
-  LanesFrame *self = data;
+  LanesFramebuffer *self = data;
 
   if (self->pixels != MAP_FAILED)
     munmap ((void *) self->pixels, get_size (self));
@@ -28,10 +28,10 @@ clear (gpointer data)
     close (self->fd);
 }
 
-LanesFrame *
-lanes_frame_new (int width, int height, GError **error)
+LanesFramebuffer *
+lanes_framebuffer_new (int width, int height, GError **error)
 {
-  g_autoptr (LanesFrame) self = NULL;
+  g_autoptr (LanesFramebuffer) self = NULL;
 
   if (width < 1 || height < 1 || width > MAX_SIDE || height > MAX_SIDE ||
       width * height > MAX_PIXELS)
@@ -41,9 +41,9 @@ lanes_frame_new (int width, int height, GError **error)
       return NULL;
     }
 
-  self = g_rc_box_new (LanesFrame);
-  *self = (LanesFrame){ memfd_create ("lanes-frame", MFD_CLOEXEC | MFD_ALLOW_SEALING), width,
-                        height, MAP_FAILED };
+  self = g_rc_box_new (LanesFramebuffer);
+  *self = (LanesFramebuffer){ memfd_create ("lanes-framebuffer", MFD_CLOEXEC | MFD_ALLOW_SEALING),
+                              width, height, MAP_FAILED };
 
   if (self->fd >= 0 && ftruncate (self->fd, get_size (self)) == 0 &&
       fcntl (self->fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0)
@@ -58,20 +58,20 @@ lanes_frame_new (int width, int height, GError **error)
   return g_steal_pointer (&self);
 }
 
-LanesFrame *
-lanes_frame_ref (LanesFrame *self)
+LanesFramebuffer *
+lanes_framebuffer_ref (LanesFramebuffer *self)
 {
   return g_rc_box_acquire (self);
 }
 
 void
-lanes_frame_unref (LanesFrame *self)
+lanes_framebuffer_unref (LanesFramebuffer *self)
 {
   g_rc_box_release_full (self, clear);
 }
 
 gboolean
-lanes_frame_contains (const LanesFrame *self, const LanesRect *rect)
+lanes_framebuffer_contains (const LanesFramebuffer *self, const LanesRect *rect)
 {
   return rect->x >= 0 && rect->y >= 0 && rect->width > 0 && rect->height > 0 &&
          rect->width <= self->width - rect->x && rect->height <= self->height - rect->y;

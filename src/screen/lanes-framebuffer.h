@@ -14,14 +14,14 @@ typedef struct
   int width;
   int height;
   const guint8 *pixels;
-} LanesFrame;
+} LanesFramebuffer;
 
 /* Refuses a size that no real screen has. */
-LanesFrame *lanes_frame_new (int width, int height, GError **error);
-LanesFrame *lanes_frame_ref (LanesFrame *self);
-void lanes_frame_unref (LanesFrame *self);
+LanesFramebuffer *lanes_framebuffer_new (int width, int height, GError **error);
+LanesFramebuffer *lanes_framebuffer_ref (LanesFramebuffer *self);
+void lanes_framebuffer_unref (LanesFramebuffer *self);
 
 /* Whether @rect is not empty and lies wholly inside. */
-gboolean lanes_frame_contains (const LanesFrame *self, const LanesRect *rect);
+gboolean lanes_framebuffer_contains (const LanesFramebuffer *self, const LanesRect *rect);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesFrame, lanes_frame_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesFramebuffer, lanes_framebuffer_unref)
