@@ -54,5 +54,7 @@ add_project_link_arguments(
 subdir('data')
 subdir('resources')
 subdir('src')
-subdir('tests')
+if get_option('tests')
+  subdir('tests')
+endif
 subdir('po')

@@ -1,4 +1,5 @@
 subdir('support')
+subdir('runner')
 
 subdir('base')
 subdir('history')
@@ -14,5 +15,4 @@ subdir('tools')
 subdir('agents')
 subdir('doors')
 subdir('cli')
-subdir('e2e')
 subdir('window')

@@ -1,0 +1,80 @@
+// What there is to run: lint, the images, Meson's tests and the end-to-end tests.
+import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+const STEP_SECONDS = 1200;
+
+/**
+ * @typedef {object} Job
+ * @property {string} name
+ * @property {string[]} command
+ * @property {string} cwd
+ * @property {number} seconds its time limit
+ * @property {Record<string, string>} [env]
+ * @property {string} [needs] the name of a job that must succeed first
+ * @property {boolean} [isStep] it counts only if it fails
+ * @property {boolean} [tap]
+ * @property {boolean} [alone] nothing may run beside it
+ */
+
+/** @param {string} build @returns {Job[]} */
+function steps(build) {
+  const lanes = join(build, 'src/cli/lanes');
+  const step = { cwd: ROOT, seconds: STEP_SECONDS, isStep: true };
+  return [
+    { ...step, name: 'image', command: [lanes, 'image', 'build'] },
+    { ...step, name: 'lint', command: ['nice', 'bash', 'build-aux/lint'] },
+  ];
+}
+
+/** @param {string} build @returns {Job[]} */
+function mesonTests(build) {
+  return JSON.parse(execFileSync('meson', ['introspect', '--tests', build], { encoding: 'utf8' })).map((test) => {
+    const suites = test.suite.map((/** @type {string} */ suite) => suite.split(':').at(-1));
+    return {
+      name: `${suites[0]}/${test.name}`,
+      command: test.cmd,
+      cwd: test.workdir ?? build,
+      env: { MALLOC_PERTURB_: '165', ...test.env },
+      seconds: Math.max(test.timeout * 2, 300),
+      needs: ['vm', 'image'].find((need) => suites.includes(need)),
+      tap: test.protocol === 'tap',
+      alone: !test.is_parallel,
+    };
+  });
+}
+
+/** @returns {Job[]} */
+function endToEndTests() {
+  return readdirSync(join(ROOT, 'tests/e2e'))
+    .filter((file) => file.endsWith('.test.js'))
+    .map((file) => ({
+      name: `e2e/${file.replace('.test.js', '')}`,
+      command: [process.execPath, '--test-reporter=tap', join('tests/e2e', file)],
+      cwd: ROOT,
+      seconds: STEP_SECONDS,
+      needs: /\b(micro)?vm\b/.test(file) ? 'vm' : 'image',
+      tap: true,
+    }));
+}
+
+/**
+ * The jobs whose names contain one of `words`, or all, with the steps that they need.
+ * @param {string} build @param {string[]} words @returns {Job[]} in the order in which to start
+ */
+export function findJobs(build, words) {
+  const tests = [...mesonTests(build), ...endToEndTests()];
+  // Emulated machines take longest, so they go first once their disks are there.
+  tests.sort((a, b) => Number(b.needs === 'vm') - Number(a.needs === 'vm'));
+  const all = [...steps(build), ...tests];
+
+  const unknown = words.find((word) => !all.some((job) => job.name.includes(word)));
+  if (unknown) throw new RangeError(`No test has “${unknown}” in its name. --list shows the names.`);
+
+  const chosen = new Set(all.filter((job) => !words.length || words.some((word) => job.name.includes(word))));
+  for (const job of chosen) if (job.needs) chosen.add(all.find((other) => other.name === job.needs));
+  return all.filter((job) => chosen.has(job));
+}
