@@ -10,6 +10,7 @@
 #pragma once
 
 #include "lanes-fiber.h"
+#include "lanes-json.h"
 #include "lanes-model.h"
 
 typedef enum
@@ -49,6 +50,13 @@ LANES_SUSPENDS LanesLink *
 lanes_link_open (GIOStream *stream, GCancellable *cancellable, GError **error);
 void lanes_link_close (LanesLink *self);
 
+/* What typed requests are made of; the guest's table is in lanes-request.c. Sends the request
+ * @name with @arguments, which may be NULL and gains a member, and returns the reply unchecked. */
+LANES_SUSPENDS JsonObject *lanes_link_ask (LanesLink *self, const char *name, JsonObject *arguments, GCancellable *cancellable, GError **error);
+
+/* The same for a request that goes on as a stream. @reply may be NULL. */
+LANES_SUSPENDS GIOStream *lanes_link_open_channel (LanesLink *self, const char *name, JsonObject *arguments, JsonObject **reply, GCancellable *cancellable, GError **error);
+
 /* Starts whatever is not running yet, and returns when the desktop can take input. On a running
  * desktop it only brings the ports and the environment up to date. */
 LANES_SUSPENDS gboolean lanes_link_set_up (LanesLink *self,
@@ -82,3 +90,7 @@ LANES_SUSPENDS LanesCommandResult *lanes_link_run (LanesLink *self,
                                                    GCancellable *stop,
                                                    GCancellable *cancellable,
                                                    GError **error);
+
+/* The same under a name of the caller's. A command outlives the wire, and its result is kept until
+ * it has been received: asking again for @id, on any opening, joins it and runs nothing twice. */
+LANES_SUSPENDS LanesCommandResult *lanes_link_run_with_id (LanesLink *self, const char *id, const char *command, gboolean background, GCancellable *stop, GCancellable *cancellable, GError **error);

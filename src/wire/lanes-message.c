@@ -1,0 +1,47 @@
+#include "config.h"
+
+#include "lanes-message.h"
+
+#include "lanes-error.h"
+#include "lanes-stream.h"
+
+#include <glib/gi18n.h>
+
+static gboolean check_size (gsize size, GError **error)
+{
+  if (size == 0 || size > LANES_MESSAGE_MAX_SIZE)
+    return lanes_fail (error, LANES_ERROR_INVALID, _("A message to or from a lane must have between 1 and %d bytes."), LANES_MESSAGE_MAX_SIZE);
+  return TRUE;
+}
+
+gboolean lanes_message_write (GIOStream *stream, JsonObject *message, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *text = lanes_json_print_object (message);
+  g_autoptr (GString) bytes = g_string_new (text);
+  guint32 size = GUINT32_TO_BE (bytes->len);
+
+  if (!check_size (bytes->len, error))
+    return FALSE;
+
+  g_string_prepend_len (bytes, (const char *) &size, sizeof size);
+  return lanes_stream_write (g_io_stream_get_output_stream (stream), bytes->str, bytes->len, cancellable, error);
+}
+
+JsonObject *lanes_message_read (GIOStream *stream, GCancellable *cancellable, GError **error)
+{
+  GInputStream *input = g_io_stream_get_input_stream (stream);
+  g_autofree char *text = NULL;
+  guint32 size;
+
+  if (!lanes_stream_read_exactly (input, &size, sizeof size, cancellable, error))
+    return NULL;
+
+  size = GUINT32_FROM_BE (size);
+  if (!check_size (size, error))
+    return NULL;
+
+  text = g_malloc (size);
+  if (!lanes_stream_read_exactly (input, text, size, cancellable, error))
+    return NULL;
+  return lanes_json_parse_object (text, size, error);
+}

@@ -1,0 +1,17 @@
+/* Messages on a channel: a length of four bytes, then one JSON object.
+ *
+ * The host opens a channel for each request and sends {"request": NAME, …}. The lane replies with
+ * an object, which on failure has the members "error" (a LanesError) and "message". Closing the
+ * channel cancels the request. Some requests go on to use the channel as a stream.
+ */
+#pragma once
+
+#include "lanes-fiber.h"
+#include "lanes-json.h"
+
+#define LANES_MESSAGE_MAX_SIZE (4 * 1024 * 1024)
+
+LANES_SUSPENDS gboolean lanes_message_write (GIOStream *stream, JsonObject *message, GCancellable *cancellable, GError **error);
+
+/* Reads nothing past the message. */
+LANES_SUSPENDS JsonObject *lanes_message_read (GIOStream *stream, GCancellable *cancellable, GError **error);
