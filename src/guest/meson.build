@@ -1,0 +1,37 @@
+guest_deps = [wire_dep, dependency('gio-unix-2.0'), dependency('xcb'), dependency('xcb-xtest')]
+
+guest_resources = gnome.compile_resources('lanes-guest-resources', 'guest.gresource.xml',
+  c_name: 'lanes_guest',
+)
+
+guest_lib = static_library('guest',
+  'lanes-browser.c',
+  'lanes-child.c',
+  'lanes-command.c',
+  'lanes-desktop.c',
+  'lanes-devtools.c',
+  'lanes-environment.c',
+  'lanes-keymap.c',
+  'lanes-navigate.c',
+  'lanes-ports.c',
+  'lanes-request.c',
+  'lanes-resident.c',
+  'lanes-socket.c',
+  'lanes-tabs.c',
+  'lanes-typing.c',
+  'lanes-x11.c',
+  dependencies: guest_deps,
+)
+
+guest_dep = declare_dependency(link_with: guest_lib, include_directories: '.', dependencies: guest_deps)
+
+kit_programs = [executable('lanes-guest', 'main.c', guest_resources, dependencies: guest_dep)]
+
+kit = custom_target('kit',
+  input: kit_programs,
+  output: 'kit',
+  command: [find_program('make-kit'), '@OUTPUT@', '@INPUT@'],
+  build_by_default: true,
+  install: true,
+  install_dir: pkglibexecdir,
+)

@@ -25,14 +25,16 @@ typedef struct
   GCancellable *waiting;
 } Stopper;
 
-void lanes_command_result_free (LanesCommandResult *self)
+void
+lanes_command_result_free (LanesCommandResult *self)
 {
   g_free (self->out);
   g_free (self->err);
   g_free (self);
 }
 
-LANES_SUSPENDS static void send_flag (GIOStream *channel, const char *name, GCancellable *cancellable)
+LANES_SUSPENDS static void
+send_flag (GIOStream *channel, const char *name, GCancellable *cancellable)
 {
   g_autoptr (JsonObject) message = json_object_new ();
 
@@ -40,7 +42,8 @@ LANES_SUSPENDS static void send_flag (GIOStream *channel, const char *name, GCan
   lanes_message_write (channel, message, cancellable, NULL);
 }
 
-static void stopper_free (gpointer data)
+static void
+stopper_free (gpointer data)
 {
   Stopper *stopper = data;
 
@@ -50,7 +53,8 @@ static void stopper_free (gpointer data)
   g_free (stopper);
 }
 
-LANES_SUSPENDS static void forward_stop (gpointer data)
+LANES_SUSPENDS static void
+forward_stop (gpointer data)
 {
   Stopper *stopper = data;
   g_autoptr (GCancellable) either = lanes_deadline_new (stopper->waiting, LANES_NO_TIME_LIMIT);
@@ -66,7 +70,8 @@ LANES_SUSPENDS static void forward_stop (gpointer data)
   g_cancellable_cancel (stopper->waiting);
 }
 
-static char *take_output (JsonObject *message, const char *name, gboolean *truncated)
+static char *
+take_output (JsonObject *message, const char *name, gboolean *truncated)
 {
   const char *text = lanes_json_get_string (message, name, "");
   gsize length = strlen (text);
@@ -75,7 +80,8 @@ static char *take_output (JsonObject *message, const char *name, gboolean *trunc
   return g_utf8_make_valid (text, MIN (length, MAX_OUTPUT_BYTES));
 }
 
-static LanesCommandResult *result_new (JsonObject *message)
+static LanesCommandResult *
+result_new (JsonObject *message)
 {
   LanesCommandResult *result = g_new0 (LanesCommandResult, 1);
   gint64 exit_code = lanes_json_get_int (message, "exit_code", 255);
@@ -88,7 +94,14 @@ static LanesCommandResult *result_new (JsonObject *message)
   return result;
 }
 
-LanesCommandResult *lanes_link_run_with_id (LanesLink *self, const char *id, const char *command, gboolean background, GCancellable *stop, GCancellable *cancellable, GError **error)
+LanesCommandResult *
+lanes_link_run_with_id (LanesLink *self,
+                        const char *id,
+                        const char *command,
+                        gboolean background,
+                        GCancellable *stop,
+                        GCancellable *cancellable,
+                        GError **error)
 {
   g_autoptr (GCancellable) waiting = lanes_deadline_new (cancellable, LANES_NO_TIME_LIMIT);
   g_autoptr (JsonObject) arguments = json_object_new ();
@@ -112,7 +125,8 @@ LanesCommandResult *lanes_link_run_with_id (LanesLink *self, const char *id, con
   if (!message && g_cancellable_is_cancelled (waiting) && !g_cancellable_is_cancelled (cancellable))
     {
       g_clear_error (error);
-      lanes_fail (error, LANES_ERROR_TIMED_OUT, _("The command was told to stop, but the lane does not answer."));
+      lanes_fail (error, LANES_ERROR_TIMED_OUT,
+                  _ ("The command was told to stop, but the lane does not answer."));
     }
   g_cancellable_cancel (waiting);
   if (!message)
@@ -122,7 +136,13 @@ LanesCommandResult *lanes_link_run_with_id (LanesLink *self, const char *id, con
   return result_new (message);
 }
 
-LanesCommandResult *lanes_link_run (LanesLink *self, const char *command, gboolean background, GCancellable *stop, GCancellable *cancellable, GError **error)
+LanesCommandResult *
+lanes_link_run (LanesLink *self,
+                const char *command,
+                gboolean background,
+                GCancellable *stop,
+                GCancellable *cancellable,
+                GError **error)
 {
   g_autofree char *id = lanes_token_new (8);
 

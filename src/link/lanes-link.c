@@ -25,13 +25,20 @@ struct _LanesLink
   gboolean has_display;
 };
 
-enum { PROXY_CONNECTION, RESTARTED, CLOSED, N_SIGNALS };
+enum
+{
+  PROXY_CONNECTION,
+  RESTARTED,
+  CLOSED,
+  N_SIGNALS
+};
 
 static guint signals[N_SIGNALS];
 
 G_DEFINE_FINAL_TYPE (LanesLink, lanes_link, G_TYPE_OBJECT)
 
-static void lanes_link_dispose (GObject *object)
+static void
+lanes_link_dispose (GObject *object)
 {
   LanesLink *self = LANES_LINK (object);
 
@@ -40,36 +47,47 @@ static void lanes_link_dispose (GObject *object)
   G_OBJECT_CLASS (lanes_link_parent_class)->dispose (object);
 }
 
-static void lanes_link_finalize (GObject *object)
+static void
+lanes_link_finalize (GObject *object)
 {
   g_object_unref (LANES_LINK (object)->wire);
   G_OBJECT_CLASS (lanes_link_parent_class)->finalize (object);
 }
 
-static void lanes_link_class_init (LanesLinkClass *klass)
+static void
+lanes_link_class_init (LanesLinkClass *klass)
 {
   G_OBJECT_CLASS (klass)->dispose = lanes_link_dispose;
   G_OBJECT_CLASS (klass)->finalize = lanes_link_finalize;
 
-  signals[PROXY_CONNECTION] = g_signal_new ("proxy-connection", LANES_TYPE_LINK, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_IO_STREAM);
-  signals[RESTARTED] = g_signal_new ("restarted", LANES_TYPE_LINK, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, LANES_TYPE_PART);
-  signals[CLOSED] = g_signal_new ("closed", LANES_TYPE_LINK, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[PROXY_CONNECTION] = g_signal_new ("proxy-connection", LANES_TYPE_LINK, G_SIGNAL_RUN_LAST,
+                                            0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_IO_STREAM);
+  signals[RESTARTED] = g_signal_new ("restarted", LANES_TYPE_LINK, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                     NULL, G_TYPE_NONE, 1, LANES_TYPE_PART);
+  signals[CLOSED] = g_signal_new ("closed", LANES_TYPE_LINK, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                  G_TYPE_NONE, 0);
 }
 
-static void lanes_link_init (LanesLink *self) {}
+static void
+lanes_link_init (LanesLink *self)
+{
+}
 
 /* A channel from the lane has no header that could ask for anything else. */
-static void on_channel (LanesLink *self, LanesChannel *channel)
+static void
+on_channel (LanesLink *self, LanesChannel *channel)
 {
   g_signal_emit (self, signals[PROXY_CONNECTION], 0, channel);
 }
 
-static void on_closed (LanesLink *self)
+static void
+on_closed (LanesLink *self)
 {
   g_signal_emit (self, signals[CLOSED], 0);
 }
 
-LANES_SUSPENDS static JsonObject *read_reply (GIOStream *channel, GCancellable *cancellable, GError **error)
+LANES_SUSPENDS static JsonObject *
+read_reply (GIOStream *channel, GCancellable *cancellable, GError **error)
 {
   g_autoptr (JsonObject) reply = lanes_message_read (channel, cancellable, error);
   g_autofree char *message = NULL;
@@ -80,7 +98,8 @@ LANES_SUSPENDS static JsonObject *read_reply (GIOStream *channel, GCancellable *
 
   /* Only the gate denies: a lane cannot pass its own failure off as the person's no. */
   code = lanes_json_get_int (reply, "error", 0);
-  if (code != LANES_ERROR_INVALID && code != LANES_ERROR_UNAVAILABLE && code != LANES_ERROR_TIMED_OUT)
+  if (code != LANES_ERROR_INVALID && code != LANES_ERROR_UNAVAILABLE &&
+      code != LANES_ERROR_TIMED_OUT)
     code = LANES_ERROR_FAILED;
 
   message = lanes_text_line (lanes_json_get_string (reply, "message", NULL), MAX_ERROR_CHARS);
@@ -88,14 +107,21 @@ LANES_SUSPENDS static JsonObject *read_reply (GIOStream *channel, GCancellable *
   return NULL;
 }
 
-GIOStream *lanes_link_open_channel (LanesLink *self, const char *name, JsonObject *arguments, JsonObject **reply, GCancellable *cancellable, GError **error)
+GIOStream *
+lanes_link_open_channel (LanesLink *self,
+                         const char *name,
+                         JsonObject *arguments,
+                         JsonObject **reply,
+                         GCancellable *cancellable,
+                         GError **error)
 {
   g_autoptr (GIOStream) channel = G_IO_STREAM (lanes_wire_open_channel (self->wire));
   g_autoptr (JsonObject) request = arguments ? json_object_ref (arguments) : json_object_new ();
   g_autoptr (JsonObject) answer = NULL;
 
   json_object_set_string_member (request, "request", name);
-  if (!lanes_message_write (channel, request, cancellable, error) || !(answer = read_reply (channel, cancellable, error)))
+  if (!lanes_message_write (channel, request, cancellable, error) ||
+      !(answer = read_reply (channel, cancellable, error)))
     return NULL;
 
   if (reply)
@@ -103,10 +129,16 @@ GIOStream *lanes_link_open_channel (LanesLink *self, const char *name, JsonObjec
   return g_steal_pointer (&channel);
 }
 
-JsonObject *lanes_link_ask (LanesLink *self, const char *name, JsonObject *arguments, GCancellable *cancellable, GError **error)
+JsonObject *
+lanes_link_ask (LanesLink *self,
+                const char *name,
+                JsonObject *arguments,
+                GCancellable *cancellable,
+                GError **error)
 {
   JsonObject *reply = NULL;
-  g_autoptr (GIOStream) channel = lanes_link_open_channel (self, name, arguments, &reply, cancellable, error);
+  g_autoptr (GIOStream) channel =
+      lanes_link_open_channel (self, name, arguments, &reply, cancellable, error);
 
   return reply;
 }
@@ -120,7 +152,8 @@ typedef struct
   GIOStream *events;
 } Listener;
 
-static void listener_free (gpointer data)
+static void
+listener_free (gpointer data)
 {
   Listener *listener = data;
 
@@ -131,16 +164,19 @@ static void listener_free (gpointer data)
   g_free (listener);
 }
 
-static void emit_event (Listener *listener, JsonObject *event)
+static void
+emit_event (Listener *listener, JsonObject *event)
 {
   g_autoptr (LanesLink) self = g_weak_ref_get (&listener->link);
-  int part = lanes_enum_from_nick (LANES_TYPE_PART, lanes_json_get_string (event, "restarted", ""), -1);
+  int part =
+      lanes_enum_from_nick (LANES_TYPE_PART, lanes_json_get_string (event, "restarted", ""), -1);
 
   if (self && part >= 0)
     g_signal_emit (self, signals[RESTARTED], 0, part);
 }
 
-LANES_SUSPENDS static void listen_until_closed (gpointer data)
+LANES_SUSPENDS static void
+listen_until_closed (gpointer data)
 {
   Listener *listener = data;
   GCancellable *abandoned = lanes_channel_get_abandoned (LANES_CHANNEL (listener->events));
@@ -159,7 +195,8 @@ LANES_SUSPENDS static void listen_until_closed (gpointer data)
   g_io_stream_close_finish (listener->stream, lanes_await (), NULL);
 }
 
-LanesLink *lanes_link_open (GIOStream *stream, GCancellable *cancellable, GError **error)
+LanesLink *
+lanes_link_open (GIOStream *stream, GCancellable *cancellable, GError **error)
 {
   LanesWire *wire = lanes_wire_connect (stream, cancellable, error);
   g_autoptr (LanesLink) self = NULL;
@@ -186,18 +223,24 @@ LanesLink *lanes_link_open (GIOStream *stream, GCancellable *cancellable, GError
   return g_steal_pointer (&self);
 }
 
-void lanes_link_close (LanesLink *self)
+void
+lanes_link_close (LanesLink *self)
 {
   lanes_wire_close (self->wire);
 }
 
-gboolean lanes_link_set_up (LanesLink *self, const LanesDesktopSetup *setup, GCancellable *cancellable, GError **error)
+gboolean
+lanes_link_set_up (LanesLink *self,
+                   const LanesDesktopSetup *setup,
+                   GCancellable *cancellable,
+                   GError **error)
 {
   g_autoptr (JsonObject) arguments = json_object_new ();
   g_autoptr (JsonObject) reply = NULL;
   JsonArray *ports = lanes_json_add_array (arguments, "host_ports");
 
-  json_object_set_string_member (arguments, "kind", lanes_enum_to_nick (LANES_TYPE_KIND, setup->kind));
+  json_object_set_string_member (arguments, "kind",
+                                 lanes_enum_to_nick (LANES_TYPE_KIND, setup->kind));
   json_object_set_int_member (arguments, "width", setup->width);
   json_object_set_int_member (arguments, "height", setup->height);
   lanes_json_set_text (arguments, "authority", setup->ca_pem);
@@ -213,17 +256,20 @@ gboolean lanes_link_set_up (LanesLink *self, const LanesDesktopSetup *setup, GCa
   return TRUE;
 }
 
-gboolean lanes_link_has_display (LanesLink *self)
+gboolean
+lanes_link_has_display (LanesLink *self)
 {
   return self->has_display;
 }
 
-GIOStream *lanes_link_open_vnc (LanesLink *self, GCancellable *cancellable, GError **error)
+GIOStream *
+lanes_link_open_vnc (LanesLink *self, GCancellable *cancellable, GError **error)
 {
   return lanes_link_open_channel (self, "vnc", NULL, NULL, cancellable, error);
 }
 
-gboolean lanes_link_type (LanesLink *self, const char *text, GCancellable *cancellable, GError **error)
+gboolean
+lanes_link_type (LanesLink *self, const char *text, GCancellable *cancellable, GError **error)
 {
   g_autoptr (JsonObject) arguments = json_object_new ();
   g_autoptr (JsonObject) reply = NULL;
@@ -233,7 +279,8 @@ gboolean lanes_link_type (LanesLink *self, const char *text, GCancellable *cance
   return reply != NULL;
 }
 
-char *lanes_link_navigate (LanesLink *self, const char *url, GCancellable *cancellable, GError **error)
+char *
+lanes_link_navigate (LanesLink *self, const char *url, GCancellable *cancellable, GError **error)
 {
   g_autoptr (JsonObject) arguments = json_object_new ();
   g_autoptr (JsonObject) reply = NULL;

@@ -52,10 +52,19 @@ void lanes_link_close (LanesLink *self);
 
 /* What typed requests are made of; the guest's table is in lanes-request.c. Sends the request
  * @name with @arguments, which may be NULL and gains a member, and returns the reply unchecked. */
-LANES_SUSPENDS JsonObject *lanes_link_ask (LanesLink *self, const char *name, JsonObject *arguments, GCancellable *cancellable, GError **error);
+LANES_SUSPENDS JsonObject *lanes_link_ask (LanesLink *self,
+                                           const char *name,
+                                           JsonObject *arguments,
+                                           GCancellable *cancellable,
+                                           GError **error);
 
 /* The same for a request that goes on as a stream. @reply may be NULL. */
-LANES_SUSPENDS GIOStream *lanes_link_open_channel (LanesLink *self, const char *name, JsonObject *arguments, JsonObject **reply, GCancellable *cancellable, GError **error);
+LANES_SUSPENDS GIOStream *lanes_link_open_channel (LanesLink *self,
+                                                   const char *name,
+                                                   JsonObject *arguments,
+                                                   JsonObject **reply,
+                                                   GCancellable *cancellable,
+                                                   GError **error);
 
 /* Starts whatever is not running yet, and returns when the desktop can take input. On a running
  * desktop it only brings the ports and the environment up to date. */
@@ -93,4 +102,10 @@ LANES_SUSPENDS LanesCommandResult *lanes_link_run (LanesLink *self,
 
 /* The same under a name of the caller's. A command outlives the wire, and its result is kept until
  * it has been received: asking again for @id, on any opening, joins it and runs nothing twice. */
-LANES_SUSPENDS LanesCommandResult *lanes_link_run_with_id (LanesLink *self, const char *id, const char *command, gboolean background, GCancellable *stop, GCancellable *cancellable, GError **error);
+LANES_SUSPENDS LanesCommandResult *lanes_link_run_with_id (LanesLink *self,
+                                                           const char *id,
+                                                           const char *command,
+                                                           gboolean background,
+                                                           GCancellable *stop,
+                                                           GCancellable *cancellable,
+                                                           GError **error);

@@ -1,7 +1,11 @@
 #include "lanes-channel.h"
 
 G_DECLARE_FINAL_TYPE (LanesChannelInput, lanes_channel_input, LANES, CHANNEL_INPUT, GInputStream)
-G_DECLARE_FINAL_TYPE (LanesChannelOutput, lanes_channel_output, LANES, CHANNEL_OUTPUT, GOutputStream)
+G_DECLARE_FINAL_TYPE (LanesChannelOutput,
+                      lanes_channel_output,
+                      LANES,
+                      CHANNEL_OUTPUT,
+                      GOutputStream)
 
 struct _LanesChannelInput
 {
@@ -25,11 +29,20 @@ struct _LanesChannel
 static void input_pollable_init (GPollableInputStreamInterface *iface);
 static void output_pollable_init (GPollableOutputStreamInterface *iface);
 
-G_DEFINE_FINAL_TYPE_WITH_CODE (LanesChannelInput, lanes_channel_input, G_TYPE_INPUT_STREAM, G_IMPLEMENT_INTERFACE (G_TYPE_POLLABLE_INPUT_STREAM, input_pollable_init))
-G_DEFINE_FINAL_TYPE_WITH_CODE (LanesChannelOutput, lanes_channel_output, G_TYPE_OUTPUT_STREAM, G_IMPLEMENT_INTERFACE (G_TYPE_POLLABLE_OUTPUT_STREAM, output_pollable_init))
+G_DEFINE_FINAL_TYPE_WITH_CODE (LanesChannelInput,
+                               lanes_channel_input,
+                               G_TYPE_INPUT_STREAM,
+                               G_IMPLEMENT_INTERFACE (G_TYPE_POLLABLE_INPUT_STREAM,
+                                                      input_pollable_init))
+G_DEFINE_FINAL_TYPE_WITH_CODE (LanesChannelOutput,
+                               lanes_channel_output,
+                               G_TYPE_OUTPUT_STREAM,
+                               G_IMPLEMENT_INTERFACE (G_TYPE_POLLABLE_OUTPUT_STREAM,
+                                                      output_pollable_init))
 G_DEFINE_FINAL_TYPE (LanesChannel, lanes_channel, G_TYPE_IO_STREAM)
 
-static GSource *create_source (gpointer stream, LanesFlow *flow, GIOCondition direction, GCancellable *cancellable)
+static GSource *
+create_source (gpointer stream, LanesFlow *flow, GIOCondition direction, GCancellable *cancellable)
 {
   g_autoptr (GSource) watch = lanes_flow_create_source (flow, direction);
   GSource *source = g_pollable_source_new_full (stream, NULL, cancellable);
@@ -39,7 +52,12 @@ static GSource *create_source (gpointer stream, LanesFlow *flow, GIOCondition di
 }
 
 /* For worker threads only: the main thread would be waiting for itself. */
-static gboolean block_until_ready (gpointer stream, LanesFlow *flow, GIOCondition direction, GCancellable *cancellable, GError **error)
+static gboolean
+block_until_ready (gpointer stream,
+                   LanesFlow *flow,
+                   GIOCondition direction,
+                   GCancellable *cancellable,
+                   GError **error)
 {
   g_autoptr (GMainContext) context = g_main_context_new ();
   g_autoptr (GSource) source = create_source (stream, flow, direction, cancellable);
@@ -53,7 +71,12 @@ static gboolean block_until_ready (gpointer stream, LanesFlow *flow, GIOConditio
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 
-static gssize input_read (GInputStream *stream, void *buffer, gsize size, GCancellable *cancellable, GError **error)
+static gssize
+input_read (GInputStream *stream,
+            void *buffer,
+            gsize size,
+            GCancellable *cancellable,
+            GError **error)
 {
   LanesFlow *flow = LANES_CHANNEL_INPUT (stream)->flow;
 
@@ -62,50 +85,65 @@ static gssize input_read (GInputStream *stream, void *buffer, gsize size, GCance
   return lanes_flow_read (flow, buffer, size, error);
 }
 
-static gboolean input_close (GInputStream *stream, GCancellable *cancellable, GError **error)
+static gboolean
+input_close (GInputStream *stream, GCancellable *cancellable, GError **error)
 {
   lanes_flow_shut_down (LANES_CHANNEL_INPUT (stream)->flow, G_IO_IN);
   return TRUE;
 }
 
-static gboolean input_is_readable (GPollableInputStream *stream)
+static gboolean
+input_is_readable (GPollableInputStream *stream)
 {
   return lanes_flow_is_ready (LANES_CHANNEL_INPUT (stream)->flow, G_IO_IN);
 }
 
-static GSource *input_create_source (GPollableInputStream *stream, GCancellable *cancellable)
+static GSource *
+input_create_source (GPollableInputStream *stream, GCancellable *cancellable)
 {
   return create_source (stream, LANES_CHANNEL_INPUT (stream)->flow, G_IO_IN, cancellable);
 }
 
-static gssize input_read_nonblocking (GPollableInputStream *stream, void *buffer, gsize size, GError **error)
+static gssize
+input_read_nonblocking (GPollableInputStream *stream, void *buffer, gsize size, GError **error)
 {
   return lanes_flow_read (LANES_CHANNEL_INPUT (stream)->flow, buffer, size, error);
 }
 
-static void input_finalize (GObject *object)
+static void
+input_finalize (GObject *object)
 {
   lanes_flow_unref (LANES_CHANNEL_INPUT (object)->flow);
   G_OBJECT_CLASS (lanes_channel_input_parent_class)->finalize (object);
 }
 
-static void input_pollable_init (GPollableInputStreamInterface *iface)
+static void
+input_pollable_init (GPollableInputStreamInterface *iface)
 {
   iface->is_readable = input_is_readable;
   iface->create_source = input_create_source;
   iface->read_nonblocking = input_read_nonblocking;
 }
 
-static void lanes_channel_input_class_init (LanesChannelInputClass *klass)
+static void
+lanes_channel_input_class_init (LanesChannelInputClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = input_finalize;
   G_INPUT_STREAM_CLASS (klass)->read_fn = input_read;
   G_INPUT_STREAM_CLASS (klass)->close_fn = input_close;
 }
 
-static void lanes_channel_input_init (LanesChannelInput *self) {}
+static void
+lanes_channel_input_init (LanesChannelInput *self)
+{
+}
 
-static gssize output_write (GOutputStream *stream, const void *data, gsize size, GCancellable *cancellable, GError **error)
+static gssize
+output_write (GOutputStream *stream,
+              const void *data,
+              gsize size,
+              GCancellable *cancellable,
+              GError **error)
 {
   LanesFlow *flow = LANES_CHANNEL_OUTPUT (stream)->flow;
 
@@ -114,74 +152,96 @@ static gssize output_write (GOutputStream *stream, const void *data, gsize size,
   return lanes_flow_write (flow, data, size, error);
 }
 
-static gboolean output_close (GOutputStream *stream, GCancellable *cancellable, GError **error)
+static gboolean
+output_close (GOutputStream *stream, GCancellable *cancellable, GError **error)
 {
   lanes_flow_shut_down (LANES_CHANNEL_OUTPUT (stream)->flow, G_IO_OUT);
   return TRUE;
 }
 
-static gboolean output_is_writable (GPollableOutputStream *stream)
+static gboolean
+output_is_writable (GPollableOutputStream *stream)
 {
   return lanes_flow_is_ready (LANES_CHANNEL_OUTPUT (stream)->flow, G_IO_OUT);
 }
 
-static GSource *output_create_source (GPollableOutputStream *stream, GCancellable *cancellable)
+static GSource *
+output_create_source (GPollableOutputStream *stream, GCancellable *cancellable)
 {
   return create_source (stream, LANES_CHANNEL_OUTPUT (stream)->flow, G_IO_OUT, cancellable);
 }
 
-static gssize output_write_nonblocking (GPollableOutputStream *stream, const void *data, gsize size, GError **error)
+static gssize
+output_write_nonblocking (GPollableOutputStream *stream,
+                          const void *data,
+                          gsize size,
+                          GError **error)
 {
   return lanes_flow_write (LANES_CHANNEL_OUTPUT (stream)->flow, data, size, error);
 }
 
-static void output_finalize (GObject *object)
+static void
+output_finalize (GObject *object)
 {
   lanes_flow_unref (LANES_CHANNEL_OUTPUT (object)->flow);
   G_OBJECT_CLASS (lanes_channel_output_parent_class)->finalize (object);
 }
 
-static void output_pollable_init (GPollableOutputStreamInterface *iface)
+static void
+output_pollable_init (GPollableOutputStreamInterface *iface)
 {
   iface->is_writable = output_is_writable;
   iface->create_source = output_create_source;
   iface->write_nonblocking = output_write_nonblocking;
 }
 
-static void lanes_channel_output_class_init (LanesChannelOutputClass *klass)
+static void
+lanes_channel_output_class_init (LanesChannelOutputClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = output_finalize;
   G_OUTPUT_STREAM_CLASS (klass)->write_fn = output_write;
   G_OUTPUT_STREAM_CLASS (klass)->close_fn = output_close;
 }
 
-static void lanes_channel_output_init (LanesChannelOutput *self) {}
+static void
+lanes_channel_output_init (LanesChannelOutput *self)
+{
+}
 
-static GInputStream *channel_get_input (GIOStream *stream)
+static GInputStream *
+channel_get_input (GIOStream *stream)
 {
   return G_INPUT_STREAM (LANES_CHANNEL (stream)->input);
 }
 
-static GOutputStream *channel_get_output (GIOStream *stream)
+static GOutputStream *
+channel_get_output (GIOStream *stream)
 {
   return G_OUTPUT_STREAM (LANES_CHANNEL (stream)->output);
 }
 
 /* Unlike the default, this also works while a read or a write is waiting, and ends it. */
-static gboolean channel_close (GIOStream *stream, GCancellable *cancellable, GError **error)
+static gboolean
+channel_close (GIOStream *stream, GCancellable *cancellable, GError **error)
 {
   lanes_flow_shut_down (LANES_CHANNEL (stream)->input->flow, G_IO_IN | G_IO_OUT);
   return TRUE;
 }
 
-static void channel_close_async (GIOStream *stream, int priority, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer data)
+static void
+channel_close_async (GIOStream *stream,
+                     int priority,
+                     GCancellable *cancellable,
+                     GAsyncReadyCallback callback,
+                     gpointer data)
 {
   g_autoptr (GTask) task = g_task_new (stream, NULL, callback, data);
 
   g_task_return_boolean (task, channel_close (stream, NULL, NULL));
 }
 
-static void channel_finalize (GObject *object)
+static void
+channel_finalize (GObject *object)
 {
   LanesChannel *self = LANES_CHANNEL (object);
 
@@ -190,7 +250,8 @@ static void channel_finalize (GObject *object)
   G_OBJECT_CLASS (lanes_channel_parent_class)->finalize (object);
 }
 
-static void lanes_channel_class_init (LanesChannelClass *klass)
+static void
+lanes_channel_class_init (LanesChannelClass *klass)
 {
   GIOStreamClass *stream_class = G_IO_STREAM_CLASS (klass);
 
@@ -201,13 +262,15 @@ static void lanes_channel_class_init (LanesChannelClass *klass)
   stream_class->close_async = channel_close_async;
 }
 
-static void lanes_channel_init (LanesChannel *self)
+static void
+lanes_channel_init (LanesChannel *self)
 {
   self->input = g_object_new (lanes_channel_input_get_type (), NULL);
   self->output = g_object_new (lanes_channel_output_get_type (), NULL);
 }
 
-LanesChannel *lanes_channel_new (LanesFlow *flow)
+LanesChannel *
+lanes_channel_new (LanesFlow *flow)
 {
   LanesChannel *self = g_object_new (LANES_TYPE_CHANNEL, NULL);
 
@@ -216,12 +279,14 @@ LanesChannel *lanes_channel_new (LanesFlow *flow)
   return self;
 }
 
-GCancellable *lanes_channel_get_abandoned (LanesChannel *self)
+GCancellable *
+lanes_channel_get_abandoned (LanesChannel *self)
 {
   return lanes_flow_get_abandoned (self->input->flow);
 }
 
-gboolean lanes_channel_is_cut (LanesChannel *self)
+gboolean
+lanes_channel_is_cut (LanesChannel *self)
 {
   return lanes_flow_is_cut (self->input->flow);
 }

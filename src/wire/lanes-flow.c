@@ -37,7 +37,8 @@ typedef struct
   GIOCondition direction;
 } Watch;
 
-LanesFlow *lanes_flow_new (guint32 channel, gboolean opened_here, GSource *doorbell)
+LanesFlow *
+lanes_flow_new (guint32 channel, gboolean opened_here, GSource *doorbell)
 {
   LanesFlow *self = g_atomic_rc_box_new0 (LanesFlow);
 
@@ -52,12 +53,14 @@ LanesFlow *lanes_flow_new (guint32 channel, gboolean opened_here, GSource *doorb
   return self;
 }
 
-LanesFlow *lanes_flow_ref (LanesFlow *self)
+LanesFlow *
+lanes_flow_ref (LanesFlow *self)
 {
   return g_atomic_rc_box_acquire (self);
 }
 
-static void flow_clear (gpointer data)
+static void
+flow_clear (gpointer data)
 {
   LanesFlow *self = data;
 
@@ -68,17 +71,20 @@ static void flow_clear (gpointer data)
   g_byte_array_unref (self->outbox);
 }
 
-void lanes_flow_unref (LanesFlow *self)
+void
+lanes_flow_unref (LanesFlow *self)
 {
   g_atomic_rc_box_release_full (self, flow_clear);
 }
 
-static gsize get_writable (LanesFlow *self)
+static gsize
+get_writable (LanesFlow *self)
 {
   return MIN (self->credit, OUTBOX_SIZE - self->outbox->len);
 }
 
-static gboolean is_ready (LanesFlow *self, GIOCondition direction)
+static gboolean
+is_ready (LanesFlow *self, GIOCondition direction)
 {
   if (self->cut || (self->shut & direction))
     return TRUE;
@@ -87,7 +93,8 @@ static gboolean is_ready (LanesFlow *self, GIOCondition direction)
   return self->peer_closed || get_writable (self) > 0;
 }
 
-static void update_watches (LanesFlow *self)
+static void
+update_watches (LanesFlow *self)
 {
   for (GList *link = self->watches; link; link = link->next)
     {
@@ -97,17 +104,20 @@ static void update_watches (LanesFlow *self)
     }
 }
 
-static void ring (LanesFlow *self)
+static void
+ring (LanesFlow *self)
 {
   g_source_set_ready_time (self->doorbell, 0);
 }
 
-static gboolean owes_credit (LanesFlow *self)
+static gboolean
+owes_credit (LanesFlow *self)
 {
   return self->credit_owed >= LANES_FLOW_WINDOW / 4 && !self->peer_ended;
 }
 
-static gboolean apply (LanesFlow *self, const LanesFrame *frame)
+static gboolean
+apply (LanesFlow *self, const LanesFrame *frame)
 {
   switch (frame->type)
     {
@@ -140,7 +150,8 @@ static gboolean apply (LanesFlow *self, const LanesFrame *frame)
     }
 }
 
-gboolean lanes_flow_receive (LanesFlow *self, const LanesFrame *frame)
+gboolean
+lanes_flow_receive (LanesFlow *self, const LanesFrame *frame)
 {
   gboolean valid;
 
@@ -154,7 +165,8 @@ gboolean lanes_flow_receive (LanesFlow *self, const LanesFrame *frame)
   return valid;
 }
 
-gboolean lanes_flow_send (LanesFlow *self, guint32 tag, GByteArray *output)
+gboolean
+lanes_flow_send (LanesFlow *self, guint32 tag, GByteArray *output)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   gboolean closed = self->shut == (G_IO_IN | G_IO_OUT);
@@ -169,7 +181,8 @@ gboolean lanes_flow_send (LanesFlow *self, guint32 tag, GByteArray *output)
 
   if (owes_credit (self))
     {
-      lanes_frame_write (&(LanesFrame){ LANES_FRAME_CREDIT, id, NULL, self->credit_owed }, tag, output);
+      lanes_frame_write (&(LanesFrame){ LANES_FRAME_CREDIT, id, NULL, self->credit_owed }, tag,
+                         output);
       self->room += self->credit_owed;
       self->credit_owed = 0;
     }
@@ -178,7 +191,8 @@ gboolean lanes_flow_send (LanesFlow *self, guint32 tag, GByteArray *output)
     {
       guint count = MIN (self->outbox->len, LANES_FRAME_MAX_PAYLOAD);
 
-      lanes_frame_write (&(LanesFrame){ LANES_FRAME_DATA, id, self->outbox->data, count }, tag, output);
+      lanes_frame_write (&(LanesFrame){ LANES_FRAME_DATA, id, self->outbox->data, count }, tag,
+                         output);
       g_byte_array_remove_range (self->outbox, 0, count);
       update_watches (self);
     }
@@ -194,7 +208,8 @@ gboolean lanes_flow_send (LanesFlow *self, guint32 tag, GByteArray *output)
   return !closed;
 }
 
-void lanes_flow_cut (LanesFlow *self)
+void
+lanes_flow_cut (LanesFlow *self)
 {
   g_mutex_lock (&self->mutex);
   self->cut = TRUE;
@@ -205,18 +220,21 @@ void lanes_flow_cut (LanesFlow *self)
 }
 
 /* Why no byte can move now. */
-static gssize fail (LanesFlow *self, GIOCondition direction, GError **error)
+static gssize
+fail (LanesFlow *self, GIOCondition direction, GError **error)
 {
   if (self->cut)
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CONNECTION_CLOSED, _("The connection to the lane was lost."));
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CONNECTION_CLOSED,
+                         _ ("The connection to the lane was lost."));
   else if (self->peer_closed || (self->shut & direction))
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE, _("The channel is closed."));
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE, _ ("The channel is closed."));
   else
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK, g_strerror (EAGAIN));
   return -1;
 }
 
-gssize lanes_flow_read (LanesFlow *self, void *buffer, gsize size, GError **error)
+gssize
+lanes_flow_read (LanesFlow *self, void *buffer, gsize size, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   gsize count = MIN (size, self->inbox->len - self->inbox_read);
@@ -233,7 +251,8 @@ gssize lanes_flow_read (LanesFlow *self, void *buffer, gsize size, GError **erro
   return count;
 }
 
-gssize lanes_flow_write (LanesFlow *self, const void *data, gsize size, GError **error)
+gssize
+lanes_flow_write (LanesFlow *self, const void *data, gsize size, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   gsize count = MIN (size, get_writable (self));
@@ -248,7 +267,8 @@ gssize lanes_flow_write (LanesFlow *self, const void *data, gsize size, GError *
   return count;
 }
 
-void lanes_flow_shut_down (LanesFlow *self, GIOCondition direction)
+void
+lanes_flow_shut_down (LanesFlow *self, GIOCondition direction)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
@@ -257,19 +277,22 @@ void lanes_flow_shut_down (LanesFlow *self, GIOCondition direction)
   update_watches (self);
 }
 
-gboolean lanes_flow_is_ready (LanesFlow *self, GIOCondition direction)
+gboolean
+lanes_flow_is_ready (LanesFlow *self, GIOCondition direction)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
   return is_ready (self, direction);
 }
 
-static gboolean watch_dispatch (GSource *source, GSourceFunc callback, gpointer data)
+static gboolean
+watch_dispatch (GSource *source, GSourceFunc callback, gpointer data)
 {
   return G_SOURCE_CONTINUE;
 }
 
-static void watch_dispose (GSource *source)
+static void
+watch_dispose (GSource *source)
 {
   LanesFlow *flow = ((Watch *) source)->flow;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&flow->mutex);
@@ -277,12 +300,14 @@ static void watch_dispose (GSource *source)
   flow->watches = g_list_remove (flow->watches, source);
 }
 
-static void watch_finalize (GSource *source)
+static void
+watch_finalize (GSource *source)
 {
   lanes_flow_unref (((Watch *) source)->flow);
 }
 
-GSource *lanes_flow_create_source (LanesFlow *self, GIOCondition direction)
+GSource *
+lanes_flow_create_source (LanesFlow *self, GIOCondition direction)
 {
   static GSourceFuncs funcs = { .dispatch = watch_dispatch, .finalize = watch_finalize };
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
@@ -296,12 +321,14 @@ GSource *lanes_flow_create_source (LanesFlow *self, GIOCondition direction)
   return &watch->source;
 }
 
-GCancellable *lanes_flow_get_abandoned (LanesFlow *self)
+GCancellable *
+lanes_flow_get_abandoned (LanesFlow *self)
 {
   return self->abandoned;
 }
 
-gboolean lanes_flow_is_cut (LanesFlow *self)
+gboolean
+lanes_flow_is_cut (LanesFlow *self)
 {
   return self->cut;
 }

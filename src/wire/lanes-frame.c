@@ -8,14 +8,16 @@
 #define TAG_SIZE 4
 #define CREDIT_SIZE 4
 
-static void put_number (GByteArray *output, guint64 number, guint size)
+static void
+put_number (GByteArray *output, guint64 number, guint size)
 {
   guint64 big = GUINT64_TO_BE (number);
 
   g_byte_array_append (output, (const guint8 *) &big + sizeof big - size, size);
 }
 
-static guint64 get_number (const guint8 *data, guint size)
+static guint64
+get_number (const guint8 *data, guint size)
 {
   guint64 number = 0;
 
@@ -24,7 +26,8 @@ static guint64 get_number (const guint8 *data, guint size)
   return number;
 }
 
-void lanes_greeting_write (const LanesGreeting *self, GByteArray *output)
+void
+lanes_greeting_write (const LanesGreeting *self, GByteArray *output)
 {
   g_byte_array_append (output, (const guint8 *) MAGIC, MAGIC_SIZE);
   put_number (output, self->sender, 1);
@@ -33,13 +36,15 @@ void lanes_greeting_write (const LanesGreeting *self, GByteArray *output)
   put_number (output, self->lane_nonce, 8);
 }
 
-guint32 lanes_greeting_get_tag (const LanesGreeting *self)
+guint32
+lanes_greeting_get_tag (const LanesGreeting *self)
 {
   /* Never zero, which is what an opening pads with. */
   return (guint32) (self->host_nonce ^ self->lane_nonce) | 1;
 }
 
-gboolean lanes_greeting_parse (LanesGreeting *self, const guint8 *data)
+gboolean
+lanes_greeting_parse (LanesGreeting *self, const guint8 *data)
 {
   if (memcmp (data, MAGIC, MAGIC_SIZE) != 0)
     return FALSE;
@@ -49,7 +54,8 @@ gboolean lanes_greeting_parse (LanesGreeting *self, const guint8 *data)
   return self->sender == LANES_END_HOST || self->sender == LANES_END_LANE;
 }
 
-void lanes_frame_write (const LanesFrame *self, guint32 tag, GByteArray *output)
+void
+lanes_frame_write (const LanesFrame *self, guint32 tag, GByteArray *output)
 {
   gboolean is_credit = self->type == LANES_FRAME_CREDIT;
 
@@ -63,7 +69,8 @@ void lanes_frame_write (const LanesFrame *self, guint32 tag, GByteArray *output)
   put_number (output, tag, TAG_SIZE);
 }
 
-static gboolean length_suits_type (guint type, gsize length)
+static gboolean
+length_suits_type (guint type, gsize length)
 {
   switch (type)
     {
@@ -80,7 +87,8 @@ static gboolean length_suits_type (guint type, gsize length)
     }
 }
 
-gssize lanes_frame_parse (LanesFrame *self, guint32 tag, const guint8 *data, gsize size)
+gssize
+lanes_frame_parse (LanesFrame *self, guint32 tag, const guint8 *data, gsize size)
 {
   guint type;
   gsize length;

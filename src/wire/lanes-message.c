@@ -7,14 +7,21 @@
 
 #include <glib/gi18n.h>
 
-static gboolean check_size (gsize size, GError **error)
+static gboolean
+check_size (gsize size, GError **error)
 {
   if (size == 0 || size > LANES_MESSAGE_MAX_SIZE)
-    return lanes_fail (error, LANES_ERROR_INVALID, _("A message to or from a lane must have between 1 and %d bytes."), LANES_MESSAGE_MAX_SIZE);
+    return lanes_fail (error, LANES_ERROR_INVALID,
+                       _ ("A message to or from a lane must have between 1 and %d bytes."),
+                       LANES_MESSAGE_MAX_SIZE);
   return TRUE;
 }
 
-gboolean lanes_message_write (GIOStream *stream, JsonObject *message, GCancellable *cancellable, GError **error)
+gboolean
+lanes_message_write (GIOStream *stream,
+                     JsonObject *message,
+                     GCancellable *cancellable,
+                     GError **error)
 {
   g_autofree char *text = lanes_json_print_object (message);
   g_autoptr (GString) bytes = g_string_new (text);
@@ -24,10 +31,12 @@ gboolean lanes_message_write (GIOStream *stream, JsonObject *message, GCancellab
     return FALSE;
 
   g_string_prepend_len (bytes, (const char *) &size, sizeof size);
-  return lanes_stream_write (g_io_stream_get_output_stream (stream), bytes->str, bytes->len, cancellable, error);
+  return lanes_stream_write (g_io_stream_get_output_stream (stream), bytes->str, bytes->len,
+                             cancellable, error);
 }
 
-JsonObject *lanes_message_read (GIOStream *stream, GCancellable *cancellable, GError **error)
+JsonObject *
+lanes_message_read (GIOStream *stream, GCancellable *cancellable, GError **error)
 {
   GInputStream *input = g_io_stream_get_input_stream (stream);
   g_autofree char *text = NULL;

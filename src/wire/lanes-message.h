@@ -11,7 +11,11 @@
 
 #define LANES_MESSAGE_MAX_SIZE (4 * 1024 * 1024)
 
-LANES_SUSPENDS gboolean lanes_message_write (GIOStream *stream, JsonObject *message, GCancellable *cancellable, GError **error);
+LANES_SUSPENDS gboolean lanes_message_write (GIOStream *stream,
+                                             JsonObject *message,
+                                             GCancellable *cancellable,
+                                             GError **error);
 
 /* Reads nothing past the message. */
-LANES_SUSPENDS JsonObject *lanes_message_read (GIOStream *stream, GCancellable *cancellable, GError **error);
+LANES_SUSPENDS JsonObject *
+lanes_message_read (GIOStream *stream, GCancellable *cancellable, GError **error);

@@ -39,13 +39,19 @@ struct _LanesWire
   guint n_fibers;
 };
 
-enum { CHANNEL, CLOSED, N_SIGNALS };
+enum
+{
+  CHANNEL,
+  CLOSED,
+  N_SIGNALS
+};
 
 static guint signals[N_SIGNALS];
 
 G_DEFINE_FINAL_TYPE (LanesWire, lanes_wire, G_TYPE_OBJECT)
 
-static void lanes_wire_finalize (GObject *object)
+static void
+lanes_wire_finalize (GObject *object)
 {
   LanesWire *self = LANES_WIRE (object);
 
@@ -59,15 +65,19 @@ static void lanes_wire_finalize (GObject *object)
   G_OBJECT_CLASS (lanes_wire_parent_class)->finalize (object);
 }
 
-static void lanes_wire_class_init (LanesWireClass *klass)
+static void
+lanes_wire_class_init (LanesWireClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = lanes_wire_finalize;
 
-  signals[CHANNEL] = g_signal_new ("channel", LANES_TYPE_WIRE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, LANES_TYPE_CHANNEL);
-  signals[CLOSED] = g_signal_new ("closed", LANES_TYPE_WIRE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[CHANNEL] = g_signal_new ("channel", LANES_TYPE_WIRE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                   NULL, G_TYPE_NONE, 1, LANES_TYPE_CHANNEL);
+  signals[CLOSED] = g_signal_new ("closed", LANES_TYPE_WIRE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                  G_TYPE_NONE, 0);
 }
 
-static gboolean doorbell_dispatch (GSource *source, GSourceFunc callback, gpointer data)
+static gboolean
+doorbell_dispatch (GSource *source, GSourceFunc callback, gpointer data)
 {
   LanesWire *self = data;
 
@@ -76,7 +86,8 @@ static gboolean doorbell_dispatch (GSource *source, GSourceFunc callback, gpoint
   return G_SOURCE_CONTINUE;
 }
 
-static void lanes_wire_init (LanesWire *self)
+static void
+lanes_wire_init (LanesWire *self)
 {
   static GSourceFuncs doorbell_funcs = { .dispatch = doorbell_dispatch };
 
@@ -89,7 +100,8 @@ static void lanes_wire_init (LanesWire *self)
   g_source_attach (self->doorbell, NULL);
 }
 
-static LanesWire *wire_new (GIOStream *stream, LanesEnd end)
+static LanesWire *
+wire_new (GIOStream *stream, LanesEnd end)
 {
   LanesWire *self = g_object_new (LANES_TYPE_WIRE, NULL);
 
@@ -99,12 +111,14 @@ static LanesWire *wire_new (GIOStream *stream, LanesEnd end)
   return self;
 }
 
-static gsize count_unread (LanesWire *self)
+static gsize
+count_unread (LanesWire *self)
 {
   return self->input_end - self->input_start;
 }
 
-LANES_SUSPENDS static gboolean fill_input (LanesWire *self, GCancellable *cancellable, GError **error)
+LANES_SUSPENDS static gboolean
+fill_input (LanesWire *self, GCancellable *cancellable, GError **error)
 {
   gssize count;
 
@@ -112,9 +126,12 @@ LANES_SUSPENDS static gboolean fill_input (LanesWire *self, GCancellable *cancel
   memmove (self->input, self->input + self->input_start, self->input_end);
   self->input_start = 0;
 
-  count = lanes_stream_read (g_io_stream_get_input_stream (self->stream), self->input + self->input_end, INPUT_SIZE - self->input_end, cancellable, error);
+  count =
+      lanes_stream_read (g_io_stream_get_input_stream (self->stream), self->input + self->input_end,
+                         INPUT_SIZE - self->input_end, cancellable, error);
   if (count == 0)
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CONNECTION_CLOSED, _("The connection to the lane was lost."));
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CONNECTION_CLOSED,
+                         _ ("The connection to the lane was lost."));
   if (count <= 0)
     return FALSE;
 
@@ -122,20 +139,24 @@ LANES_SUSPENDS static gboolean fill_input (LanesWire *self, GCancellable *cancel
   return TRUE;
 }
 
-LANES_SUSPENDS static gboolean flush_output (LanesWire *self, GCancellable *cancellable, GError **error)
+LANES_SUSPENDS static gboolean
+flush_output (LanesWire *self, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GByteArray) output = self->output;
 
   self->output = g_byte_array_new ();
-  return lanes_stream_write (g_io_stream_get_output_stream (self->stream), output->data, output->len, cancellable, error);
+  return lanes_stream_write (g_io_stream_get_output_stream (self->stream), output->data,
+                             output->len, cancellable, error);
 }
 
-static gboolean is_peers (LanesWire *self, guint32 channel)
+static gboolean
+is_peers (LanesWire *self, guint32 channel)
 {
   return channel % 2 != self->next_channel % 2;
 }
 
-static LanesChannel *add_channel (LanesWire *self, guint32 number)
+static LanesChannel *
+add_channel (LanesWire *self, guint32 number)
 {
   LanesFlow *flow = lanes_flow_new (number, !is_peers (self, number), self->doorbell);
 
@@ -143,7 +164,8 @@ static LanesChannel *add_channel (LanesWire *self, guint32 number)
   return lanes_channel_new (flow);
 }
 
-static gboolean receive_frame (LanesWire *self, const LanesFrame *frame)
+static gboolean
+receive_frame (LanesWire *self, const LanesFrame *frame)
 {
   LanesFlow *flow = g_hash_table_lookup (self->flows, GUINT_TO_POINTER (frame->channel));
   g_autoptr (LanesChannel) channel = NULL;
@@ -164,7 +186,8 @@ static gboolean receive_frame (LanesWire *self, const LanesFrame *frame)
 
   if (self->n_peer_channels == LANES_WIRE_MAX_CHANNELS)
     {
-      lanes_frame_write (&(LanesFrame){ LANES_FRAME_CLOSE, frame->channel }, self->tag, self->output);
+      lanes_frame_write (&(LanesFrame){ LANES_FRAME_CLOSE, frame->channel }, self->tag,
+                         self->output);
       lanes_condition_broadcast (&self->changed);
       return self->output->len <= MAX_UNSENT_REFUSALS;
     }
@@ -176,7 +199,8 @@ static gboolean receive_frame (LanesWire *self, const LanesFrame *frame)
 }
 
 /* Handles the first thing in the input. Its size, 0 if it is incomplete, or -1 to end the wire. */
-static gssize receive_next (LanesWire *self)
+static gssize
+receive_next (LanesWire *self)
 {
   const guint8 *data = self->input + self->input_start;
   LanesGreeting greeting;
@@ -196,14 +220,16 @@ static gssize receive_next (LanesWire *self)
   return size > 0 && !receive_frame (self, &frame) ? -1 : size;
 }
 
-static void finish_fiber (LanesWire *self)
+static void
+finish_fiber (LanesWire *self)
 {
   lanes_wire_close (self);
   self->n_fibers--;
   lanes_condition_broadcast (&self->changed);
 }
 
-LANES_SUSPENDS static void read_frames (LanesWire *self)
+LANES_SUSPENDS static void
+read_frames (LanesWire *self)
 {
   while (!g_cancellable_is_cancelled (self->closing))
     {
@@ -216,7 +242,8 @@ LANES_SUSPENDS static void read_frames (LanesWire *self)
   finish_fiber (self);
 }
 
-static gboolean take_turn (gpointer number, gpointer flow, gpointer data)
+static gboolean
+take_turn (gpointer number, gpointer flow, gpointer data)
 {
   LanesWire *self = data;
 
@@ -227,15 +254,18 @@ static gboolean take_turn (gpointer number, gpointer flow, gpointer data)
   return TRUE;
 }
 
-LANES_SUSPENDS static void write_frames (LanesWire *self)
+LANES_SUSPENDS static void
+write_frames (LanesWire *self)
 {
   do
     g_hash_table_foreach_remove (self->flows, take_turn, self);
-  while (self->output->len > 0 ? flush_output (self, self->closing, NULL) : lanes_condition_wait (&self->changed, self->closing, NULL));
+  while (self->output->len > 0 ? flush_output (self, self->closing, NULL)
+                               : lanes_condition_wait (&self->changed, self->closing, NULL));
   finish_fiber (self);
 }
 
-static void start (LanesWire *self)
+static void
+start (LanesWire *self)
 {
   self->tag = lanes_greeting_get_tag (&self->agreed);
   self->n_fibers = 2;
@@ -243,19 +273,23 @@ static void start (LanesWire *self)
   lanes_fiber_spawn_for (self, write_frames);
 }
 
-static guint64 create_nonce (void)
+static guint64
+create_nonce (void)
 {
   g_autofree char *token = lanes_token_new (sizeof (guint64));
 
   return g_ascii_strtoull (token, NULL, 16);
 }
 
-static gboolean is_awaited (LanesWire *self, const LanesGreeting *greeting)
+static gboolean
+is_awaited (LanesWire *self, const LanesGreeting *greeting)
 {
-  return greeting->sender != self->end && (self->end == LANES_END_LANE || greeting->host_nonce == self->agreed.host_nonce);
+  return greeting->sender != self->end &&
+         (self->end == LANES_END_LANE || greeting->host_nonce == self->agreed.host_nonce);
 }
 
-LANES_SUSPENDS static gboolean find_greeting (LanesWire *self, gsize *n_skipped, GCancellable *cancellable, GError **error)
+LANES_SUSPENDS static gboolean
+find_greeting (LanesWire *self, gsize *n_skipped, GCancellable *cancellable, GError **error)
 {
   for (; *n_skipped < MAX_STALE_BYTES; self->input_start++, (*n_skipped)++)
     {
@@ -265,17 +299,20 @@ LANES_SUSPENDS static gboolean find_greeting (LanesWire *self, gsize *n_skipped,
         if (!fill_input (self, cancellable, error))
           return FALSE;
 
-      if (lanes_greeting_parse (&greeting, self->input + self->input_start) && is_awaited (self, &greeting))
+      if (lanes_greeting_parse (&greeting, self->input + self->input_start) &&
+          is_awaited (self, &greeting))
         {
           self->input_start += LANES_GREETING_SIZE;
           self->agreed = greeting;
           return TRUE;
         }
     }
-  return lanes_fail (error, LANES_ERROR_FAILED, _("Something other than lanes-guest answers in the lane."));
+  return lanes_fail (error, LANES_ERROR_FAILED,
+                     _ ("Something other than lanes-guest answers in the lane."));
 }
 
-LanesWire *lanes_wire_connect (GIOStream *stream, GCancellable *cancellable, GError **error)
+LanesWire *
+lanes_wire_connect (GIOStream *stream, GCancellable *cancellable, GError **error)
 {
   g_autoptr (LanesWire) self = wire_new (stream, LANES_END_HOST);
   gsize n_skipped = 0;
@@ -307,7 +344,10 @@ LanesWire *lanes_wire_connect (GIOStream *stream, GCancellable *cancellable, GEr
 
   if (self->agreed.version != LANES_WIRE_VERSION)
     {
-      lanes_fail (error, LANES_ERROR_UNAVAILABLE, _("The lane speaks version %u of the wire, which this Lanes does not know. Use the Lanes that started it."), self->agreed.version);
+      lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                  _ ("The lane speaks version %u of the wire, which this Lanes does not know. Use "
+                     "the Lanes that started it."),
+                  self->agreed.version);
       return NULL;
     }
 
@@ -315,7 +355,11 @@ LanesWire *lanes_wire_connect (GIOStream *stream, GCancellable *cancellable, GEr
   return g_steal_pointer (&self);
 }
 
-LanesWire *lanes_wire_accept (GIOStream *stream, LanesWire *previous, GCancellable *cancellable, GError **error)
+LanesWire *
+lanes_wire_accept (GIOStream *stream,
+                   LanesWire *previous,
+                   GCancellable *cancellable,
+                   GError **error)
 {
   g_autoptr (LanesWire) self = wire_new (stream, LANES_END_LANE);
   gsize n_skipped = 0;
@@ -330,13 +374,15 @@ LanesWire *lanes_wire_accept (GIOStream *stream, LanesWire *previous, GCancellab
     return NULL;
 
   /* A lane outlives upgrades of the host, so it states its version and the host adapts. */
-  self->agreed = (LanesGreeting){ LANES_END_LANE, LANES_WIRE_VERSION, self->agreed.host_nonce, create_nonce () };
+  self->agreed = (LanesGreeting){ LANES_END_LANE, LANES_WIRE_VERSION, self->agreed.host_nonce,
+                                  create_nonce () };
   lanes_greeting_write (&self->agreed, self->output);
   start (self);
   return g_steal_pointer (&self);
 }
 
-LanesChannel *lanes_wire_open_channel (LanesWire *self)
+LanesChannel *
+lanes_wire_open_channel (LanesWire *self)
 {
   g_autoptr (LanesFlow) dead = NULL;
 
@@ -357,7 +403,8 @@ LanesChannel *lanes_wire_open_channel (LanesWire *self)
   return lanes_channel_new (dead);
 }
 
-void lanes_wire_close (LanesWire *self)
+void
+lanes_wire_close (LanesWire *self)
 {
   g_autoptr (LanesWire) held = g_object_ref (self);
   g_autolist (LanesFlow) flows = NULL;
@@ -373,7 +420,8 @@ void lanes_wire_close (LanesWire *self)
   g_signal_emit (held, signals[CLOSED], 0);
 }
 
-void lanes_wire_wait (LanesWire *self)
+void
+lanes_wire_wait (LanesWire *self)
 {
   while (self->n_fibers > 0)
     lanes_condition_wait (&self->changed, NULL, NULL);

@@ -20,11 +20,15 @@
 G_DECLARE_FINAL_TYPE (LanesWire, lanes_wire, LANES, WIRE, GObject)
 
 /* The host's end. Greets until the lane answers, and skips what earlier openings left behind. */
-LANES_SUSPENDS LanesWire *lanes_wire_connect (GIOStream *stream, GCancellable *cancellable, GError **error);
+LANES_SUSPENDS LanesWire *
+lanes_wire_connect (GIOStream *stream, GCancellable *cancellable, GError **error);
 
 /* The lane's end. @previous, which may be NULL, is the closed wire that last used @stream: the new
  * greeting may be among the bytes that it had already read. */
-LANES_SUSPENDS LanesWire *lanes_wire_accept (GIOStream *stream, LanesWire *previous, GCancellable *cancellable, GError **error);
+LANES_SUSPENDS LanesWire *lanes_wire_accept (GIOStream *stream,
+                                             LanesWire *previous,
+                                             GCancellable *cancellable,
+                                             GError **error);
 
 /* On a closed wire, a channel whose reads and writes fail. */
 LanesChannel *lanes_wire_open_channel (LanesWire *self);

@@ -1,0 +1,28 @@
+/* One run of the lane's Chromium: its profile, its flags and its DevTools pipe. */
+#pragma once
+
+#include "lanes-child.h"
+#include "lanes-environment.h"
+#include "lanes-tabs.h"
+
+#define LANES_TYPE_BROWSER (lanes_browser_get_type ())
+G_DECLARE_FINAL_TYPE (LanesBrowser, lanes_browser, LANES, BROWSER, GObject)
+
+/* NULL if the image has no browser. */
+char *lanes_browser_find_program (void);
+
+/* Returns once the browser's window can take input. */
+LANES_SUSPENDS LanesBrowser *lanes_browser_start (const char *program,
+                                                  LanesEnvironment *environment,
+                                                  guint width,
+                                                  guint height,
+                                                  GCancellable *cancellable,
+                                                  GError **error);
+
+LanesChild *lanes_browser_get_child (LanesBrowser *self);
+LanesDevtools *lanes_browser_get_devtools (LanesBrowser *self);
+LanesTabs *lanes_browser_get_tabs (LanesBrowser *self);
+
+/* The session of the page in the front window's active tab. */
+LANES_SUSPENDS char *
+lanes_browser_find_front_page (LanesBrowser *self, GCancellable *cancellable, GError **error);

@@ -1,0 +1,214 @@
+#include "config.h"
+
+#include "lanes-devtools.h"
+
+#include "lanes-condition.h"
+#include "lanes-error.h"
+#include "lanes-stream.h"
+
+#include <glib/gi18n.h>
+
+#define READ_SIZE 65536
+
+struct _LanesDevtools
+{
+  GObject parent_instance;
+
+  GIOStream *pipe;
+  GString *unsent;
+  GHashTable *calls; /* Call by id */
+  int last_id;
+  LanesCondition changed;
+  GCancellable *closed;
+};
+
+typedef struct
+{
+  const char *session;
+  JsonObject *reply;
+  gboolean orphaned;
+} Call;
+
+static guint event_signal;
+
+G_DEFINE_FINAL_TYPE (LanesDevtools, lanes_devtools, G_TYPE_OBJECT)
+
+static void
+lanes_devtools_finalize (GObject *object)
+{
+  LanesDevtools *self = LANES_DEVTOOLS (object);
+
+  g_object_unref (self->pipe);
+  g_object_unref (self->closed);
+  g_string_free (self->unsent, TRUE);
+  g_hash_table_unref (self->calls);
+  G_OBJECT_CLASS (lanes_devtools_parent_class)->finalize (object);
+}
+
+static void
+lanes_devtools_class_init (LanesDevtoolsClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = lanes_devtools_finalize;
+  event_signal =
+      g_signal_new ("event", LANES_TYPE_DEVTOOLS, G_SIGNAL_RUN_LAST | G_SIGNAL_DETAILED, 0, NULL,
+                    NULL, NULL, G_TYPE_NONE, 3, G_TYPE_STRING, G_TYPE_STRING, JSON_TYPE_OBJECT);
+}
+
+static void
+lanes_devtools_init (LanesDevtools *self)
+{
+  self->unsent = g_string_new (NULL);
+  self->calls = g_hash_table_new (NULL, NULL);
+  self->closed = g_cancellable_new ();
+}
+
+/* Chromium never answers the calls of a session that has ended. */
+static void
+orphan_call (gpointer id, gpointer data, gpointer session)
+{
+  Call *call = data;
+
+  call->orphaned |= g_strcmp0 (call->session, session) == 0;
+}
+
+static void
+receive (LanesDevtools *self, const char *text, gsize length)
+{
+  g_autoptr (JsonObject) message = lanes_json_parse_object (text, length, NULL);
+  const char *method = lanes_json_get_string (message, "method", NULL);
+  JsonObject *params = lanes_json_get_object (message, "params");
+  Call *call =
+      g_hash_table_lookup (self->calls, GINT_TO_POINTER (lanes_json_get_int (message, "id", 0)));
+
+  if (call && !call->reply)
+    call->reply = json_object_ref (message);
+  if (g_strcmp0 (method, "Target.detachedFromTarget") == 0)
+    g_hash_table_foreach (self->calls, orphan_call,
+                          (gpointer) lanes_json_get_string (params, "sessionId", ""));
+  if (method)
+    g_signal_emit (self, event_signal, g_quark_try_string (method), method,
+                   lanes_json_get_string (message, "sessionId", NULL), params);
+}
+
+LANES_SUSPENDS static void
+read_messages (LanesDevtools *self)
+{
+  g_autofree char *buffer = g_malloc (READ_SIZE);
+  g_autoptr (GString) partial = g_string_new (NULL);
+  gssize count;
+
+  while ((count = lanes_stream_read (g_io_stream_get_input_stream (self->pipe), buffer, READ_SIZE,
+                                     NULL, NULL)) > 0)
+    {
+      const char *start = buffer;
+      const char *end;
+
+      for (; (end = memchr (start, '\0', buffer + count - start)); start = end + 1)
+        {
+          g_autoptr (GString) whole = g_string_append_len (partial, start, end - start);
+
+          partial = g_string_new (NULL);
+          receive (self, whole->str, whole->len);
+        }
+      g_string_append_len (partial, start, buffer + count - start);
+      lanes_condition_broadcast (&self->changed);
+    }
+
+  g_cancellable_cancel (self->closed);
+  lanes_condition_broadcast (&self->changed);
+}
+
+LANES_SUSPENDS static void
+write_messages (LanesDevtools *self)
+{
+  while (!g_cancellable_is_cancelled (self->closed))
+    if (self->unsent->len == 0)
+      lanes_condition_wait (&self->changed, NULL, NULL);
+    else
+      {
+        g_autoptr (GString) bytes = self->unsent;
+
+        self->unsent = g_string_new (NULL);
+        lanes_stream_write (g_io_stream_get_output_stream (self->pipe), bytes->str, bytes->len,
+                            self->closed, NULL);
+      }
+}
+
+LanesDevtools *
+lanes_devtools_new (GIOStream *pipe)
+{
+  LanesDevtools *self = g_object_new (LANES_TYPE_DEVTOOLS, NULL);
+
+  self->pipe = g_object_ref (pipe);
+  lanes_fiber_spawn_for (self, read_messages);
+  lanes_fiber_spawn_for (self, write_messages);
+  return self;
+}
+
+void
+lanes_devtools_send (LanesDevtools *self, const char *session, const char *method, GVariant *params)
+{
+  g_autoptr (GVariant) owned = params ? g_variant_ref_sink (params) : NULL;
+  g_autoptr (JsonObject) message = json_object_new ();
+  g_autofree char *text = NULL;
+
+  self->last_id = self->last_id % G_MAXINT32 + 1;
+  json_object_set_int_member (message, "id", self->last_id);
+  lanes_json_set_text (message, "method", method);
+  lanes_json_set_text (message, "sessionId", session);
+  if (owned)
+    json_object_set_member (message, "params", json_gvariant_serialize (owned));
+
+  text = lanes_json_print_object (message);
+  g_string_append_len (self->unsent, text, strlen (text) + 1);
+  lanes_condition_broadcast (&self->changed);
+}
+
+static JsonObject *
+unwrap (JsonObject *reply, GError **error)
+{
+  JsonObject *result = lanes_json_get_object (reply, "result");
+
+  if (result)
+    return json_object_ref (result);
+
+  if (reply)
+    lanes_fail (error, LANES_ERROR_FAILED, _ ("The browser says: %s"),
+                lanes_json_get_string (lanes_json_get_object (reply, "error"), "message", ""));
+  else
+    lanes_fail (error, LANES_ERROR_FAILED,
+                _ ("The browser or its tab closed. Look at the screen and try again."));
+  return NULL;
+}
+
+JsonObject *
+lanes_devtools_call (LanesDevtools *self,
+                     const char *session,
+                     const char *method,
+                     GVariant *params,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  g_autoptr (LanesDevtools) held = g_object_ref (self);
+  g_autofree char *own_session = g_strdup (session);
+  g_autoptr (JsonObject) reply = NULL;
+  Call call = { own_session };
+  gboolean waiting = TRUE;
+  gpointer id;
+
+  lanes_devtools_send (held, session, method, params);
+  id = GINT_TO_POINTER (held->last_id);
+  g_hash_table_insert (held->calls, id, &call);
+  while (waiting && !call.reply && !call.orphaned && !g_cancellable_is_cancelled (held->closed))
+    waiting = lanes_condition_wait (&held->changed, cancellable, error);
+  g_hash_table_remove (held->calls, id);
+
+  reply = call.reply;
+  return waiting ? unwrap (reply, error) : NULL;
+}
+
+GCancellable *
+lanes_devtools_get_closed (LanesDevtools *self)
+{
+  return self->closed;
+}

@@ -1,0 +1,31 @@
+/* One request from the host, and the table of what the guest can be asked.
+ *
+ * A new kind of request is a handler in a file of its own, declared here, and a row in the table.
+ * A handler runs in its own fiber. It fills in the reply, or sets an error.
+ */
+#pragma once
+
+#include "lanes-desktop.h"
+#include "lanes-message.h"
+#include "lanes-ports.h"
+
+typedef struct
+{
+  LanesDesktop *desktop;
+  LanesPorts *ports;
+  GIOStream *channel;
+  GCancellable *cancellable; /* fires when the host gives up or the wire is lost */
+  JsonObject *arguments;
+  JsonObject *reply;
+  gboolean replied;
+} LanesRequest;
+
+/* Reads the request on @channel and handles it, in a new fiber. */
+void lanes_request_serve (LanesChannel *channel, LanesDesktop *desktop, LanesPorts *ports);
+
+/* Sends the reply now, for a handler that goes on to use the channel. */
+LANES_SUSPENDS gboolean lanes_request_reply (LanesRequest *self, GError **error);
+
+LANES_SUSPENDS gboolean lanes_request_navigate (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_run (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_type (LanesRequest *request, GError **error);

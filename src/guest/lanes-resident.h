@@ -1,0 +1,22 @@
+/* The guest that stays: it owns the desktop and serves one wire at a time, the newest.
+ *
+ * A wire reaches it as a socket passed to the unix socket in its folder, or on a serial port.
+ */
+#pragma once
+
+#include "lanes-environment.h"
+#include "lanes-fiber.h"
+
+#define LANES_TYPE_RESIDENT (lanes_resident_get_type ())
+G_DECLARE_FINAL_TYPE (LanesResident, lanes_resident, LANES, RESIDENT, GObject)
+
+/* Takes @environment. @port may be NULL. */
+LanesResident *lanes_resident_new (LanesEnvironment *environment, GIOStream *port);
+
+/* Serves until @stop fires, then ends the desktop. */
+LANES_SUSPENDS gboolean lanes_resident_run (LanesResident *self,
+                                            GCancellable *stop,
+                                            GError **error);
+
+/* From another process: passes the socket @fd to the resident of @folder, once there is one. */
+LANES_SUSPENDS gboolean lanes_resident_attach (const char *folder, int fd, GError **error);

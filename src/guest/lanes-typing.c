@@ -1,0 +1,196 @@
+/* The request "type": exact text, as key presses, into whatever program has the focus.
+ *
+ * A program looks a key up when it handles the event, not when the key was pressed. So the keymap
+ * changes only once the program has caught up.
+ */
+#include "config.h"
+
+#include "lanes-request.h"
+
+#include "lanes-condition.h"
+#include "lanes-error.h"
+#include "lanes-keymap.h"
+#include "lanes-x11.h"
+
+#include <glib/gi18n.h>
+#include <xcb/xtest.h>
+
+#define KEYSYM_SHIFT 0xffe1
+#define KEYSYM_CAPS_LOCK 0xffe5
+
+typedef struct
+{
+  const char *display;
+  const char *text;
+  GCancellable *cancellable;
+
+  LanesX11 *x11;
+  LanesKeymap keymap;
+  const xcb_keysym_t *own; /* the whole map, from the first keycode, @width keysyms to a key */
+  guint first_keycode;
+  guint width;
+  guint32 borrowed[LANES_N_KEYCODES];
+} Typing;
+
+static xcb_get_keyboard_mapping_reply_t *
+read_keymap (Typing *self)
+{
+  xcb_connection_t *connection = self->x11->connection;
+  const xcb_setup_t *setup = xcb_get_setup (connection);
+  guint n_keys = setup->max_keycode - setup->min_keycode + 1;
+  xcb_get_keyboard_mapping_reply_t *reply = xcb_get_keyboard_mapping_reply (
+      connection, xcb_get_keyboard_mapping (connection, setup->min_keycode, n_keys), NULL);
+
+  if (!reply)
+    return NULL;
+
+  self->own = xcb_get_keyboard_mapping_keysyms (reply);
+  self->first_keycode = setup->min_keycode;
+  self->width = reply->keysyms_per_keycode;
+  for (gsize i = 0; i < n_keys; i++)
+    for (gsize level = 0; level < MIN (self->width, 2); level++)
+      self->keymap.keysyms[self->first_keycode + i][level] = self->own[i * self->width + level];
+  return reply;
+}
+
+static void
+send_key (Typing *self, guint8 keycode, gboolean down)
+{
+  xcb_test_fake_input (self->x11->connection, down ? XCB_KEY_PRESS : XCB_KEY_RELEASE, keycode,
+                       XCB_CURRENT_TIME, XCB_NONE, 0, 0, 0);
+}
+
+static void
+tap (Typing *self, guint8 keycode)
+{
+  send_key (self, keycode, TRUE);
+  send_key (self, keycode, FALSE);
+}
+
+static gboolean
+is_caps_locked (Typing *self)
+{
+  xcb_connection_t *connection = self->x11->connection;
+  g_autofree xcb_query_pointer_reply_t *reply =
+      xcb_query_pointer_reply (connection, xcb_query_pointer (connection, self->x11->root), NULL);
+
+  return reply && (reply->mask & XCB_MOD_MASK_LOCK);
+}
+
+static void
+remap_run (Typing *self, guint first, guint count)
+{
+  g_autofree xcb_keysym_t *keysyms =
+      g_memdup2 (self->own + (gsize) (first - self->first_keycode) * self->width,
+                 sizeof (xcb_keysym_t) * count * self->width);
+
+  /* The same keysym on both levels, or the server would make a pair of cases of it. */
+  for (guint i = 0; i < count * self->width; i++)
+    if (self->borrowed[first + i / self->width])
+      keysyms[i] = i % self->width < 2 ? self->borrowed[first + i / self->width] : XCB_NO_SYMBOL;
+  xcb_change_keyboard_mapping (self->x11->connection, count, first, self->width, keysyms);
+}
+
+/* Every change makes every program reload the map, so neighbouring keys change together. */
+static void
+remap (Typing *self, const guint32 *borrowed)
+{
+  guint run = 0;
+
+  for (guint key = 0; key <= LANES_N_KEYCODES; key++)
+    if (key < LANES_N_KEYCODES && self->borrowed[key] != borrowed[key])
+      {
+        self->borrowed[key] = borrowed[key];
+        run++;
+      }
+    else if (run > 0)
+      {
+        remap_run (self, key - run, run);
+        run = 0;
+      }
+}
+
+static void
+type_batch (Typing *self, const LanesBatch *batch)
+{
+  guint8 shift = lanes_keymap_find_key (&self->keymap, KEYSYM_SHIFT);
+
+  remap (self, batch->borrowed);
+  for (guint i = 0; i < batch->n_strokes; i++)
+    {
+      if (batch->strokes[i].shifted)
+        send_key (self, shift, TRUE);
+      tap (self, batch->strokes[i].keycode);
+      if (batch->strokes[i].shifted)
+        send_key (self, shift, FALSE);
+    }
+  lanes_x11_wait_for_focused_program (self->x11, NULL);
+}
+
+static gboolean
+type_batches (Typing *self, GError **error)
+{
+  const char *text = self->text;
+  LanesBatch batch;
+
+  while (*text)
+    {
+      if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
+        return FALSE;
+
+      text = lanes_keymap_plan (&self->keymap, text, &batch);
+      if (batch.n_strokes == 0)
+        return lanes_fail (error, LANES_ERROR_FAILED,
+                           _ ("The lane’s keyboard layout has no Latin keys to type with."));
+      type_batch (self, &batch);
+    }
+  return TRUE;
+}
+
+static gboolean
+type_on_thread (gpointer data, GError **error)
+{
+  static const guint32 nothing_borrowed[LANES_N_KEYCODES];
+  Typing *self = data;
+  g_autoptr (LanesX11) x11 = self->x11 = lanes_x11_open (self->display, error);
+  g_autofree xcb_get_keyboard_mapping_reply_t *mapping = x11 ? read_keymap (self) : NULL;
+  gboolean was_locked;
+  gboolean typed;
+
+  if (!x11)
+    return FALSE;
+
+  was_locked = is_caps_locked (self);
+  if (was_locked)
+    tap (self, lanes_keymap_find_key (&self->keymap, KEYSYM_CAPS_LOCK));
+
+  typed = type_batches (self, error);
+
+  remap (self, nothing_borrowed);
+  if (was_locked)
+    tap (self, lanes_keymap_find_key (&self->keymap, KEYSYM_CAPS_LOCK));
+
+  if (!lanes_x11_sync (x11) && typed)
+    return lanes_fail (error, LANES_ERROR_FAILED,
+                       _ ("The lane’s X server ended while the text was typed."));
+  return typed;
+}
+
+gboolean
+lanes_request_type (LanesRequest *request, GError **error)
+{
+  static LanesLock keyboard;
+  g_autoptr (LanesLock) held = NULL;
+  g_autofree char *display = NULL;
+  g_autofree Typing *typing = g_new0 (Typing, 1);
+
+  typing->text = lanes_json_get_string (request->arguments, "text", "");
+  typing->cancellable = request->cancellable;
+  if (!lanes_keymap_check_text (typing->text, error) ||
+      !(held = lanes_lock_acquire (&keyboard, request->cancellable, error)) ||
+      !(typing->display = display =
+            lanes_desktop_dup_display (request->desktop, request->cancellable, error)))
+    return FALSE;
+
+  return lanes_await_thread (type_on_thread, typing, error);
+}

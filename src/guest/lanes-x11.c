@@ -1,0 +1,268 @@
+#include "config.h"
+
+#include "lanes-x11.h"
+
+#include "lanes-error.h"
+
+#include <glib/gi18n.h>
+
+#define MAX_PROPERTY_WORDS 1024
+#define PING_LIMIT (20 * G_TIME_SPAN_SECOND)
+#define PING_CHECK_MS 50
+#define IDLE_LIMIT (5 * G_TIME_SPAN_SECOND)
+#define IDLE_CHECK_US 500
+
+typedef xcb_get_property_reply_t Property;
+
+LanesX11 *
+lanes_x11_open (const char *display, GError **error)
+{
+  g_autoptr (LanesX11) self = g_new0 (LanesX11, 1);
+
+  self->connection = xcb_connect (display, NULL);
+  if (xcb_connection_has_error (self->connection))
+    {
+      lanes_fail (error, LANES_ERROR_FAILED, _ ("The lane’s X server does not answer. Try again."));
+      return NULL;
+    }
+
+  self->root = xcb_setup_roots_iterator (xcb_get_setup (self->connection)).data->root;
+  return g_steal_pointer (&self);
+}
+
+void
+lanes_x11_close (LanesX11 *self)
+{
+  xcb_disconnect (self->connection);
+  g_free (self);
+}
+
+static xcb_atom_t
+get_atom (LanesX11 *self, const char *name)
+{
+  xcb_intern_atom_cookie_t cookie = xcb_intern_atom (self->connection, FALSE, strlen (name), name);
+  g_autofree xcb_intern_atom_reply_t *reply =
+      xcb_intern_atom_reply (self->connection, cookie, NULL);
+
+  return reply ? reply->atom : XCB_NONE;
+}
+
+/* NULL if the window has no such property, or is gone. */
+static Property *
+get_property (LanesX11 *self, xcb_window_t window, const char *name)
+{
+  xcb_get_property_cookie_t cookie = xcb_get_property (
+      self->connection, FALSE, window, get_atom (self, name), XCB_ATOM_ANY, 0, MAX_PROPERTY_WORDS);
+  g_autofree Property *reply = xcb_get_property_reply (self->connection, cookie, NULL);
+
+  return reply && reply->type != XCB_NONE ? g_steal_pointer (&reply) : NULL;
+}
+
+static GArray *
+get_numbers (LanesX11 *self, xcb_window_t window, const char *name)
+{
+  g_autofree Property *property = get_property (self, window, name);
+  GArray *numbers = g_array_new (TRUE, TRUE, sizeof (guint32));
+
+  if (property && property->format == 32)
+    g_array_append_vals (numbers, xcb_get_property_value (property), property->value_len);
+  return numbers;
+}
+
+static guint32
+get_number (LanesX11 *self, xcb_window_t window, const char *name)
+{
+  g_autoptr (GArray) numbers = get_numbers (self, window, name);
+
+  return g_array_index (numbers, guint32, 0);
+}
+
+static gboolean
+lists_atom (LanesX11 *self, xcb_window_t window, const char *name, const char *atom_name)
+{
+  g_autoptr (GArray) atoms = get_numbers (self, window, name);
+  xcb_atom_t atom = get_atom (self, atom_name);
+
+  for (guint i = 0; i < atoms->len; i++)
+    if (g_array_index (atoms, guint32, i) == atom)
+      return TRUE;
+  return FALSE;
+}
+
+static char *
+get_text (LanesX11 *self, xcb_window_t window, const char *name)
+{
+  g_autofree Property *property = get_property (self, window, name);
+
+  return property ? g_utf8_make_valid (xcb_get_property_value (property),
+                                       xcb_get_property_value_length (property))
+                  : NULL;
+}
+
+gboolean
+lanes_x11_sync (LanesX11 *self)
+{
+  g_autofree xcb_get_input_focus_reply_t *reply =
+      xcb_get_input_focus_reply (self->connection, xcb_get_input_focus (self->connection), NULL);
+
+  return reply != NULL;
+}
+
+static gboolean
+take_pong (LanesX11 *self, const xcb_client_message_event_t *ping)
+{
+  for (;;)
+    {
+      g_autofree xcb_client_message_event_t *event =
+          (gpointer) xcb_poll_for_event (self->connection);
+
+      if (!event)
+        return FALSE;
+      if ((event->response_type & 0x7f) == XCB_CLIENT_MESSAGE &&
+          memcmp (event->data.data32, ping->data.data32, 3 * sizeof (guint32)) == 0)
+        return TRUE;
+    }
+}
+
+/* A program answers a ping when it comes to it in its queue of events. */
+static void
+ping (LanesX11 *self, xcb_window_t window, GCancellable *cancellable)
+{
+  gint64 start = g_get_monotonic_time ();
+  guint32 mask = XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY;
+  GPollFD readable = { xcb_get_file_descriptor (self->connection), G_IO_IN };
+  xcb_client_message_event_t event = {
+    .response_type = XCB_CLIENT_MESSAGE,
+    .format = 32,
+    .window = window,
+    .type = get_atom (self, "WM_PROTOCOLS"),
+    .data.data32 = { get_atom (self, "_NET_WM_PING"), (guint32) start, window },
+  };
+
+  xcb_change_window_attributes (self->connection, self->root, XCB_CW_EVENT_MASK, &mask);
+  xcb_send_event (self->connection, FALSE, window, XCB_EVENT_MASK_NO_EVENT, (const char *) &event);
+
+  /* The keys may have closed the window. */
+  while (get_number (self, window, "WM_STATE") != 0 && !take_pong (self, &event) &&
+         g_get_monotonic_time () - start < PING_LIMIT && !g_cancellable_is_cancelled (cancellable))
+    g_poll (&readable, 1, PING_CHECK_MS);
+}
+
+/* What changes whenever the process runs. NULL while it is not asleep; empty once it is gone. */
+static char *
+read_sleep_mark (guint32 pid)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%u/status", pid);
+  g_autofree char *status = NULL;
+  const char *switches;
+
+  if (!g_file_get_contents (path, &status, NULL, NULL) || strstr (status, "State:\tZ"))
+    return g_strdup ("");
+  if (!strstr (status, "State:\tS"))
+    return NULL;
+  switches = strstr (status, "voluntary_ctxt_switches");
+  return g_strdup (switches ? switches : "");
+}
+
+/* For programs such as xterm that know no ping. One that slept through two round trips of ours was
+ * not waiting for a reply from the server, so it has run out of events. */
+static void
+wait_until_idle (LanesX11 *self, guint32 pid, GCancellable *cancellable)
+{
+  gint64 limit = g_get_monotonic_time () + IDLE_LIMIT;
+
+  while (g_get_monotonic_time () < limit && !g_cancellable_is_cancelled (cancellable))
+    {
+      g_autofree char *before = read_sleep_mark (pid);
+      g_autofree char *after = NULL;
+
+      if (!lanes_x11_sync (self) || !lanes_x11_sync (self))
+        return;
+      after = read_sleep_mark (pid);
+      if (before && g_strcmp0 (before, after) == 0)
+        return;
+      g_usleep (IDLE_CHECK_US);
+    }
+}
+
+void
+lanes_x11_wait_for_focused_program (LanesX11 *self, GCancellable *cancellable)
+{
+  xcb_window_t window = get_number (self, self->root, "_NET_ACTIVE_WINDOW");
+
+  if (window == XCB_NONE)
+    return;
+  if (lists_atom (self, window, "WM_PROTOCOLS", "_NET_WM_PING"))
+    ping (self, window, cancellable);
+  else
+    wait_until_idle (self, get_number (self, window, "_NET_WM_PID"), cancellable);
+}
+
+static void
+toplevel_free (gpointer data)
+{
+  LanesToplevel *toplevel = data;
+
+  g_free (toplevel->title);
+  g_free (toplevel);
+}
+
+static LanesToplevel *
+read_toplevel (LanesX11 *self, xcb_window_t window)
+{
+  xcb_connection_t *connection = self->connection;
+  g_autofree xcb_get_geometry_reply_t *size =
+      xcb_get_geometry_reply (connection, xcb_get_geometry (connection, window), NULL);
+  g_autofree xcb_translate_coordinates_reply_t *place = xcb_translate_coordinates_reply (
+      connection, xcb_translate_coordinates (connection, window, self->root, 0, 0), NULL);
+  g_autofree char *role = get_text (self, window, "WM_WINDOW_ROLE");
+  LanesToplevel *toplevel;
+
+  if (!size || !place || lists_atom (self, window, "_NET_WM_STATE", "_NET_WM_STATE_HIDDEN"))
+    return NULL;
+
+  toplevel = g_new0 (LanesToplevel, 1);
+  toplevel->box = (LanesBox){ place->dst_x, place->dst_y, size->width, size->height };
+  toplevel->pid = get_number (self, window, "_NET_WM_PID");
+  toplevel->is_browser = g_strcmp0 (role, "browser") == 0 || g_strcmp0 (role, "pop-up") == 0;
+  toplevel->title = get_text (self, window, "_NET_WM_NAME") ?: get_text (self, window, "WM_NAME") ?: g_strdup ("");
+  return toplevel;
+}
+
+typedef struct
+{
+  const char *display;
+  GPtrArray *toplevels;
+} Listing;
+
+static gboolean
+list_toplevels (gpointer data, GError **error)
+{
+  Listing *listing = data;
+  g_autoptr (LanesX11) self = lanes_x11_open (listing->display, error);
+  g_autoptr (GArray) windows = NULL;
+
+  if (!self)
+    return FALSE;
+
+  windows = get_numbers (self, self->root, "_NET_CLIENT_LIST_STACKING");
+  listing->toplevels = g_ptr_array_new_with_free_func (toplevel_free);
+  for (guint i = windows->len; i > 0; i--)
+    {
+      LanesToplevel *toplevel = read_toplevel (self, g_array_index (windows, guint32, i - 1));
+
+      if (toplevel)
+        g_ptr_array_add (listing->toplevels, toplevel);
+    }
+  return TRUE;
+}
+
+GPtrArray *
+lanes_x11_list_toplevels (const char *display, GError **error)
+{
+  g_autofree char *name = g_strdup (display);
+  Listing listing = { name };
+
+  lanes_await_thread (list_toplevels, &listing, error);
+  return listing.toplevels;
+}

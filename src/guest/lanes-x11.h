@@ -1,0 +1,44 @@
+/* A short-lived connection to the lane's X server. Every call blocks, so it belongs on a worker
+ * thread; the calls marked LANES_SUSPENDS go there by themselves. */
+#pragma once
+
+#include "lanes-fiber.h"
+
+#include <xcb/xcb.h>
+
+typedef struct
+{
+  int x;
+  int y;
+  int width;
+  int height;
+} LanesBox;
+
+typedef struct
+{
+  xcb_connection_t *connection;
+  xcb_window_t root;
+} LanesX11;
+
+/* A program's window, as the window manager lists it. */
+typedef struct
+{
+  LanesBox box;
+  char *title;
+  guint32 pid;
+  gboolean is_browser;
+} LanesToplevel;
+
+LanesX11 *lanes_x11_open (const char *display, GError **error);
+void lanes_x11_close (LanesX11 *self);
+
+/* Returns once the server has handled all that was sent, and has passed the events on. */
+gboolean lanes_x11_sync (LanesX11 *self);
+
+/* Returns once the program with the focus has handled the events sent to it so far. */
+void lanes_x11_wait_for_focused_program (LanesX11 *self, GCancellable *cancellable);
+
+/* The visible LanesToplevel, front one first. */
+LANES_SUSPENDS GPtrArray *lanes_x11_list_toplevels (const char *display, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesX11, lanes_x11_close)
