@@ -2,6 +2,7 @@
 # A folder comes after all that it depends on.
 subdir('base')
 subdir('history')
+subdir('tasks')
 subdir('wire')
 subdir('link')
 subdir('guest')

@@ -3,6 +3,7 @@ subdir('runner')
 
 subdir('base')
 subdir('history')
+subdir('tasks')
 subdir('wire')
 subdir('guest')
 subdir('screen')

@@ -117,6 +117,43 @@ lanes_json_get_array (JsonObject *object, const char *name)
   return holds (node, JSON_TYPE_ARRAY) ? json_node_get_array (node) : NULL;
 }
 
+guint
+lanes_json_count (JsonArray *array)
+{
+  return array != NULL ? json_array_get_length (array) : 0;
+}
+
+JsonObject *
+lanes_json_object_at (JsonArray *array, guint index)
+{
+  JsonNode *node = index < lanes_json_count (array) ? json_array_get_element (array, index) : NULL;
+
+  return holds (node, JSON_TYPE_OBJECT) ? json_node_get_object (node) : NULL;
+}
+
+GStrv
+lanes_json_dup_strings (JsonObject *object, const char *name)
+{
+  JsonArray *array = lanes_json_get_array (object, name);
+  g_autoptr (GStrvBuilder) strings = g_strv_builder_new ();
+
+  for (guint i = 0; i < lanes_json_count (array); i++)
+    if (lanes_json_holds_string (json_array_get_element (array, i)))
+      g_strv_builder_add (strings, json_array_get_string_element (array, i));
+  return g_strv_builder_end (strings);
+}
+
+JsonObject *
+lanes_json_copy_object (JsonObject *object)
+{
+  g_autoptr (GList) names = object != NULL ? json_object_get_members (object) : NULL;
+  JsonObject *copy = json_object_new ();
+
+  for (GList *name = names; name != NULL; name = name->next)
+    json_object_set_member (copy, name->data, json_object_dup_member (object, name->data));
+  return copy;
+}
+
 void
 lanes_json_set_text (JsonObject *object, const char *name, const char *text)
 {

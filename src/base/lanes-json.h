@@ -28,6 +28,16 @@ gboolean lanes_json_get_boolean (JsonObject *object, const char *name, gboolean 
 JsonObject *lanes_json_get_object (JsonObject *object, const char *name);
 JsonArray *lanes_json_get_array (JsonObject *object, const char *name);
 
+/* The same for the elements of @array, which may be NULL too. */
+guint lanes_json_count (JsonArray *array);
+JsonObject *lanes_json_object_at (JsonArray *array, guint index);
+
+/* The strings in an array member; never NULL. */
+GStrv lanes_json_dup_strings (JsonObject *object, const char *name);
+
+/* A new object that shares @object's values. */
+JsonObject *lanes_json_copy_object (JsonObject *object);
+
 /* Sets a member to @text, made valid UTF-8. NULL sets nothing. */
 void lanes_json_set_text (JsonObject *object, const char *name, const char *text);
 void lanes_json_set_strings (JsonObject *object, const char *name, const char *const *strings);

@@ -69,6 +69,20 @@ typedef enum
   LANES_OUTCOME_PENDING,
 } LanesOutcome;
 
+/* Where one task of a run stands. From "done" on, it has ended. */
+typedef enum
+{
+  LANES_TASK_QUEUED,
+  LANES_TASK_RUNNING,
+  LANES_TASK_DONE,
+  LANES_TASK_FAILED,
+  LANES_TASK_DENIED,
+  LANES_TASK_UNAVAILABLE,
+  LANES_TASK_TIMED_OUT, /*< nick=timed_out >*/
+  LANES_TASK_STOPPED,   /* interrupted before it had sent a write */
+  LANES_TASK_UNCERTAIN, /* interrupted after it had sent one */
+} LanesTaskState;
+
 /* How one of the checks of `lanes doctor` came out. */
 typedef enum
 {

@@ -151,6 +151,94 @@
     </method>
   </interface>
 
+  <!-- Beside the fleet. An environment is the caller's, as NAME=VALUE: keys and the variables of a
+       command: agent come from it, and it is never stored. -->
+  <interface name="io.github.agentlanes.Lanes.Runs">
+    <!-- The plan is lanes_run_plan_to_json(). If anything in it is wrong, no lane starts. An attached
+         run stops when the caller's connection closes. -->
+    <method name="Start">
+      <arg name="plan" type="s" direction="in"/>
+      <arg name="environment" type="as" direction="in"/>
+      <arg name="attached" type="b" direction="in"/>
+      <arg name="id" type="s" direction="out"/>
+    </method>
+    <!-- Runs the tasks of a stored run that are not done; those that had sent a write only with
+         "redo_uncertain". An "out" that is not empty replaces the plan's. Always attached. -->
+    <method name="Continue">
+      <arg name="id" type="s" direction="in"/>
+      <arg name="environment" type="as" direction="in"/>
+      <arg name="out" type="s" direction="in"/>
+      <arg name="redo_uncertain" type="b" direction="in"/>
+    </method>
+    <!-- A message for the built-in agent of a lane, which reads it before it acts again. -->
+    <method name="Say">
+      <arg name="lane" type="s" direction="in"/>
+      <arg name="text" type="s" direction="in"/>
+    </method>
+    <!-- Returns once the lane's task has stopped. -->
+    <method name="StopTask">
+      <arg name="lane" type="s" direction="in"/>
+    </method>
+    <!-- Starts the task that a lane has, or had, again in a fresh lane of the same name. -->
+    <method name="RetryTask">
+      <arg name="lane" type="s" direction="in"/>
+      <arg name="environment" type="as" direction="in"/>
+    </method>
+  </interface>
+
+  <!-- Exists until it is dismissed. An attached run goes with its caller. -->
+  <interface name="io.github.agentlanes.Lanes.Run">
+    <property name="Id" type="s" access="read"/>
+    <property name="Agent" type="s" access="read"/>
+    <property name="Created" type="x" access="read"/>
+    <!-- False once every task has ended and the results are saved. -->
+    <property name="Active" type="b" access="read"/>
+    <property name="Total" type="u" access="read"/>
+    <property name="Ended" type="u" access="read"/>
+    <property name="Done" type="u" access="read"/>
+    <!-- Why the results could not be saved, or empty. -->
+    <property name="Problem" type="s" access="read"/>
+
+    <!-- Each task is a JSON object: number (from 1), task, lane, outcome (a LanesTaskState),
+         answer, steps, input_tokens, cached_tokens, output_tokens, stuck, writes and downloads. -->
+    <method name="ReadTasks">
+      <arg name="tasks" type="as" direction="out"/>
+    </method>
+    <signal name="TaskChanged">
+      <arg name="task" type="s"/>
+    </signal>
+    <!-- The contents of results.csv. -->
+    <method name="ReadResults">
+      <arg name="csv" type="s" direction="out"/>
+    </method>
+    <!-- Returns once its agents have stopped and its lanes are gone. -->
+    <method name="Stop"/>
+    <!-- Stops it and takes it off the list. It can still be continued. -->
+    <method name="Dismiss"/>
+  </interface>
+
+  <!-- Beside the Lane interface of a lane that belongs to a run. -->
+  <interface name="io.github.agentlanes.Lanes.Agent">
+    <property name="Run" type="s" access="read"/>
+    <!-- A LanesTaskState. -->
+    <property name="Outcome" type="s" access="read"/>
+    <property name="TakesMessages" type="b" access="read"/>
+    <!-- It repeats itself on a screen that does not change. -->
+    <property name="Stuck" type="b" access="read"/>
+    <property name="Steps" type="u" access="read"/>
+    <property name="InputTokens" type="t" access="read"/>
+    <property name="OutputTokens" type="t" access="read"/>
+  </interface>
+
+  <!-- Beside the fleet. -->
+  <interface name="io.github.agentlanes.Lanes.Demo">
+    <!-- Starts the demo as a run, in place of any earlier one. 0 lanes is the usual five. -->
+    <method name="Start">
+      <arg name="lanes" type="u" direction="in"/>
+      <arg name="run" type="s" direction="out"/>
+    </method>
+  </interface>
+
   <!-- Exists while it is pending. Its texts may hold words of a page or a model. -->
   <interface name="io.github.agentlanes.Lanes.Approval">
     <property name="Id" type="s" access="read"/>
