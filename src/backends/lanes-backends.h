@@ -6,3 +6,6 @@
 /* This process's backend for @tier, made on first use. The table owns it. NULL, with
  * LANES_ERROR_UNAVAILABLE, for a tier that has none. */
 LanesBackend *lanes_backend_for_tier (LanesTier tier, GError **error);
+
+/* Another, which knows of the lanes only what the next daemon would. */
+LanesBackend *lanes_backend_new (LanesTier tier, GError **error);

@@ -1,3 +1,5 @@
+backend_folders = include_directories('container')
+
 backends_lib = static_library('lanes-backends',
   'container/lanes-census.c',
   'container/lanes-cgroup.c',
@@ -10,7 +12,7 @@ backends_lib = static_library('lanes-backends',
   'lanes-backends.c',
   'lanes-counters.c',
   'lanes-lane-folder.c',
-  include_directories: ['container'],
+  include_directories: backend_folders,
   dependencies: [base_dep, images_dep, dependency('libarchive')],
 )
 

@@ -1,0 +1,22 @@
+backend_test_deps = [test_dep, backends_dep, images_dep, link_dep]
+
+backend_fixture = static_library('lanes-fixture', 'lanes-fixture.c', dependencies: backend_test_deps)
+
+backend_tests = {}
+foreach name : ['container', 'contract']
+  backend_tests += {
+    name: executable('test-' + name, 'test-@0@.c'.format(name),
+      link_with: backend_fixture,
+      include_directories: backend_folders,
+      dependencies: backend_test_deps,
+    ),
+  }
+endforeach
+
+test('container', backend_tests['container'],
+  suite: ['backends', 'image'], protocol: 'tap', timeout: 300)
+
+foreach tier, needs : {'container': 'image'}
+  test('contract-' + tier, backend_tests['contract'],
+    args: tier, suite: ['backends', needs], protocol: 'tap', timeout: 900)
+endforeach

@@ -401,3 +401,9 @@ lanes_container_backend_init (LanesContainerBackend *self)
 {
   self->containers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, release_container);
 }
+
+LanesBackend *
+lanes_container_backend_new (void)
+{
+  return g_object_new (LANES_TYPE_CONTAINER_BACKEND, NULL);
+}

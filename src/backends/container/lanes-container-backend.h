@@ -10,5 +10,7 @@ G_DECLARE_FINAL_TYPE (LanesContainerBackend,
                       CONTAINER_BACKEND,
                       GObject)
 
+LanesBackend *lanes_container_backend_new (void);
+
 /* What podman calls the container of this instance's lane @id. */
 char *lanes_container_backend_dup_name (const char *id);

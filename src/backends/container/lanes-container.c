@@ -86,10 +86,18 @@ tell_podman (const char *command, const char *name, GCancellable *cancellable, G
 static JsonObject *
 inspect (const char *name, GCancellable *cancellable, GError **error)
 {
-  const char *const arguments[] = { "container", "inspect", "--format", "{{json .}}", name, NULL };
+  const char *const arguments[] = { "container", "inspect", name, NULL };
   g_autofree char *text = lanes_podman_run (arguments, cancellable, error);
+  g_autoptr (JsonNode) root = text != NULL ? lanes_json_parse (text, -1, error) : NULL;
+  JsonArray *found =
+      root != NULL && JSON_NODE_HOLDS_ARRAY (root) ? json_node_get_array (root) : NULL;
 
-  return text != NULL ? lanes_json_parse_object (text, -1, error) : NULL;
+  if (found != NULL && json_array_get_length (found) == 1 &&
+      JSON_NODE_HOLDS_OBJECT (json_array_get_element (found, 0)))
+    return json_object_ref (json_array_get_object_element (found, 0));
+  if (root != NULL)
+    lanes_fail (error, LANES_ERROR_FAILED, _ ("Podman did not describe the container."));
+  return NULL;
 }
 
 static char *

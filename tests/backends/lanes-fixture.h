@@ -1,0 +1,41 @@
+/* A lane as the tests of the backends see it: started, greeted, and ready for commands. */
+#pragma once
+
+#include "lanes-backends.h"
+#include "lanes-link.h"
+
+typedef struct
+{
+  LanesBackend *backend;
+  LanesOptions *options;
+  LanesPlan *plan;
+  char *id;
+  LanesLink *link;
+  GString *notices; /* all so far, one a line */
+} LanesFixture;
+
+/* A shell lane. @memory is as for --memory. */
+LANES_SUSPENDS LanesFixture *lanes_fixture_start (LanesTier tier, const char *memory);
+LANES_SUSPENDS void lanes_fixture_destroy (LanesFixture *self);
+
+/* Closes the wire, if it is open, and opens another. */
+LANES_SUSPENDS void lanes_fixture_connect (LanesFixture *self);
+
+LANES_SUSPENDS LanesCommandResult *lanes_fixture_run (LanesFixture *self, const char *command);
+
+/* The output of a command that must succeed, without white space at its end. */
+LANES_SUSPENDS char *lanes_fixture_read (LanesFixture *self, const char *command);
+
+LANES_SUSPENDS guint64 lanes_fixture_read_memory (LanesFixture *self);
+
+/* The pids of the host's processes whose command line holds @text. */
+GArray *lanes_fixture_find_processes (const char *text);
+guint lanes_fixture_count_processes (const char *text);
+
+#define lanes_assert_output(fixture, command, expected)                                            \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    g_autofree char *actual_output = lanes_fixture_read (fixture, command);                        \
+    g_assert_cmpstr (actual_output, ==, expected);                                                 \
+  }                                                                                                \
+  G_STMT_END

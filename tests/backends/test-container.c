@@ -1,0 +1,156 @@
+/* What only the container tier has: the watchdog, the host's limits and the second kind of wire. */
+#include "lanes-container-backend.h"
+#include "lanes-container-host.h"
+#include "lanes-counters.h"
+#include "lanes-fixture.h"
+#include "lanes-podman.h"
+#include "lanes-test.h"
+#include "lanes-units.h"
+#include "lanes-watchdog.h"
+
+static LanesFixture *lane;
+
+static LanesContainerHost
+host_from (const char *version, const char *manager, const char *controllers, const char *security)
+{
+  g_autofree char *text = g_strdup_printf ("{\"cgroupVersion\": \"%s\", \"cgroupManager\": \"%s\", "
+                                           "\"cgroupControllers\": [%s], \"security\": {%s}}",
+                                           version, manager, controllers, security);
+  g_autoptr (JsonObject) info = lanes_json_parse_object (text, -1, NULL);
+
+  g_assert_nonnull (info);
+  return lanes_container_host_from_info (info);
+}
+
+static void
+test_host_limits (void)
+{
+  const char *all = "\"cpu\", \"memory\", \"pids\", \"freezer\"";
+  LanesContainerHost host;
+
+  host = host_from ("v2", "systemd", "\"memory\", \"pids\"", "\"rootless\": true");
+  g_assert_true (host.caps_memory && host.caps_processes && host.freezes && host.passes_sockets);
+  g_assert_false (host.caps_cpu);
+
+  host = host_from ("v2", "cgroupfs", all, "\"rootless\": true");
+  g_assert_false (host.caps_memory || host.caps_cpu || host.caps_processes || host.freezes);
+
+  host = host_from ("v1", "systemd", all, "\"rootless\": true");
+  g_assert_false (host.caps_memory || host.caps_cpu || host.caps_processes || host.freezes);
+
+  host = host_from ("v1", "cgroupfs", all, "\"rootless\": false, \"selinuxEnabled\": true");
+  g_assert_true (host.caps_memory && host.caps_cpu && host.caps_processes && host.freezes);
+  g_assert_false (host.passes_sockets);
+}
+
+static void
+test_counters (void)
+{
+  const LanesCounters file = {
+    "Name:\tRssAnon: 9\nRssAnon:\t   12 kB\noom_kill_disable 7\noom_kill 3"
+  };
+
+  g_assert_cmpuint (lanes_counters_get (&file, "RssAnon:"), ==, 12 * LANES_KB);
+  g_assert_cmpuint (lanes_counters_get (&file, "oom_kill"), ==, 3);
+  g_assert_cmpuint (lanes_counters_get (&file, "absent"), ==, 0);
+}
+
+static void
+test_choices (void)
+{
+  static const LanesResident sample[] = {
+    { .pid = 1, .started = 10, .threads = 1, .held = 1 },
+    { .pid = 3, .started = 90, .threads = 4, .held = 5 }, /* the pids have wrapped */
+    { .pid = 7, .started = 11, .threads = 3, .held = 9 },
+    { .pid = 9, .started = 50, .threads = 2, .held = 2 },
+  };
+  g_autoptr (GArray) residents = g_array_new (FALSE, FALSE, sizeof (LanesResident));
+  g_autoptr (GArray) newest = NULL;
+
+  g_assert_null (lanes_watchdog_choose_largest (residents));
+  g_array_append_vals (residents, sample, G_N_ELEMENTS (sample));
+  g_assert_cmpint (lanes_watchdog_choose_largest (residents)->pid, ==, 7);
+
+  newest = lanes_watchdog_choose_newest (residents, 8);
+  g_assert_cmpmem (newest->data, newest->len * sizeof (int), ((int[]){ 9, 3 }), 2 * sizeof (int));
+}
+
+static void
+test_memory_notice (void)
+{
+  g_autoptr (LanesCommandResult) result = NULL;
+
+  lane = lanes_fixture_start (LANES_TIER_CONTAINER, "256M");
+  result = lanes_fixture_run (lane, "head -c 3G /dev/zero | tail -n 1 >/dev/null");
+  g_assert_cmpint (result->exit_code, ==, 128 + SIGKILL);
+  lanes_test_wait_until (strstr (lane->notices->str, "memory cap") != NULL);
+}
+
+static void
+test_files_in_memory (void)
+{
+  guint64 before = lanes_fixture_read_memory (lane);
+
+  lanes_assert_output (
+      lane, "head -c 1G /dev/zero 2>/dev/null >~/Downloads/big; stat -c %s ~/Downloads/big",
+      "134217728");
+  g_assert_cmpuint (lanes_fixture_read_memory (lane), >, before + 100 * LANES_MB);
+  lanes_assert_output (lane, "rm ~/Downloads/big", "");
+}
+
+static void
+test_process_cap (void)
+{
+  /* The kernel refuses the thread, or the watchdog ends the process. */
+  g_autoptr (LanesCommandResult) result = lanes_fixture_run (
+      lane, "exec python3 -c 'import _thread, time\n_thread.stack_size(65536)\n"
+            "for i in range(2200): _thread.start_new_thread(time.sleep, (999,))\ntime.sleep(120)'");
+
+  g_assert_true (strstr (result->err, "can't start new thread") != NULL ||
+                 result->exit_code == 128 + SIGKILL);
+  lanes_assert_output (lane, "echo alive", "alive");
+}
+
+static void
+test_stdio_wire (void)
+{
+  g_setenv ("LANES_WIRE", "stdio", TRUE);
+  for (int i = 0; i < 2; i++)
+    {
+      lanes_fixture_connect (lane);
+      lanes_assert_output (lane,
+                           "until test $(pgrep -cf 'lanes-guest [r]elay') = 1; do sleep 0.1; done; "
+                           "printf 'a\\020\\021b'",
+                           "a\020\021b");
+    }
+  g_unsetenv ("LANES_WIRE");
+}
+
+static void
+test_removed (void)
+{
+  g_autofree char *name = lanes_container_backend_dup_name (lane->id);
+  g_autofree char *output = lanes_podman_run (
+      (const char *const[]){ "rm", "--force", "--time=0", name, NULL }, NULL, NULL);
+  g_autofree char *reason = lanes_backend_wait_for_exit (lane->backend, lane->id, NULL);
+
+  g_assert_nonnull (output);
+  g_assert_cmpstr (reason, ==, "The container was removed.");
+  g_clear_pointer (&lane, lanes_fixture_destroy);
+  lanes_test_wait_until (lanes_fixture_count_processes (name) == 0);
+}
+
+int
+main (int argc, char **argv)
+{
+  lanes_test_init (&argc, &argv);
+  lanes_test_add ("/backends/container/limits-follow-the-host", test_host_limits);
+  lanes_test_add ("/backends/container/counters-match-whole-names", test_counters);
+  lanes_test_add ("/backends/container/watchdog-chooses-largest-and-newest", test_choices);
+  lanes_test_add ("/backends/container/passing-the-memory-cap-is-told", test_memory_notice);
+  lanes_test_add ("/backends/container/files-in-memory-count", test_files_in_memory);
+  lanes_test_add ("/backends/container/processes-are-capped", test_process_cap);
+  lanes_test_add ("/backends/container/wire-works-over-stdio", test_stdio_wire);
+  lanes_test_add ("/backends/container/removal-from-outside-is-a-reason", test_removed);
+  return lanes_test_run ();
+}
