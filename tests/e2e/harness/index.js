@@ -1,6 +1,6 @@
 // All that an end-to-end test needs. docs/testing.md has an example.
 export { onCleanUp, scratchFolder } from './clean-up.js';
-export { BUILD_DIR, Instance, LANES, Lane, textOf } from './instance.js';
+export { BUILD_DIR, Instance, LANES, Lane, actOverMcp, pendingId, textOf } from './instance.js';
 export { Process } from './process.js';
 export { authorityFile, certificateFor, freePort, page, startServer } from './server.js';
 export { PATIENCE, waitFor } from './wait.js';

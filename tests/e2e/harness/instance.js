@@ -1,10 +1,11 @@
 // The real `lanes`, with a daemon, settings and history that belong to one test file.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
 import { onCleanUp } from './clean-up.js';
@@ -32,6 +33,25 @@ const UNWANTED_VARIABLES = /^(DISPLAY|WAYLAND_DISPLAY|LANGUAGE|LC_.*|.*_PROXY|.*
 /** @param {{content: Content[]}} result @returns {string} the text parts of a tool's result */
 export function textOf({ content }) {
   return content.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n');
+}
+
+/** @param {string} text of a result @returns {string | undefined} the id of a call that goes on */
+export function pendingId(text) {
+  return /^\{"pending":"(\w+)"/.exec(text)?.[1];
+}
+
+/**
+ * A call over MCP that must succeed.
+ * @param {import('@modelcontextprotocol/sdk/client/index.js').Client} client
+ * @param {string} name @param {object} [args] @returns {Promise<{content: Content[]}>}
+ */
+export async function actOverMcp(client, name, args = {}) {
+  const result = await client.callTool({ name, arguments: args }, undefined, { timeout: PATIENCE });
+  assert.ok(!result.isError, `${name} ${JSON.stringify(args)}: ${textOf(result)}`);
+
+  // On a busy machine, even a call that waits for no person can take long enough to get an id.
+  const pending = pendingId(textOf(result));
+  return pending ? actOverMcp(client, 'wait', { pending }) : result;
 }
 
 /** @param {string} word */
@@ -65,6 +85,7 @@ export class Instance {
     const home = this.env.HOME ?? homedir();
     this.configFolder = join(this.env.XDG_CONFIG_HOME ?? join(home, '.config'), 'lanes', this.name);
     this.stateFolder = join(this.env.XDG_STATE_HOME ?? join(home, '.local/state'), 'lanes', this.name);
+    this.dataFolder = join(this.env.XDG_DATA_HOME ?? join(home, '.local/share'), 'lanes');
     const runtime = `/run/user/${process.getuid()}`;
     this.runtimeFolder = join(existsSync(runtime) ? runtime : `/tmp/lanes-${process.getuid()}`, 'lanes', this.name);
     onCleanUp(() => this.#remove());
@@ -94,6 +115,15 @@ export class Instance {
       .filter((pid) => /^\d+$/.test(pid))
       .filter((pid) => readProc(pid, 'environ').split('\0').includes(`LANES_INSTANCE=${this.name}`))
       .map((pid) => ({ pid: Number(pid), name: readProc(pid, 'comm').trim() }));
+  }
+
+  /** @returns {string[]} the names of this instance's containers, as podman itself lists them */
+  containers() {
+    const store = join(this.dataFolder, 'podman');
+    const runtime = readFileSync(join(store, 'lanes-runtime-folder'), 'utf8');
+    const env = { ...this.env, XDG_RUNTIME_DIR: dirname(runtime), CONTAINERS_CONF: '/dev/null', CONTAINERS_STORAGE_CONF: join(runtime, 'storage.conf') };
+    const args = ['--tmpdir', join(runtime, 'tmp'), '--events-backend=none', 'ps', '--all', '--format={{.Names}}'];
+    return execFileSync('podman', args, { env, encoding: 'utf8' }).split('\n').filter((name) => name.includes(this.name));
   }
 
   /** @returns {number | undefined} */
@@ -240,6 +270,16 @@ export class Lane {
   /** @returns {Promise<Record<string, any>[]>} */
   log() {
     return this.instance.json(['log', this.name]);
+  }
+
+  /**
+   * Calls `listener` with each event of the lane's history, past and future.
+   * @param {(event: Record<string, any>) => void} listener @returns {Process}
+   */
+  follow(listener) {
+    const log = this.instance.start(['log', this.name, '--follow', '--json']);
+    createInterface({ input: log.child.stdout }).on('line', (line) => listener(JSON.parse(line)));
+    return log;
   }
 
   /** @param {string} phase */
