@@ -9,6 +9,10 @@
 #define LANES_GUEST_HOSTS "127.0.0.1 localhost " LANES_GUEST_HOSTNAME "\n::1 localhost\n"
 #define LANES_GUEST_KIT "/opt/lanes-kit"
 
+/* The names of a VM's virtio ports. */
+#define LANES_PORT_WIRE "io.github.agentlanes.wire"
+#define LANES_PORT_CLOCK "io.github.agentlanes.clock"
+
 /* The start of an argument vector that runs one of the kit's programs. */
 #define LANES_KIT_COMMAND(program)                                                                 \
   LANES_GUEST_KIT "/ld.so", "--library-path", LANES_GUEST_KIT, LANES_GUEST_KIT "/" program

@@ -27,6 +27,10 @@ guest_dep = declare_dependency(link_with: guest_lib, include_directories: '.', d
 
 kit_programs = [executable('lanes-guest', 'main.c', guest_resources, dependencies: guest_dep)]
 
+kit_programs += executable('lanes-init', 'init/lanes-init.c', 'init/lanes-system.c',
+  dependencies: base_dep.partial_dependency(compile_args: true, includes: true, link_args: true),
+)
+
 kit = custom_target('kit',
   input: kit_programs,
   output: 'kit',
