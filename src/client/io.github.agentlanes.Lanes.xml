@@ -271,4 +271,48 @@
       <arg name="text" type="s" direction="in"/>
     </method>
   </interface>
+
+  <!-- Beside the fleet. Images are shared by all instances. A call that makes one returns when it
+       is done, and is cancelled if its caller's connection closes. An empty string or 0 leaves an
+       argument out. -->
+  <interface name="io.github.agentlanes.Lanes.Images">
+    <!-- The names of the built-in recipes. -->
+    <property name="Recipes" type="as" access="read"/>
+    <!-- What this daemon is making: the image's name, the stage in words, and how much of that
+         stage is done, from 0 to 1, or -1. -->
+    <property name="Jobs" type="a(ssd)" access="read"/>
+
+    <!-- Each image has the keys that `lanes image list` prints as JSON. -->
+    <method name="List">
+      <arg name="images" type="aa{sv}" direction="out"/>
+    </method>
+    <signal name="ListChanged"/>
+
+    <!-- "recipe" is a built-in one or an absolute path; left out, it is the one called "name". -->
+    <method name="Build">
+      <arg name="name" type="s" direction="in"/>
+      <arg name="recipe" type="s" direction="in"/>
+      <arg name="from" type="s" direction="in"/>
+      <arg name="packages" type="as" direction="in"/>
+      <arg name="setup" type="as" direction="in"/>
+      <arg name="tier" type="s" direction="in"/>
+      <arg name="if_needed" type="b" direction="in"/>
+      <arg name="image" type="a{sv}" direction="out"/>
+    </method>
+    <!-- "source" is an absolute path, or an image in a registry. -->
+    <method name="Import">
+      <arg name="name" type="s" direction="in"/>
+      <arg name="source" type="s" direction="in"/>
+      <arg name="profile" type="s" direction="in"/>
+      <arg name="disk_bytes" type="t" direction="in"/>
+      <arg name="image" type="a{sv}" direction="out"/>
+    </method>
+    <!-- Cancels this daemon's job for the image. The call that began it fails once all is tidy. -->
+    <method name="Cancel">
+      <arg name="name" type="s" direction="in"/>
+    </method>
+    <method name="Remove">
+      <arg name="name" type="s" direction="in"/>
+    </method>
+  </interface>
 </node>

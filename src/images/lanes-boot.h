@@ -2,7 +2,13 @@
 #pragma once
 
 #include "lanes-fiber.h"
+#include "lanes-image-job.h"
 #include "lanes-image.h"
+
+/* In an image's folder. */
+#define LANES_DISK_FILE "disk.raw"
+#define LANES_CDROM_FILE "installer.iso"
+#define LANES_NVRAM_FILE "nvram"
 
 typedef struct
 {
@@ -24,3 +30,8 @@ gboolean lanes_boot_is_ready (const LanesImage *image);
 /* The first call for an OCI image converts it to a disk, and fetches a kernel if there is none. */
 LANES_SUSPENDS LanesBoot *
 lanes_boot_prepare (const LanesImage *image, GCancellable *cancellable, GError **error);
+
+/* That conversion, as part of a larger job. */
+LANES_SUSPENDS gboolean lanes_boot_convert (LanesImageJob *job,
+                                            const LanesImage *image,
+                                            GError **error);

@@ -37,6 +37,7 @@ lanes_image_free (LanesImage *self)
   g_free (self->name);
   g_free (self->id);
   g_free (self->description);
+  g_free (self->fingerprint);
   g_free (self);
 }
 
@@ -142,11 +143,13 @@ parse_record (const char *name, JsonObject *record)
   self->name = g_strdup (name);
   self->id = g_strdup (id);
   self->description = g_strdup (lanes_json_get_string (record, "description", ""));
+  self->fingerprint = g_strdup (lanes_json_get_string (record, "fingerprint", NULL));
   self->format = format;
   self->profile = profile;
   self->origin = origin;
   self->has_display = lanes_json_get_boolean (record, "has_display", FALSE);
   self->has_guest = lanes_json_get_boolean (record, "has_guest", FALSE);
+  self->is_installer = lanes_json_get_boolean (record, "is_installer", FALSE);
   self->size = lanes_json_get_int (record, "size", 0);
   self->created = lanes_json_get_int (record, "created", 0);
   return self;
@@ -270,12 +273,14 @@ lanes_image_publish (const LanesImage *self, GError **error)
   json_object_set_int_member (record, "version", RECORD_VERSION);
   lanes_json_set_text (record, "id", self->id);
   lanes_json_set_text (record, "description", self->description);
+  lanes_json_set_text (record, "fingerprint", self->fingerprint);
   lanes_json_set_text (record, "format",
                        lanes_enum_to_nick (LANES_TYPE_IMAGE_FORMAT, self->format));
   lanes_json_set_text (record, "profile", lanes_enum_to_nick (LANES_TYPE_PROFILE, self->profile));
   lanes_json_set_text (record, "origin", lanes_enum_to_nick (LANES_TYPE_ORIGIN, self->origin));
   json_object_set_boolean_member (record, "has_display", self->has_display);
   json_object_set_boolean_member (record, "has_guest", self->has_guest);
+  json_object_set_boolean_member (record, "is_installer", self->is_installer);
   json_object_set_int_member (record, "size", (gint64) self->size);
   json_object_set_int_member (record, "created", self->created);
   text = lanes_json_print_object (record);

@@ -34,11 +34,13 @@ typedef struct
   char *name;
   char *id;
   char *description;
+  char *fingerprint; /* of all that it was built from, to tell whether it is up to date */
   LanesImageFormat format;
   LanesProfile profile;
   LanesOrigin origin;
-  gboolean has_display; /* if not, its lanes are shell lanes */
-  gboolean has_guest;   /* the kit runs in it */
+  gboolean has_display;  /* if not, its lanes are shell lanes */
+  gboolean has_guest;    /* the kit runs in it */
+  gboolean is_installer; /* an ISO and a blank disk */
   guint64 size;
   gint64 created;
 } LanesImage;

@@ -57,6 +57,18 @@ lanes_podman_new_argv (void)
   return argv;
 }
 
+GStrvBuilder *
+lanes_podman_new_unshare_argv (void)
+{
+  GStrvBuilder *argv;
+
+  if (geteuid () == 0)
+    return g_strv_builder_new ();
+  argv = lanes_podman_new_argv ();
+  g_strv_builder_add (argv, "unshare");
+  return argv;
+}
+
 static void
 add_ulimit (GStrvBuilder *argv, const char *name, int resource, rlim_t wanted)
 {

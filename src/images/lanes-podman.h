@@ -19,6 +19,10 @@ LANES_SUSPENDS gboolean lanes_podman_prepare (GCancellable *cancellable, GError 
 /* "podman" and its global options, to which the caller adds a command. */
 GStrvBuilder *lanes_podman_new_argv (void);
 
+/* The start of a command that runs where the store's files have their owners: as the root of
+ * podman's user namespace, or just as it is for root. */
+GStrvBuilder *lanes_podman_new_unshare_argv (void);
+
 /* Adds "run" and the options without which no container starts on some hosts. */
 void lanes_podman_add_run (GStrvBuilder *argv);
 

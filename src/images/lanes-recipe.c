@@ -40,11 +40,10 @@ recipe_file_free (gpointer data)
 }
 
 LanesRecipe *
-lanes_recipe_new (const char *name)
+lanes_recipe_new (void)
 {
   LanesRecipe *self = g_new0 (LanesRecipe, 1);
 
-  self->name = g_strdup (name);
   self->packages = g_ptr_array_new_with_free_func (g_free);
   self->environment = g_ptr_array_new_with_free_func (g_free);
   self->setup = g_ptr_array_new_with_free_func (g_free);
@@ -55,7 +54,6 @@ lanes_recipe_new (const char *name)
 void
 lanes_recipe_free (LanesRecipe *self)
 {
-  g_free (self->name);
   g_free (self->description);
   g_free (self->from);
   g_free (self->debian);
@@ -353,22 +351,13 @@ read_recipe (Reader *reader, GBytes *contents, GError **error)
   return TRUE;
 }
 
-static char *
-strip_ending (const char *file)
-{
-  const char *dot = strrchr (file, '.');
-
-  return dot != NULL ? g_strndup (file, dot - file) : g_strdup (file);
-}
-
 LanesRecipe *
 lanes_recipe_load (GFile *file, GError **error)
 {
   g_autoptr (GBytes) contents = load_file (file, MAX_RECIPE_SIZE, NULL, error);
   g_autofree char *basename = g_file_get_basename (file);
   g_autofree char *shown = lanes_text_line (basename, MAX_SHOWN);
-  g_autofree char *name = strip_ending (basename);
-  g_autoptr (LanesRecipe) self = lanes_recipe_new (name);
+  g_autoptr (LanesRecipe) self = lanes_recipe_new ();
   g_autoptr (GFile) folder = g_file_get_parent (file);
   Reader reader = { self, folder, MAX_FILES_SIZE };
 
@@ -392,7 +381,7 @@ lanes_recipe_list_built_in (void)
   for (gsize i = 0; files[i] != NULL; i++)
     if (g_str_has_suffix (files[i], RECIPE_SUFFIX))
       {
-        g_autofree char *name = strip_ending (files[i]);
+        g_autofree char *name = g_strndup (files[i], strlen (files[i]) - strlen (RECIPE_SUFFIX));
 
         g_strv_builder_add (names, name);
       }
@@ -406,4 +395,34 @@ lanes_recipe_find_built_in (const char *name)
   g_autofree char *uri = g_strconcat ("resource://" RECIPE_FOLDER, name, RECIPE_SUFFIX, NULL);
 
   return g_strv_contains ((const char *const *) names, name) ? g_file_new_for_uri (uri) : NULL;
+}
+
+static void
+add_to_checksum (GChecksum *checksum, const char *label, const char *text)
+{
+  g_checksum_update (checksum, (const guchar *) label, -1);
+  g_checksum_update (checksum, (const guchar *) text, (gssize) strlen (text) + 1);
+}
+
+char *
+lanes_recipe_fingerprint (const LanesRecipe *self, const char *base)
+{
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+
+  add_to_checksum (checksum, "base", base);
+  for (guint i = 0; i < self->packages->len; i++)
+    add_to_checksum (checksum, "package", self->packages->pdata[i]);
+  for (guint i = 0; i < self->environment->len; i++)
+    add_to_checksum (checksum, "variable", self->environment->pdata[i]);
+  for (guint i = 0; i < self->setup->len; i++)
+    add_to_checksum (checksum, "command", self->setup->pdata[i]);
+  for (guint i = 0; i < self->files->len; i++)
+    {
+      const LanesRecipeFile *file = self->files->pdata[i];
+      g_autofree char *contents = g_compute_checksum_for_bytes (G_CHECKSUM_SHA256, file->contents);
+
+      add_to_checksum (checksum, file->executable ? "program" : "file", file->path);
+      add_to_checksum (checksum, "contents", contents);
+    }
+  return g_strdup (g_checksum_get_string (checksum));
 }

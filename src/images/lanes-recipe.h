@@ -12,7 +12,6 @@ typedef struct
 
 typedef struct
 {
-  char *name; /* of its file, without the ending */
   char *description;
   char *from;             /* an image's name; NULL for Debian itself */
   char *debian;           /* the release, where there is no @from */
@@ -22,7 +21,7 @@ typedef struct
   GPtrArray *files;       /* of LanesRecipeFile */
 } LanesRecipe;
 
-LanesRecipe *lanes_recipe_new (const char *name);
+LanesRecipe *lanes_recipe_new (void);
 void lanes_recipe_free (LanesRecipe *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesRecipe, lanes_recipe_free)
 
@@ -36,3 +35,6 @@ GStrv lanes_recipe_list_built_in (void);
 /* @text may name several packages, between spaces or commas. */
 gboolean lanes_recipe_add_packages (LanesRecipe *self, const char *text, GError **error);
 gboolean lanes_recipe_add_command (LanesRecipe *self, const char *command, GError **error);
+
+/* A hash of all that the recipe does to @base, which names a release or an image's id. */
+char *lanes_recipe_fingerprint (const LanesRecipe *self, const char *base);

@@ -2,7 +2,6 @@
 release=$1
 shift
 
-echo "::step bootstrap"
 mmdebstrap --mode=root --variant=apt --verbose --skip=check/qemu \
   --aptopt='Acquire::Languages "none"' \
   --dpkgopt='force-unsafe-io' \

@@ -1,0 +1,44 @@
+/* The steps that make an OCI image in a workshop, and look into one. */
+#pragma once
+
+#include "lanes-recipe.h"
+#include "lanes-workshop.h"
+
+/* Each gives the workshop's reference to a new image. */
+LANES_SUSPENDS gboolean lanes_oci_fetch_debian (LanesWorkshop *workshop,
+                                                const char *release,
+                                                GError **error);
+LANES_SUSPENDS gboolean lanes_oci_pull (LanesWorkshop *workshop,
+                                        const char *source,
+                                        GError **error);
+
+/* Leaves the workshop's container as an image @reference with @recipe applied. */
+LANES_SUSPENDS gboolean lanes_oci_apply (LanesWorkshop *workshop,
+                                         const char *reference,
+                                         const LanesRecipe *recipe,
+                                         GError **error);
+
+/* Makes the workshop's container from @reference without starting it. */
+LANES_SUSPENDS gboolean lanes_oci_create (LanesWorkshop *workshop,
+                                          const char *reference,
+                                          GError **error);
+
+/* Gives the workshop's reference to what its container holds. @environment may be NULL. */
+LANES_SUSPENDS gboolean lanes_oci_commit (LanesWorkshop *workshop,
+                                          GPtrArray *environment,
+                                          GError **error);
+
+/* Runs a script on the host. It can run mount.sh, which prints the folder that holds the files of
+ * the workshop's container. */
+LANES_SUSPENDS gboolean lanes_oci_run_on_files (LanesWorkshop *workshop,
+                                                const char *const *arguments,
+                                                GError **error);
+
+/* What podman knows of the image @reference. */
+LANES_SUSPENDS JsonObject *
+lanes_oci_inspect (LanesWorkshop *workshop, const char *reference, GError **error);
+
+/* Fills in what can be learnt from the workshop's image, and publishes @image. */
+LANES_SUSPENDS gboolean lanes_oci_publish (LanesWorkshop *workshop,
+                                           LanesImage *image,
+                                           GError **error);

@@ -1,0 +1,9 @@
+# Creates the file has-display if the container has a VNC X server.
+root=$(sh mount.sh)
+mountpoint -q "$root"
+
+for server in "$root"/usr/bin/Xvnc "$root"/usr/bin/Xtigervnc "$root"/usr/local/bin/Xvnc; do
+  if [ -L "$server" ] || [ -f "$server" ]; then
+    : >has-display
+  fi
+done
