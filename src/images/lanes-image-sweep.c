@@ -11,16 +11,14 @@
 #include "lanes-error.h"
 #include "lanes-paths.h"
 #include "lanes-podman.h"
-#include "lanes-store.h"
+
+#define LOCK_HASH_DIGITS 15
 
 static int
-lock_or_close (int fd)
+close_keeping_errno (int fd)
 {
-  int saved;
+  int saved = errno;
 
-  if (fd < 0 || flock (fd, LOCK_EX | LOCK_NB) == 0)
-    return fd;
-  saved = errno;
   close (fd);
   errno = saved;
   return -1;
@@ -29,21 +27,35 @@ lock_or_close (int fd)
 int
 lanes_image_try_lock (const char *path)
 {
-  return lock_or_close (open (path, O_RDONLY | O_CLOEXEC));
+  int fd = open (path, O_RDONLY | O_CLOEXEC);
+
+  return fd < 0 || flock (fd, LOCK_EX | LOCK_NB) == 0 ? fd : close_keeping_errno (fd);
+}
+
+/* A name is one byte of one empty file, so no name leaves a file of its own behind. */
+static int
+lock_byte (const char *path, const char *name)
+{
+  g_autofree char *hash = g_compute_checksum_for_string (G_CHECKSUM_SHA256, name, -1);
+  struct flock byte = { .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1 };
+  int fd = open (path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+
+  hash[LOCK_HASH_DIGITS] = '\0';
+  byte.l_start = g_ascii_strtoll (hash, NULL, 16);
+  return fd < 0 || fcntl (fd, F_OFD_SETLK, &byte) == 0 ? fd : close_keeping_errno (fd);
 }
 
 int
 lanes_image_lock_name (const char *name, GError **error)
 {
-  g_autofree char *folder = lanes_store_runtime_path ("names");
-  g_autofree char *path = g_build_filename (folder, name, NULL);
+  g_autofree char *catalogue = lanes_image_path (NULL, NULL);
+  g_autofree char *path = g_build_filename (catalogue, "names.lock", NULL);
   int fd;
 
-  if (!lanes_image_check_name (name, error) ||
-      !lanes_folder_ensure (LANES_FOLDER_SHARED_RUNTIME, error))
+  if (!lanes_image_check_name (name, error))
     return -1;
-  g_mkdir_with_parents (folder, 0700);
-  fd = lock_or_close (open (path, O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
+  g_mkdir_with_parents (catalogue, 0700);
+  fd = lock_byte (path, name);
   if (fd < 0 && errno == EWOULDBLOCK)
     lanes_fail (error, LANES_ERROR_FAILED,
                 _ ("The image “%s” is being made already. Wait for that to finish, or cancel it."),
