@@ -52,6 +52,7 @@ static const Option table[] = {
   { "map", FORM_TEXTS, FIELD (map), N_ ("HOST=ADDRESS:PORT"), N_ ("Say where a name lives") },
   { "trust-ca", FORM_PATHS, FIELD (trust_ca), N_ ("FILE"),
     N_ ("Trust servers signed by this authority") },
+  { "secret", FORM_TEXTS, FIELD (secrets) },
   { "memory", FORM_SIZE, FIELD (memory), N_ ("SIZE"), N_ ("The memory cap, all of it reserved") },
   { "cpus", FORM_CPUS, FIELD (cpus), N_ ("N"), N_ ("How many processors") },
   { "disk", FORM_SIZE, FIELD (disk), N_ ("SIZE"), N_ ("The size of the lane’s disk") },
@@ -77,6 +78,7 @@ lanes_options_new (void)
     .allow = g_new0 (char *, 1),
     .map = g_new0 (char *, 1),
     .trust_ca = g_new0 (char *, 1),
+    .secrets = g_new0 (char *, 1),
     .width = 1280,
     .height = 800,
     .ask_timeout = 30 * 60,
@@ -95,6 +97,7 @@ lanes_options_copy (const LanesOptions *self)
   copy->allow = g_strdupv (self->allow);
   copy->map = g_strdupv (self->map);
   copy->trust_ca = g_strdupv (self->trust_ca);
+  copy->secrets = g_strdupv (self->secrets);
   return copy;
 }
 
@@ -107,6 +110,7 @@ lanes_options_free (LanesOptions *self)
   g_strfreev (self->allow);
   g_strfreev (self->map);
   g_strfreev (self->trust_ca);
+  g_strfreev (self->secrets);
   g_free (self);
 }
 

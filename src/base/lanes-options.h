@@ -14,9 +14,10 @@ typedef struct
   LanesKind kind;
   char *image;    /* NULL: the tier's default */
   char *policy;   /* a policy's name, or the path of its file; NULL: the default */
-  GStrv allow;    /* the three lists are never NULL */
+  GStrv allow;    /* the four lists are never NULL */
   GStrv map;      /* HOST=ADDRESS:PORT */
   GStrv trust_ca; /* absolute paths of PEM files */
+  GStrv secrets;  /* NAME=VALUE from the environment of whoever asked; never stored or shown */
   guint64 memory; /* for these three, 0: the backend chooses */
   guint64 disk;
   guint cpus;

@@ -1,0 +1,5 @@
+gate_fixture_dep = declare_dependency(
+  link_with: static_library('gate-fixture', 'gate-fixture.c', dependencies: [gate_dep, test_dep]),
+  include_directories: '.',
+  dependencies: [gate_dep, test_dep],
+)

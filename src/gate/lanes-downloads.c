@@ -1,0 +1,144 @@
+#include "lanes-downloads.h"
+
+#define MAX_NAMES 1000
+
+#define FETCHER "\\b(curl|wget)\\b"
+#define INTERPRETER "\\b((ba|da|z|k)?sh|python[0-9.]*|node|perl|ruby|php)"
+
+/* Fetching straight into an interpreter, as opposed to piping data into a script of one's own. */
+static const char fetch_and_run[] =
+    FETCHER "[^;\\n]{0,2000}\\|\\s*(\\S*/|sudo\\s+|env\\s+)*" INTERPRETER
+            "(\\s+-[sex]*(\\s|$)|\\s*($|[;&|)\\n]))"
+            "|(" INTERPRETER
+            "(\\s+-[ce])?|\\beval|\\bsource|(^|\\s)\\.)\\s+[\"']?(<\\(|\\$\\(|`)\\s*" FETCHER;
+
+static const char runner[] = "^(" INTERPRETER "|source|\\.|chmod|exec|env|nohup|sudo|java|dpkg)$";
+
+struct _LanesDownloads
+{
+  GQueue saved;   /* by the browser */
+  GQueue fetched; /* by a command */
+};
+
+LanesDownloads *
+lanes_downloads_new (void)
+{
+  return g_new0 (LanesDownloads, 1);
+}
+
+void
+lanes_downloads_free (LanesDownloads *self)
+{
+  g_queue_clear_full (&self->saved, g_free);
+  g_queue_clear_full (&self->fetched, g_free);
+  g_free (self);
+}
+
+static const char *
+last_step (const char *path)
+{
+  const char *slash = strrchr (path, '/');
+
+  return slash ? slash + 1 : path;
+}
+
+static gboolean
+knows (GQueue *names, const char *path)
+{
+  return g_queue_find_custom (names, last_step (path), (GCompareFunc) strcmp) != NULL;
+}
+
+static void
+remember (GQueue *names, const char *path)
+{
+  const char *name = last_step (path);
+
+  if (*name == '\0' || *name == '-' || strlen (name) > NAME_MAX || knows (names, name))
+    return;
+  g_queue_push_tail (names, g_strdup (name));
+  if (names->length > MAX_NAMES)
+    g_free (g_queue_pop_head (names));
+}
+
+void
+lanes_downloads_note_response (LanesDownloads *self,
+                               const LanesRequest *request,
+                               const LanesPairs *headers)
+{
+  const char *disposition = lanes_pairs_get (headers, "Content-Disposition") ?: "";
+  const char *type = lanes_pairs_get (headers, "Content-Type") ?: "";
+  g_autofree char *name = lanes_header_dup_parameter (disposition, "filename");
+  const char *path = name ?: request->plain_path;
+
+  if (request->sender == LANES_SENDER_PROGRAM || strchr (last_step (path), '.') == NULL)
+    return;
+  if (strcasestr (disposition, "attachment") ||
+      (request->sender == LANES_SENDER_NAVIGATION &&
+       g_regex_match_simple ("^(application/(?!json|xml|xhtml|pdf)|text/x-)", type, G_REGEX_RAW,
+                             0)))
+    remember (&self->saved, path);
+}
+
+static GStrv
+split_words (const char *command)
+{
+  g_auto (GStrv) pieces = g_strsplit_set (command, " \t\"'<", -1);
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+
+  for (char **piece = pieces; *piece != NULL; piece++)
+    if (**piece != '\0')
+      g_strv_builder_add (words, *piece);
+  return g_strv_builder_end (words);
+}
+
+static void
+note_fetch (LanesDownloads *self, char **words)
+{
+  for (char **word = words + 1; *word != NULL; word++)
+    {
+      if (strstr (*word, "://") != NULL)
+        (*word)[strcspn (*word, "?#")] = '\0';
+      if (**word == '>')
+        remember (&self->fetched, *word + strspn (*word, ">"));
+      else if (strstr (*word, "://") ||
+               g_regex_match_simple ("^(-[a-zA-Z]*[oO]|--output(-document)?|>+)$", word[-1],
+                                     G_REGEX_RAW, 0))
+        remember (&self->fetched, *word);
+    }
+}
+
+static gboolean
+check_simple_command (LanesDownloads *self, const char *command)
+{
+  g_auto (GStrv) words = split_words (command);
+  const char *program = words[0] ? last_step (words[0]) : "";
+  gboolean runs_arguments = g_regex_match_simple (runner, program, G_REGEX_RAW, 0);
+
+  if (g_str_equal (program, "ls"))
+    return FALSE;
+  if (g_str_equal (program, "curl") || g_str_equal (program, "wget"))
+    {
+      note_fetch (self, words);
+      return FALSE;
+    }
+  for (char **word = words; *word != NULL; word++)
+    {
+      gboolean is_run = word == words ? strchr (*word, '/') != NULL : runs_arguments;
+
+      if (strstr (*word, "Downloads/") || g_str_equal (last_step (*word), "Downloads") ||
+          knows (&self->saved, *word) || (is_run && knows (&self->fetched, *word)))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+gboolean
+lanes_downloads_check_command (LanesDownloads *self, const char *command)
+{
+  g_auto (GStrv) commands = g_strsplit_set (command, ";&|()`\n", -1);
+  gboolean found = g_regex_match_simple (fetch_and_run, command, G_REGEX_RAW, 0);
+
+  for (char **simple = commands; *simple != NULL; simple++)
+    found |= check_simple_command (self, *simple);
+  return found;
+}

@@ -1,0 +1,23 @@
+/* The names of the files that a lane has fetched, and a guess at whether a command uses one.
+ *
+ * This reads a command as people write them. It is no shell parser, and a command can hide from it.
+ */
+#pragma once
+
+#include "lanes-request.h"
+
+typedef struct _LanesDownloads LanesDownloads;
+
+LanesDownloads *lanes_downloads_new (void);
+void lanes_downloads_free (LanesDownloads *self);
+
+/* Remembers the file if the browser will save this response. */
+void lanes_downloads_note_response (LanesDownloads *self,
+                                    const LanesRequest *request,
+                                    const LanesPairs *headers);
+
+/* Whether @command names one of the browser's downloads, or runs what curl or wget fetched. It
+ * also remembers what @command fetches. */
+gboolean lanes_downloads_check_command (LanesDownloads *self, const char *command);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesDownloads, lanes_downloads_free)
