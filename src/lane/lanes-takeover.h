@@ -13,14 +13,14 @@ G_DECLARE_FINAL_TYPE (LanesTakeover, lanes_takeover, LANES, TAKEOVER, GObject)
  */
 LanesTakeover *lanes_takeover_begin (LanesLane *lane, GCancellable *presence, GError **error);
 
-/* The lane's takeover, if @lease is its lease. */
+/* A reference to the lane's takeover, if @lease is its lease. */
 LanesTakeover *lanes_takeover_find (LanesLane *lane, const char *lease, GError **error);
 
 const char *lanes_takeover_get_lease (LanesTakeover *self);
 
-void lanes_takeover_send_pointer (LanesTakeover *self, LanesPoint point, guint buttons);
-void lanes_takeover_send_key (LanesTakeover *self, guint32 keysym, gboolean down);
-void lanes_takeover_release_input (LanesTakeover *self);
+LANES_SUSPENDS gboolean lanes_takeover_send_pointer (LanesTakeover *self, LanesPoint point, guint buttons, GError **error);
+LANES_SUSPENDS gboolean lanes_takeover_send_key (LanesTakeover *self, guint32 keysym, gboolean down, GError **error);
+LANES_SUSPENDS gboolean lanes_takeover_release_input (LanesTakeover *self, GError **error);
 LANES_SUSPENDS gboolean lanes_takeover_send_text (LanesTakeover *self,
                                                   const char *text,
                                                   GError **error);

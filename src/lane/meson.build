@@ -1,0 +1,17 @@
+lane_deps = [backends_dep, link_dep, proxy_dep, gate_dep, screen_dep, history_dep]
+
+lane_dep = declare_dependency(
+  link_with: static_library('lanes-lane',
+    'lanes-budget.c',
+    'lanes-fleet.c',
+    'lanes-lane-control.c',
+    'lanes-lane-life.c',
+    'lanes-lane.c',
+    'lanes-settings.c',
+    'lanes-state.c',
+    'lanes-takeover.c',
+    dependencies: [lane_deps, dependency('xkbcommon')],
+  ),
+  include_directories: '.',
+  dependencies: lane_deps,
+)
