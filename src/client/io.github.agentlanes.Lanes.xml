@@ -37,6 +37,13 @@
       <arg name="options" type="a(ss)" direction="in"/>
       <arg name="socket" type="h" direction="out"/>
     </method>
+    <!-- The same for a client that may make up to "max_lanes" lanes with these options. -->
+    <method name="OpenMcpFleet">
+      <annotation name="org.gtk.GDBus.C.UnixFD" value="true"/>
+      <arg name="max_lanes" type="u" direction="in"/>
+      <arg name="options" type="a(ss)" direction="in"/>
+      <arg name="socket" type="h" direction="out"/>
+    </method>
     <!-- Events as JSON objects, oldest first, also of a lane that is gone. A negative "after"
          gives the last ones. -->
     <method name="ReadHistory">
@@ -97,6 +104,10 @@
       <arg name="arguments" type="s" direction="in"/>
       <arg name="result" type="s" direction="out"/>
       <arg name="outcome" type="s" direction="out"/>
+    </method>
+    <!-- Opens the agent door on a loopback port, and gives the lane's variables as NAME=VALUE. -->
+    <method name="OpenPort">
+      <arg name="variables" type="as" direction="out"/>
     </method>
 
     <!-- A sealed memfd to map for reading: 4 bytes a pixel (blue, green, red, unused). -->

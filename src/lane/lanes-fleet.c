@@ -206,6 +206,14 @@ LanesPlan *lanes_fleet_plan (LanesFleet *self, const LanesOptions *options, GCan
   return NULL;
 }
 
+gboolean lanes_fleet_check (LanesFleet *self, const LanesOptions *options, GCancellable *cancellable, GError **error) {
+  g_autoptr (LanesJournal) unused = lanes_journal_new (self->history, "", "");
+  g_autoptr (LanesGate) gate = lanes_gate_new (options, self->approvals, unused, error);
+  g_autoptr (LanesPlan) plan = gate != NULL ? lanes_fleet_plan (self, options, cancellable, error) : NULL;
+
+  return plan != NULL;
+}
+
 static gboolean claim_name (LanesFleet *self, LanesOptions *options, GError **error) {
   if (g_hash_table_size (self->names) >= MAX_LANES)
     return lanes_fail (error, LANES_ERROR_UNAVAILABLE, _("There are %d lanes already. Remove some with “lanes rm”."), MAX_LANES);

@@ -58,6 +58,12 @@ static void shut (LanesLane *self) {
   g_cancellable_cancel (self->life);
 }
 
+void lanes_lane_update_screen (LanesLane *self) {
+  LanesState state = self->status.state;
+
+  lanes_screen_set_frozen (self->screen, self->frozen || (state.phase == LANES_PHASE_RUNNING && state.control == LANES_CONTROL_PAUSED));
+}
+
 gboolean lanes_lane_change (LanesLane *self, LanesChange change, const char *reason, GError **error) {
   LanesState before = self->status.state;
   LanesState *state = &self->status.state;
@@ -80,6 +86,7 @@ gboolean lanes_lane_change (LanesLane *self, LanesChange change, const char *rea
   if (lanes_lane_is_over (self)) shut (self);
   else lanes_gate_set_control (self->parts.gate, state->control);
 
+  lanes_lane_update_screen (self);
   lanes_lane_emit_changed (self);
   return TRUE;
 }

@@ -9,6 +9,7 @@
 #include "lanes-error.h"
 
 #define MEASURE_INTERVAL_MS 2000
+#define LAST_FRAME_MS 500
 #define RECONNECT_INTERVAL_MS 250
 
 static void fail (LanesLane *self, const char *reason) { lanes_lane_change (self, LANES_CHANGE_FAIL, reason, NULL); }
@@ -34,6 +35,14 @@ static void drop_link (LanesLane *self) {
   g_signal_handlers_disconnect_by_data (link, self);
   lanes_link_close (link);
   lanes_lane_emit_changed (self);
+}
+
+/* For keys that the VNC server's layout does not have. */
+static LANES_SUSPENDS void type_through_guest (GObject *lane, const char *text) {
+  LanesLane *self = LANES_LANE (lane);
+  g_autoptr (LanesLink) link = self->link != NULL ? g_object_ref (self->link) : NULL;
+
+  if (link != NULL) lanes_link_type (link, text, self->life, NULL);
 }
 
 static LANES_SUSPENDS gboolean set_up (LanesLane *self, LanesLink *link, GCancellable *cancellable, GError **error) {
@@ -140,12 +149,11 @@ static LANES_SUSPENDS void reconnect (LanesLane *self, GCancellable *deadline) {
 static LANES_SUSPENDS void set_frozen (LanesLane *self, gboolean frozen) {
   g_autoptr (GError) error = NULL;
 
-  if (frozen) lanes_screen_set_frozen (self->screen, TRUE);
   if (!lanes_backend_set_frozen (self->parts.backend, self->parts.id, frozen, self->life, &error) && !lanes_lane_is_over (self))
     lanes_lane_report (self, error->message);
-  if (!frozen) lanes_screen_set_frozen (self->screen, FALSE);
 
   self->frozen = frozen;
+  lanes_lane_update_screen (self);
   lanes_lane_emit_changed (self);
 }
 
@@ -177,8 +185,10 @@ static LANES_SUSPENDS void look_after (LanesLane *self) {
 }
 
 static LANES_SUSPENDS void stop (LanesLane *self) {
+  g_autoptr (GCancellable) moment = lanes_deadline_new (NULL, LAST_FRAME_MS);
   g_autoptr (GError) error = NULL;
 
+  if (!self->frozen && lanes_screen_is_connected (self->screen)) lanes_screen_refresh (self->screen, moment, NULL);
   lanes_screen_disconnect (self->screen);
   drop_link (self);
   if (!lanes_backend_destroy (self->parts.backend, self->parts.id, NULL, &error)) lanes_lane_report (self, error->message);
@@ -204,6 +214,8 @@ static void on_ports_changed (LanesLane *self) {
 void lanes_lane_admit (LanesLane *self) {
   g_signal_connect_object (self->parts.backend, "notice", G_CALLBACK (on_notice), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->parts.gate, "ports-changed", G_CALLBACK (on_ports_changed), self, G_CONNECT_SWAPPED);
+
+  if (self->parts.plan->has_guest) lanes_screen_set_typist (self->screen, type_through_guest, G_OBJECT (self));
 
   self->holds_memory = TRUE;
   lanes_lane_change (self, LANES_CHANGE_ADMIT, NULL, NULL);

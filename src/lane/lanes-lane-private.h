@@ -55,6 +55,9 @@ void lanes_lane_report (LanesLane *self, const char *text);
 gboolean
 lanes_lane_change (LanesLane *self, LanesChange change, const char *reason, GError **error);
 
+/* Holds the screen's input back from the moment of a pause until the lane has thawed. */
+void lanes_lane_update_screen (LanesLane *self);
+
 /* Running, thawed and connected. */
 gboolean lanes_lane_is_ready (LanesLane *self);
 

@@ -109,6 +109,17 @@ gboolean lanes_lane_has_display (LanesLane *self) { return self->has_display; }
 
 gboolean lanes_lane_is_over (LanesLane *self) { return lanes_phase_is_over (self->status.state.phase); }
 
+gboolean lanes_lane_is_asking (LanesLane *self) {
+  GListModel *approvals = G_LIST_MODEL (self->parts.approvals);
+
+  for (guint i = 0; i < g_list_model_get_n_items (approvals); i++) {
+    g_autoptr (LanesApproval) approval = g_list_model_get_item (approvals, i);
+
+    if (g_str_equal (lanes_approval_get_lane_name (approval), lanes_lane_get_name (self))) return TRUE;
+  }
+  return FALSE;
+}
+
 void lanes_lane_emit_changed (LanesLane *self) {
   wake_waiters (self);
   g_signal_emit (self, signals[CHANGED], 0);

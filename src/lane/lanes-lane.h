@@ -60,6 +60,9 @@ LanesScreen *lanes_lane_get_screen (LanesLane *self);
 gboolean lanes_lane_has_display (LanesLane *self);
 gboolean lanes_lane_is_over (LanesLane *self);
 
+/* Whether a question of the lane's is waiting for the person. */
+gboolean lanes_lane_is_asking (LanesLane *self);
+
 /* Sets a text of the status. @text may be hostile, or NULL. */
 void lanes_lane_set_label (LanesLane *self, LanesLabel label, const char *text);
 void lanes_lane_show_pointer (LanesLane *self, LanesPoint point, gboolean clicked);

@@ -3,7 +3,6 @@
 #include "lanes-lane-private.h"
 
 #include <glib/gi18n.h>
-#include <xkbcommon/xkbcommon.h>
 
 #include "lanes-error.h"
 #include "lanes-token.h"
@@ -84,18 +83,9 @@ gboolean lanes_takeover_send_pointer (LanesTakeover *self, LanesPoint point, gui
 
 gboolean lanes_takeover_send_key (LanesTakeover *self, guint32 keysym, gboolean down, GError **error) {
   g_autoptr (LanesLock) place = take_place (self, error);
-  gunichar character = xkb_keysym_to_utf32 (keysym);
-  char text[8] = { 0 };
 
-  if (place == NULL) return FALSE;
-
-  /* A VNC server has few spare keys for characters outside its layout, so those are typed. */
-  if (character < 0x80 || !self->lane->parts.plan->has_guest) {
-    lanes_screen_send_key (self->lane->screen, keysym, down);
-    return TRUE;
-  }
-  g_unichar_to_utf8 (character, text);
-  return !down || lanes_lane_type (self->lane, text, self->ended, error);
+  if (place != NULL) lanes_screen_send_key (self->lane->screen, keysym, down);
+  return place != NULL;
 }
 
 gboolean lanes_takeover_send_text (LanesTakeover *self, const char *text, GError **error) {

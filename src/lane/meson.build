@@ -10,7 +10,7 @@ lane_dep = declare_dependency(
     'lanes-settings.c',
     'lanes-state.c',
     'lanes-takeover.c',
-    dependencies: [lane_deps, dependency('xkbcommon')],
+    dependencies: lane_deps,
   ),
   include_directories: '.',
   dependencies: lane_deps,

@@ -1,0 +1,14 @@
+/* The owner door's interfaces, each served by a file of its own; lanes-owner-door.c lists them. */
+#pragma once
+
+#include "lanes-bus-method.h"
+#include "lanes-owner-door.h"
+
+/* On the root object. */
+void lanes_fleet_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
+
+/* On each lane's object. */
+void lanes_lane_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
+void lanes_takeover_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
+
+void lanes_approval_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, GObject *approval);
