@@ -25,6 +25,7 @@ static const LanesCommand commands[] = {
   { .summary = N_("Agents:") },
   { "mcp", lanes_command_mcp, "", 0, 0, FALSE, N_("Serve a lane’s tools over MCP on standard input") },
   { "call", lanes_command_call, "LANE TOOL [JSON|-]", 2, 3, TRUE, N_("Make one tool call") },
+  { "env", lanes_command_env, "LANE", 1, 1, TRUE, N_("Print the address and token of a lane’s HTTP door") },
 
   { .summary = N_("The gate:") },
   { "approvals", lanes_command_approvals, "", 0, 0, TRUE, N_("List what is waiting for you") },

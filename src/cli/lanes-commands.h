@@ -25,6 +25,7 @@ LanesCommandFunc lanes_command_log;
 
 /* lanes-command-tools.c */
 LanesCommandFunc lanes_command_call;
+LanesCommandFunc lanes_command_env;
 LanesCommandFunc lanes_command_mcp;
 
 /* lanes-command-approvals.c */
