@@ -98,27 +98,36 @@ lanes_command_call (LanesInvocation *invocation, GError **error)
   return TRUE;
 }
 
-gboolean lanes_command_env (LanesInvocation *invocation, GError **error) {
+gboolean
+lanes_command_env (LanesInvocation *invocation, GError **error)
+{
   g_autoptr (JsonObject) object = json_object_new ();
   g_autoptr (LanesBusLane) lane = NULL;
   g_auto (GStrv) variables = NULL;
 
-  if (!lanes_invocation_parse (invocation, NULL, NULL, error) || (lane = lanes_invocation_dup_lane (invocation, invocation->args[0], error)) == NULL) return FALSE;
+  if (!lanes_invocation_parse (invocation, NULL, NULL, error) ||
+      (lane = lanes_invocation_dup_lane (invocation, invocation->args[0], error)) == NULL)
+    return FALSE;
 
   lanes_bus_lane_call_open_port (lane, invocation->cancellable, LANES_AWAIT);
-  if (!lanes_bus_lane_call_open_port_finish (lane, &variables, lanes_await (), error)) return FALSE;
+  if (!lanes_bus_lane_call_open_port_finish (lane, &variables, lanes_await (), error))
+    return FALSE;
 
-  for (gsize i = 0; variables[i] != NULL; i++) {
-    g_auto (GStrv) parts = g_strsplit (variables[i], "=", 2);
+  for (gsize i = 0; variables[i] != NULL; i++)
+    {
+      g_auto (GStrv) parts = g_strsplit (variables[i], "=", 2);
 
-    lanes_json_set_text (object, parts[0], parts[1]);
-    if (!invocation->json) lanes_print ("%s", variables[i]);
-  }
-  if (invocation->json) lanes_print_json (object);
+      lanes_json_set_text (object, parts[0], parts[1]);
+      if (!invocation->json)
+        lanes_print ("%s", variables[i]);
+    }
+  if (invocation->json)
+    lanes_print_json (object);
   return TRUE;
 }
 
-static gboolean are_defaults (const LanesOptions *options)
+static gboolean
+are_defaults (const LanesOptions *options)
 {
   g_autoptr (LanesOptions) defaults = lanes_options_new ();
   g_autoptr (GVariant) given = g_variant_ref_sink (lanes_options_to_variant (options));
@@ -129,20 +138,31 @@ static gboolean are_defaults (const LanesOptions *options)
 
 LANES_SUSPENDS static GIOStream *
 open_mcp (LanesInvocation *invocation,
-          const char *lane, guint max_lanes, const LanesOptions *options, GError **error) {
+          const char *lane,
+          guint max_lanes,
+          const LanesOptions *options,
+          GError **error)
+{
   LanesBusFleet *fleet = lanes_client_get_fleet (invocation->client);
   g_autoptr (GUnixFDList) fds = NULL;
   g_autoptr (GVariant) handle = NULL;
   int fd;
 
-  if (max_lanes > 0) {
-  lanes_bus_fleet_call_open_mcp_fleet (fleet, max_lanes, lanes_options_to_variant (options), NULL, invocation->cancellable, LANES_AWAIT);
-  lanes_bus_fleet_call_open_mcp_fleet_finish (fleet, &handle, &fds, lanes_await (), error);
-  } else {
-  lanes_bus_fleet_call_open_mcp (fleet, lane != NULL ? lane : "", lanes_options_to_variant (options), NULL, invocation->cancellable, LANES_AWAIT);
-  lanes_bus_fleet_call_open_mcp_finish (fleet, &handle, &fds, lanes_await (), error);
-  }
-  if (handle == NULL) return NULL;
+  if (max_lanes > 0)
+    {
+      lanes_bus_fleet_call_open_mcp_fleet (fleet, max_lanes, lanes_options_to_variant (options),
+                                           NULL, invocation->cancellable, LANES_AWAIT);
+      lanes_bus_fleet_call_open_mcp_fleet_finish (fleet, &handle, &fds, lanes_await (), error);
+    }
+  else
+    {
+      lanes_bus_fleet_call_open_mcp (fleet, lane != NULL ? lane : "",
+                                     lanes_options_to_variant (options), NULL,
+                                     invocation->cancellable, LANES_AWAIT);
+      lanes_bus_fleet_call_open_mcp_finish (fleet, &handle, &fds, lanes_await (), error);
+    }
+  if (handle == NULL)
+    return NULL;
 
   fd = g_unix_fd_list_get (fds, g_variant_get_handle (handle), error);
   return fd >= 0 ? lanes_stream_new_for_socket (fd, error) : NULL;
@@ -195,7 +215,8 @@ lanes_command_mcp (LanesInvocation *invocation, GError **error)
   g_autofree char *fleet = NULL;
   guint64 max_lanes = 0;
   const GOptionEntry entries[] = {
-    { "fleet", 0, 0, G_OPTION_ARG_STRING, &fleet, N_ ("Let the client run up to N lanes"), N_ ("N") },
+    { "fleet", 0, 0, G_OPTION_ARG_STRING, &fleet, N_ ("Let the client run up to N lanes"),
+      N_ ("N") },
     { "lane", 0, 0, G_OPTION_ARG_STRING, &name, N_ ("Use this lane instead of a new one"),
       N_ ("LANE") },
     G_OPTION_ENTRY_NULL,
@@ -206,8 +227,11 @@ lanes_command_mcp (LanesInvocation *invocation, GError **error)
     return FALSE;
 
   if (fleet != NULL && !g_ascii_string_to_unsigned (fleet, 10, 1, MAX_FLEET, &max_lanes, NULL))
-    return lanes_invocation_refuse (invocation, _ ("--fleet takes a number of lanes from 1 to 1000."), error);
-  if (name != NULL) { if (fleet != NULL || !are_defaults (options))
+    return lanes_invocation_refuse (invocation,
+                                    _ ("--fleet takes a number of lanes from 1 to 1000."), error);
+  if (name != NULL)
+    {
+      if (fleet != NULL || !are_defaults (options))
         return lanes_invocation_refuse (
             invocation, _ ("A lane that exists keeps its own options, so --lane takes no others."),
             error);

@@ -19,57 +19,76 @@
 #define PATIENCE_SECONDS 120
 #define MAX_LOG_BYTES ((off_t) 4 * 1024 * 1024)
 
-static gboolean door_is_open (void) {
+static gboolean
+door_is_open (void)
+{
   g_autofree char *link = lanes_path (LANES_FOLDER_STATE, LINK_NAME);
   g_autofree char *path = g_file_read_link (link, NULL);
   g_autoptr (GSocketAddress) address = path != NULL ? g_unix_socket_address_new (path) : NULL;
-  g_autoptr (GSocket) socket = g_socket_new (G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_DEFAULT, NULL);
+  g_autoptr (GSocket) socket =
+      g_socket_new (G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_DEFAULT, NULL);
 
   return address != NULL && socket != NULL && g_socket_connect (socket, address, NULL, NULL);
 }
 
-LanesResidenceClaim lanes_residence_claim (GError **error) {
+LanesResidenceClaim
+lanes_residence_claim (GError **error)
+{
   g_autofree char *path = lanes_path (LANES_FOLDER_STATE, "daemon.lock");
   gint64 limit = g_get_monotonic_time () + (gint64) PATIENCE_SECONDS * G_USEC_PER_SEC;
   int fd;
 
-  if (!lanes_folder_ensure (LANES_FOLDER_STATE, error) || !lanes_folder_ensure (LANES_FOLDER_RUNTIME, error)) return LANES_RESIDENCE_FAILED;
+  if (!lanes_folder_ensure (LANES_FOLDER_STATE, error) ||
+      !lanes_folder_ensure (LANES_FOLDER_RUNTIME, error))
+    return LANES_RESIDENCE_FAILED;
 
   fd = open (path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-  while (fd < 0 || flock (fd, LOCK_EX | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK || g_get_monotonic_time () > limit) {
-      lanes_fail_errno (error, _("Could not lock %s; if a lanesd hangs, end it"), path);
-      return LANES_RESIDENCE_FAILED;
+  while (fd < 0 || flock (fd, LOCK_EX | LOCK_NB) != 0)
+    {
+      if (errno != EWOULDBLOCK || g_get_monotonic_time () > limit)
+        {
+          lanes_fail_errno (error, _ ("Could not lock %s; if a lanesd hangs, end it"), path);
+          return LANES_RESIDENCE_FAILED;
+        }
+      if (door_is_open ())
+        return LANES_RESIDENCE_LOST;
+      g_usleep (RETRY_MICROSECONDS);
     }
-    if (door_is_open ()) return LANES_RESIDENCE_LOST;
-    g_usleep (RETRY_MICROSECONDS);
-  }
   return LANES_RESIDENCE_WON;
 }
 
-gboolean lanes_residence_detach (GError **error) {
-  g_autofree char *path = lanes_path (LANES_FOLDER_STATE, "daemon.log");
+gboolean
+lanes_residence_detach (GError **error)
+{
+  g_autofree char *path = lanes_path (LANES_FOLDER_STATE, "lanesd.log");
   g_autofree char *older = g_strconcat (path, ".old", NULL);
   struct stat status;
   int fd;
 
-  if (stat (path, &status) == 0 && status.st_size > MAX_LOG_BYTES) (void) rename (path, older);
+  if (stat (path, &status) == 0 && status.st_size > MAX_LOG_BYTES)
+    (void) rename (path, older);
 
   fd = open (path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-  if (fd < 0 || dup2 (fd, STDOUT_FILENO) < 0 || dup2 (fd, STDERR_FILENO) < 0 || chdir ("/") != 0) return lanes_fail_errno (error, _("Could not open %s"), path);
+  if (fd < 0 || dup2 (fd, STDOUT_FILENO) < 0 || dup2 (fd, STDERR_FILENO) < 0 || chdir ("/") != 0)
+    return lanes_fail_errno (error, _ ("Could not open %s"), path);
   close (fd);
   setsid ();
   return TRUE;
 }
 
-gboolean lanes_residence_announce (const char *socket_path, GError **error) {
+gboolean
+lanes_residence_announce (const char *socket_path, GError **error)
+{
   g_autofree char *link = lanes_path (LANES_FOLDER_STATE, LINK_NAME);
 
   unlink (link);
-  return symlink (socket_path, link) == 0 || lanes_fail_errno (error, _("Could not create %s"), link);
+  return symlink (socket_path, link) == 0 ||
+         lanes_fail_errno (error, _ ("Could not create %s"), link);
 }
 
-void lanes_residence_leave (void) {
+void
+lanes_residence_leave (void)
+{
   g_autofree char *link = lanes_path (LANES_FOLDER_STATE, LINK_NAME);
 
   unlink (link);

@@ -7,7 +7,8 @@
 
 #include <gio/gio.h>
 
-typedef enum {
+typedef enum
+{
   LANES_RESIDENCE_WON,
   LANES_RESIDENCE_LOST, /* another daemon has its door open */
   LANES_RESIDENCE_FAILED,

@@ -17,7 +17,8 @@
 #define IDLE_MS 10000
 #define MAX_DESCRIPTORS 65536
 
-typedef struct {
+typedef struct
+{
   int ready_fd; /* a pipe from whoever waits for the door, or -1 */
   LanesFleet *fleet;
   LanesOwnerDoor *owner_door;
@@ -26,28 +27,43 @@ typedef struct {
   GError *error;
 } Daemon;
 
-static gboolean on_signal (gpointer stop) {
+static gboolean
+on_signal (gpointer stop)
+{
   g_cancellable_cancel (stop);
   return G_SOURCE_CONTINUE;
 }
 
-static gboolean is_idle (Daemon *self) {
-  return g_list_model_get_n_items (G_LIST_MODEL (self->fleet)) == 0 && lanes_owner_door_count_clients (self->owner_door) == 0;
+static gboolean
+is_idle (Daemon *self)
+{
+  return g_list_model_get_n_items (G_LIST_MODEL (self->fleet)) == 0 &&
+         lanes_owner_door_count_clients (self->owner_door) == 0;
 }
 
-static LANES_SUSPENDS void serve (Daemon *self) {
-  g_signal_connect_swapped (self->fleet, "items-changed", G_CALLBACK (lanes_condition_broadcast), &self->changed);
-  g_signal_connect_swapped (self->owner_door, "changed", G_CALLBACK (lanes_condition_broadcast), &self->changed);
-  g_signal_connect_swapped (self->owner_door, "shutdown-requested", G_CALLBACK (g_cancellable_cancel), self->stop);
+static LANES_SUSPENDS void
+serve (Daemon *self)
+{
+  g_signal_connect_swapped (self->fleet, "items-changed", G_CALLBACK (lanes_condition_broadcast),
+                            &self->changed);
+  g_signal_connect_swapped (self->owner_door, "changed", G_CALLBACK (lanes_condition_broadcast),
+                            &self->changed);
+  g_signal_connect_swapped (self->owner_door, "shutdown-requested",
+                            G_CALLBACK (g_cancellable_cancel), self->stop);
 
-  while (!g_cancellable_is_cancelled (self->stop)) {
-    g_autoptr (GCancellable) deadline = lanes_deadline_new (self->stop, is_idle (self) ? IDLE_MS : LANES_NO_TIME_LIMIT);
+  while (!g_cancellable_is_cancelled (self->stop))
+    {
+      g_autoptr (GCancellable) deadline =
+          lanes_deadline_new (self->stop, is_idle (self) ? IDLE_MS : LANES_NO_TIME_LIMIT);
 
-    if (!lanes_condition_wait (&self->changed, deadline, NULL) && is_idle (self)) return;
-  }
+      if (!lanes_condition_wait (&self->changed, deadline, NULL) && is_idle (self))
+        return;
+    }
 }
 
-static LANES_SUSPENDS void run (gpointer data) {
+static LANES_SUSPENDS void
+run (gpointer data)
+{
   Daemon *self = data;
   g_autofree char *owner_socket = lanes_path (LANES_FOLDER_RUNTIME, "owner");
   g_autofree char *agent_socket = lanes_path (LANES_FOLDER_RUNTIME, "agent");
@@ -55,10 +71,13 @@ static LANES_SUSPENDS void run (gpointer data) {
 
   if ((self->fleet = lanes_fleet_open (&self->error)) == NULL ||
       (agent_door = lanes_agent_door_open (agent_socket, self->fleet, &self->error)) == NULL ||
-      (self->owner_door = lanes_owner_door_open (owner_socket, self->fleet, agent_door, &self->error)) == NULL ||
-      !lanes_residence_announce (owner_socket, &self->error)) return;
+      (self->owner_door =
+           lanes_owner_door_open (owner_socket, self->fleet, agent_door, &self->error)) == NULL ||
+      !lanes_residence_announce (owner_socket, &self->error))
+    return;
 
-  if (self->ready_fd >= 0) close (self->ready_fd);
+  if (self->ready_fd >= 0)
+    close (self->ready_fd);
   serve (self);
 
   lanes_owner_door_close (self->owner_door);
@@ -68,17 +87,26 @@ static LANES_SUSPENDS void run (gpointer data) {
 }
 
 /* Each lane takes a few descriptors, and each of its connections another. */
-static void raise_descriptor_limit (void) {
+static void
+raise_descriptor_limit (void)
+{
   struct rlimit limit;
 
-  if (getrlimit (RLIMIT_NOFILE, &limit) != 0) return;
+  if (getrlimit (RLIMIT_NOFILE, &limit) != 0)
+    return;
   limit.rlim_cur = MAX (limit.rlim_cur, MIN (limit.rlim_max, MAX_DESCRIPTORS));
   setrlimit (RLIMIT_NOFILE, &limit);
 }
 
-static void start (Daemon *self) {
-  if (!lanes_instance_check (&self->error) || lanes_residence_claim (&self->error) != LANES_RESIDENCE_WON) return;
-  if (self->ready_fd >= 0 && (fcntl (self->ready_fd, F_SETFD, FD_CLOEXEC) != 0 || !lanes_residence_detach (&self->error))) return;
+static void
+start (Daemon *self)
+{
+  if (!lanes_instance_check (&self->error) ||
+      lanes_residence_claim (&self->error) != LANES_RESIDENCE_WON)
+    return;
+  if (self->ready_fd >= 0 &&
+      (fcntl (self->ready_fd, F_SETFD, FD_CLOEXEC) != 0 || !lanes_residence_detach (&self->error)))
+    return;
 
   (void) signal (SIGPIPE, SIG_IGN);
   g_unix_signal_add (SIGTERM, on_signal, self->stop);
@@ -87,10 +115,13 @@ static void start (Daemon *self) {
   lanes_fiber_main (run, self);
 }
 
-int main (int argc, char **argv) {
+int
+main (int argc, char **argv)
+{
   Daemon self = { .ready_fd = -1, .stop = g_cancellable_new () };
   const GOptionEntry entries[] = {
-    { "ready-fd", 0, 0, G_OPTION_ARG_INT, &self.ready_fd, N_("Detach, and close FD when the door is open"), "FD" },
+    { "ready-fd", 0, 0, G_OPTION_ARG_INT, &self.ready_fd,
+      N_ ("Detach, and close FD when the door is open"), "FD" },
     G_OPTION_ENTRY_NULL,
   };
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
@@ -99,12 +130,14 @@ int main (int argc, char **argv) {
   g_setenv ("GIO_USE_VFS", "local", TRUE);
   lanes_init_locale ();
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
-  if (g_option_context_parse (context, &argc, &argv, &self.error)) start (&self);
+  if (g_option_context_parse (context, &argc, &argv, &self.error))
+    start (&self);
 
   g_clear_object (&self.owner_door);
   g_clear_object (&self.fleet);
   g_clear_object (&self.stop);
-  if (self.error == NULL) return EXIT_SUCCESS;
+  if (self.error == NULL)
+    return EXIT_SUCCESS;
 
   dprintf (self.ready_fd >= 0 ? self.ready_fd : STDERR_FILENO, "%s\n", self.error->message);
   return (int) lanes_error_classify (self.error);

@@ -4,7 +4,8 @@
 #include "lanes-access.h"
 #include "lanes-parameters.h"
 
-struct _LanesAccess {
+struct _LanesAccess
+{
   GObject parent_instance;
   LanesFleet *fleet; /* these two are NULL for a given lane */
   LanesOptions *options;
@@ -16,12 +17,14 @@ struct _LanesAccess {
 };
 
 /* Makes a lane called @name, which may be NULL, and returns its session. Hold the `making` lock. */
-LANES_SUSPENDS LanesSession *lanes_access_add_lane (LanesAccess *self, const char *name, GError **error);
+LANES_SUSPENDS LanesSession *
+lanes_access_add_lane (LanesAccess *self, const char *name, GError **error);
 
 /* Among the client's own lanes only. */
 LanesSession *lanes_access_find_session (LanesAccess *self, const char *lane_name, GError **error);
 
-typedef struct {
+typedef struct
+{
   const char *name;
   const char *description;
   const LanesParameter *parameters;

@@ -14,7 +14,10 @@ LanesAccess *lanes_access_new_for_lane (LanesLane *lane);
 
 /* With @max_lanes 0, the client gets one lane at its first call. Otherwise it has the fleet tools.
  * Options under which no lane could run are refused now. */
-LANES_SUSPENDS LanesAccess *lanes_access_new_for_client (LanesFleet *fleet, const LanesOptions *options, guint max_lanes, GError **error);
+LANES_SUSPENDS LanesAccess *lanes_access_new_for_client (LanesFleet *fleet,
+                                                         const LanesOptions *options,
+                                                         guint max_lanes,
+                                                         GError **error);
 
 /* What the person sees as the agent of the lanes that it makes. */
 void lanes_access_set_client_name (LanesAccess *self, const char *name);
@@ -24,7 +27,10 @@ JsonArray *lanes_access_describe_tools (LanesAccess *self);
 gboolean lanes_access_has_tool (LanesAccess *self, const char *tool, GError **error);
 
 /* As lanes_session_call_within(), with the usual patience. */
-LANES_SUSPENDS LanesResult *lanes_access_call (LanesAccess *self, const char *tool, JsonObject *arguments, GCancellable *cancellable);
+LANES_SUSPENDS LanesResult *lanes_access_call (LanesAccess *self,
+                                               const char *tool,
+                                               JsonObject *arguments,
+                                               GCancellable *cancellable);
 
 /* What a call with @arguments is waiting for. */
 const char *lanes_access_describe_wait (LanesAccess *self, JsonObject *arguments);

@@ -9,7 +9,8 @@
 #include "lanes-error.h"
 #include "lanes-routes.h"
 
-typedef struct {
+typedef struct
+{
   const char *method;
   const char *pattern;
   void (*handle) (LanesExchange *exchange, LanesTokenHolder *holder);
@@ -22,7 +23,8 @@ static const Route routes[] = {
   { "POST", "/v1/tools/*", lanes_route_call_tool },
 };
 
-struct _LanesAgentDoor {
+struct _LanesAgentDoor
+{
   GObject parent_instance;
   LanesFleet *fleet;
   SoupServer *socket_server;
@@ -31,20 +33,33 @@ struct _LanesAgentDoor {
   GHashTable *holders; /* LanesTokenHolder by lane */
 };
 
-typedef struct { const Route *route; LanesExchange *exchange; LanesTokenHolder *holder; } Visit;
+typedef struct
+{
+  const Route *route;
+  LanesExchange *exchange;
+  LanesTokenHolder *holder;
+} Visit;
 
 G_DEFINE_FINAL_TYPE (LanesAgentDoor, lanes_agent_door, G_TYPE_OBJECT)
 
-static void holder_clear (LanesTokenHolder *holder) {
+static void
+holder_clear (LanesTokenHolder *holder)
+{
   g_queue_clear (&holder->mcp_session_ids);
   g_hash_table_unref (holder->mcp_sessions);
   g_object_unref (holder->access);
   g_object_unref (holder->lane);
 }
 
-static void holder_release (LanesTokenHolder *holder) { g_rc_box_release_full (holder, (GDestroyNotify) holder_clear); }
+static void
+holder_release (LanesTokenHolder *holder)
+{
+  g_rc_box_release_full (holder, (GDestroyNotify) holder_clear);
+}
 
-static void lanes_agent_door_finalize (GObject *object) {
+static void
+lanes_agent_door_finalize (GObject *object)
+{
   LanesAgentDoor *self = LANES_AGENT_DOOR (object);
 
   g_clear_object (&self->socket_server);
@@ -54,103 +69,167 @@ static void lanes_agent_door_finalize (GObject *object) {
   G_OBJECT_CLASS (lanes_agent_door_parent_class)->finalize (object);
 }
 
-static void lanes_agent_door_class_init (LanesAgentDoorClass *klass) { G_OBJECT_CLASS (klass)->finalize = lanes_agent_door_finalize; }
+static void
+lanes_agent_door_class_init (LanesAgentDoorClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = lanes_agent_door_finalize;
+}
 
-static void lanes_agent_door_init (LanesAgentDoor *self) { self->holders = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) holder_release); }
+static void
+lanes_agent_door_init (LanesAgentDoor *self)
+{
+  self->holders = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) holder_release);
+}
 
-static gboolean wants_port (gpointer lane, gpointer holder, gpointer data) { return ((LanesTokenHolder *) holder)->wants_port; }
+static gboolean
+wants_port (gpointer lane, gpointer holder, gpointer data)
+{
+  return ((LanesTokenHolder *) holder)->wants_port;
+}
 
-static void on_lane_changed (LanesAgentDoor *self, LanesLane *lane) {
-  if (!lanes_lane_is_over (lane)) return;
+static void
+on_lane_changed (LanesAgentDoor *self, LanesLane *lane)
+{
+  if (!lanes_lane_is_over (lane))
+    return;
 
   g_signal_handlers_disconnect_by_data (lane, self);
   g_hash_table_remove (self->holders, lane);
-  if (self->port_server != NULL && g_hash_table_find (self->holders, wants_port, NULL) == NULL) {
-    soup_server_disconnect (self->port_server);
-    g_clear_object (&self->port_server);
-  }
+  if (self->port_server != NULL && g_hash_table_find (self->holders, wants_port, NULL) == NULL)
+    {
+      soup_server_disconnect (self->port_server);
+      g_clear_object (&self->port_server);
+    }
 }
 
-static LanesTokenHolder *get_holder (LanesAgentDoor *self, LanesLane *lane) {
+static LanesTokenHolder *
+get_holder (LanesAgentDoor *self, LanesLane *lane)
+{
   LanesTokenHolder *holder = g_hash_table_lookup (self->holders, lane);
 
-  if (holder == NULL) {
-    holder = g_rc_box_new0 (LanesTokenHolder);
-    holder->lane = g_object_ref (lane);
-    holder->access = lanes_access_new_for_lane (lane);
-    holder->mcp_sessions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
-    g_hash_table_insert (self->holders, lane, holder);
-    g_signal_connect_object (lane, "changed", G_CALLBACK (on_lane_changed), self, G_CONNECT_SWAPPED);
-  }
+  if (holder == NULL)
+    {
+      holder = g_rc_box_new0 (LanesTokenHolder);
+      holder->lane = g_object_ref (lane);
+      holder->access = lanes_access_new_for_lane (lane);
+      holder->mcp_sessions =
+          g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
+      g_hash_table_insert (self->holders, lane, holder);
+      g_signal_connect_object (lane, "changed", G_CALLBACK (on_lane_changed), self,
+                               G_CONNECT_SWAPPED);
+    }
   return holder;
 }
 
-static const char *get_header (SoupServerMessage *message, const char *name) {
+static const char *
+get_header (SoupServerMessage *message, const char *name)
+{
   return soup_message_headers_get_one (soup_server_message_get_request_headers (message), name);
 }
 
 /* A page in the host's browser shows itself by its Origin, or by the name that it rebound. */
-static gboolean comes_from_a_page (SoupServerMessage *message) {
+static gboolean
+comes_from_a_page (SoupServerMessage *message)
+{
   static const char *const own_names[] = { "localhost", "127.0.0.1", "::1", NULL };
   const char *host = g_uri_get_host (soup_server_message_get_uri (message));
   const char *origin = get_header (message, "Origin");
   g_autofree char *own_origin = g_strconcat ("http://", get_header (message, "Host"), NULL);
 
-  return host == NULL || !g_strv_contains (own_names, host) || (origin != NULL && !g_str_equal (origin, own_origin));
+  return host == NULL || !g_strv_contains (own_names, host) ||
+         (origin != NULL && !g_str_equal (origin, own_origin));
 }
 
 /* The lane whose token @message has, or NULL after refusing it. */
-static LanesLane *admit (LanesAgentDoor *self, SoupServerMessage *message) {
+static LanesLane *
+admit (LanesAgentDoor *self, SoupServerMessage *message)
+{
   static const char scheme[] = "Bearer ";
   const char *credentials = get_header (message, "Authorization");
   LanesLane *lane = NULL;
 
-  if (comes_from_a_page (message)) {
-    lanes_message_refuse (message, SOUP_STATUS_FORBIDDEN, _("Web pages may not use this server."));
-    return NULL;
-  }
+  if (comes_from_a_page (message))
+    {
+      lanes_message_refuse (message, SOUP_STATUS_FORBIDDEN,
+                            _ ("Web pages may not use this server."));
+      return NULL;
+    }
 
-  if (credentials != NULL && g_ascii_strncasecmp (credentials, scheme, strlen (scheme)) == 0) lane = lanes_fleet_find_by_token (self->fleet, credentials + strlen (scheme));
-  if (lane == NULL) {
-    soup_message_headers_replace (soup_server_message_get_response_headers (message), "WWW-Authenticate", "Bearer");
-    lanes_message_refuse (message, SOUP_STATUS_UNAUTHORIZED, _("Send “Authorization: Bearer” with the LANES_TOKEN that “lanes env” prints for a running lane."));
-  }
+  if (credentials != NULL && g_ascii_strncasecmp (credentials, scheme, strlen (scheme)) == 0)
+    lane = lanes_fleet_find_by_token (self->fleet, credentials + strlen (scheme));
+  if (lane == NULL)
+    {
+      soup_message_headers_replace (soup_server_message_get_response_headers (message),
+                                    "WWW-Authenticate", "Bearer");
+      lanes_message_refuse (message, SOUP_STATUS_UNAUTHORIZED,
+                            _ ("Send “Authorization: Bearer” with the LANES_TOKEN that “lanes env” "
+                               "prints for a running lane."));
+    }
   return lane;
 }
 
-static void refuse_as_too_large (SoupServerMessage *message) {
+static void
+refuse_as_too_large (SoupServerMessage *message)
+{
   soup_message_body_set_accumulate (soup_server_message_get_request_body (message), FALSE);
-  lanes_message_refuse (message, SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE, _("A request may be at most 16 MB."));
+  lanes_message_refuse (message, SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE,
+                        _ ("A request may be at most 16 MB."));
 }
 
-static void on_chunk (SoupServerMessage *message) {
-  if (soup_server_message_get_status (message) == SOUP_STATUS_NONE && (gsize) soup_server_message_get_request_body (message)->length > LANES_MCP_MAX_MESSAGE) refuse_as_too_large (message);
+static void
+on_chunk (SoupServerMessage *message)
+{
+  if (soup_server_message_get_status (message) == SOUP_STATUS_NONE &&
+      (gsize) soup_server_message_get_request_body (message)->length > LANES_MCP_MAX_MESSAGE)
+    refuse_as_too_large (message);
 }
 
 /* Runs before the body is read, so that a stranger cannot make the daemon hold one. */
-static void on_headers (SoupServer *server, SoupServerMessage *message, const char *path, GHashTable *query, gpointer self) {
-  if (admit (self, message) == NULL) soup_message_body_set_accumulate (soup_server_message_get_request_body (message), FALSE);
-  else if ((gsize) soup_message_headers_get_content_length (soup_server_message_get_request_headers (message)) > LANES_MCP_MAX_MESSAGE) refuse_as_too_large (message);
-  else g_signal_connect (message, "got-chunk", G_CALLBACK (on_chunk), NULL);
+static void
+on_headers (SoupServer *server,
+            SoupServerMessage *message,
+            const char *path,
+            GHashTable *query,
+            gpointer self)
+{
+  if (admit (self, message) == NULL)
+    soup_message_body_set_accumulate (soup_server_message_get_request_body (message), FALSE);
+  else if ((gsize) soup_message_headers_get_content_length (
+               soup_server_message_get_request_headers (message)) > LANES_MCP_MAX_MESSAGE)
+    refuse_as_too_large (message);
+  else
+    g_signal_connect (message, "got-chunk", G_CALLBACK (on_chunk), NULL);
 }
 
 /* NULL after refusing @message. */
-static const Route *find_route (SoupServerMessage *message, const char *path) {
+static const Route *
+find_route (SoupServerMessage *message, const char *path)
+{
   gboolean known = FALSE;
 
-  for (const Route *route = routes; route < routes + G_N_ELEMENTS (routes); route++) {
-    if (!g_pattern_match_simple (route->pattern, path)) continue;
-    if (g_str_equal (route->method, soup_server_message_get_method (message))) return route;
-    soup_message_headers_append (soup_server_message_get_response_headers (message), "Allow", route->method);
-    known = TRUE;
-  }
+  for (const Route *route = routes; route < routes + G_N_ELEMENTS (routes); route++)
+    {
+      if (!g_pattern_match_simple (route->pattern, path))
+        continue;
+      if (g_str_equal (route->method, soup_server_message_get_method (message)))
+        return route;
+      soup_message_headers_append (soup_server_message_get_response_headers (message), "Allow",
+                                   route->method);
+      known = TRUE;
+    }
 
-  if (known) lanes_message_refuse (message, SOUP_STATUS_METHOD_NOT_ALLOWED, _("This route does not take that method."));
-  else lanes_message_refuse (message, SOUP_STATUS_NOT_FOUND, _("There is no such route. See /v1/openapi.json."));
+  if (known)
+    lanes_message_refuse (message, SOUP_STATUS_METHOD_NOT_ALLOWED,
+                          _ ("This route does not take that method."));
+  else
+    lanes_message_refuse (message, SOUP_STATUS_NOT_FOUND,
+                          _ ("There is no such route. See /v1/openapi.json."));
   return NULL;
 }
 
-static LANES_SUSPENDS void run_visit (gpointer data) {
+static LANES_SUSPENDS void
+run_visit (gpointer data)
+{
   Visit *visit = data;
 
   visit->route->handle (visit->exchange, visit->holder);
@@ -158,17 +237,26 @@ static LANES_SUSPENDS void run_visit (gpointer data) {
   holder_release (visit->holder);
 }
 
-static void on_request (SoupServer *server, SoupServerMessage *message, const char *path, GHashTable *query, gpointer self) {
+static void
+on_request (SoupServer *server,
+            SoupServerMessage *message,
+            const char *path,
+            GHashTable *query,
+            gpointer self)
+{
   LanesLane *lane = admit (self, message);
   Visit visit = { lane != NULL ? find_route (message, path) : NULL };
 
-  if (visit.route == NULL) return;
+  if (visit.route == NULL)
+    return;
   visit.exchange = lanes_exchange_new (message);
   visit.holder = g_rc_box_acquire (get_holder (self, lane));
   lanes_fiber_spawn (run_visit, g_memdup2 (&visit, sizeof visit), g_free);
 }
 
-static SoupServer *listen_on (LanesAgentDoor *self, GSocketAddress *address, GError **error) {
+static SoupServer *
+listen_on (LanesAgentDoor *self, GSocketAddress *address, GError **error)
+{
   g_autoptr (SoupServer) server = soup_server_new (NULL, NULL);
 
   soup_server_add_early_handler (server, NULL, on_headers, self, NULL);
@@ -176,7 +264,9 @@ static SoupServer *listen_on (LanesAgentDoor *self, GSocketAddress *address, GEr
   return soup_server_listen (server, address, 0, error) ? g_steal_pointer (&server) : NULL;
 }
 
-LanesAgentDoor *lanes_agent_door_open (const char *socket_path, LanesFleet *fleet, GError **error) {
+LanesAgentDoor *
+lanes_agent_door_open (const char *socket_path, LanesFleet *fleet, GError **error)
+{
   g_autoptr (LanesAgentDoor) self = g_object_new (LANES_TYPE_AGENT_DOOR, NULL);
   g_autoptr (GSocketAddress) address = g_unix_socket_address_new (socket_path);
 
@@ -186,28 +276,36 @@ LanesAgentDoor *lanes_agent_door_open (const char *socket_path, LanesFleet *flee
   return self->socket_server != NULL ? g_steal_pointer (&self) : NULL;
 }
 
-static gboolean ensure_port (LanesAgentDoor *self, GError **error) {
+static gboolean
+ensure_port (LanesAgentDoor *self, GError **error)
+{
   g_autoptr (GSocketAddress) address = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
   g_autoslist (GUri) uris = NULL;
 
-  if (self->port_server != NULL) return TRUE;
-  if ((self->port_server = listen_on (self, address, error)) == NULL) return FALSE;
+  if (self->port_server != NULL)
+    return TRUE;
+  if ((self->port_server = listen_on (self, address, error)) == NULL)
+    return FALSE;
 
   uris = soup_server_get_uris (self->port_server);
   self->port = g_uri_get_port (uris->data);
   return TRUE;
 }
 
-GStrv lanes_agent_door_open_port (LanesAgentDoor *self, LanesLane *lane, GError **error) {
+GStrv
+lanes_agent_door_open_port (LanesAgentDoor *self, LanesLane *lane, GError **error)
+{
   g_autoptr (GStrvBuilder) variables = g_strv_builder_new ();
   g_autofree char *url = NULL;
   g_autofree char *token = NULL;
 
-  if (lanes_lane_is_over (lane)) {
-    lanes_fail (error, LANES_ERROR_FAILED, _("The lane has ended. Make a new one."));
+  if (lanes_lane_is_over (lane))
+    {
+      lanes_fail (error, LANES_ERROR_FAILED, _ ("The lane has ended. Make a new one."));
+      return NULL;
+    }
+  if (!ensure_port (self, error))
     return NULL;
-  }
-  if (!ensure_port (self, error)) return NULL;
   get_holder (self, lane)->wants_port = TRUE;
 
   url = g_strdup_printf ("LANES_URL=http://127.0.0.1:%d", self->port);

@@ -10,80 +10,163 @@
 
 #define MAX_EVENTS 1000
 
-static LanesFleet *fleet_of (LanesOwnerDoor *door) { return lanes_owner_door_get_fleet (door); }
-
-static LANES_SUSPENDS void create_lane (LanesBusFleet *bus, GDBusMethodInvocation *invocation, GVariant *variant, GError **error, LanesOwnerDoor *door) {
-  g_autoptr (LanesOptions) options = lanes_options_new_from_variant (variant, error);
-  g_autoptr (LanesLane) lane = options != NULL ? lanes_fleet_create (fleet_of (door), options, lanes_bus_get_presence (invocation), error) : NULL;
-
-  if (lane != NULL) lanes_bus_fleet_complete_create_lane (bus, invocation, lanes_lane_get_name (lane));
+static LanesFleet *
+fleet_of (LanesOwnerDoor *door)
+{
+  return lanes_owner_door_get_fleet (door);
 }
 
-static LANES_SUSPENDS void plan_lane (LanesBusFleet *bus, GDBusMethodInvocation *invocation, GVariant *variant, GError **error, LanesOwnerDoor *door) {
+static LANES_SUSPENDS void
+create_lane (LanesBusFleet *bus,
+             GDBusMethodInvocation *invocation,
+             GVariant *variant,
+             GError **error,
+             LanesOwnerDoor *door)
+{
+  g_autoptr (LanesOptions) options = lanes_options_new_from_variant (variant, error);
+  g_autoptr (LanesLane) lane = options != NULL
+                                   ? lanes_fleet_create (fleet_of (door), options,
+                                                         lanes_bus_get_presence (invocation), error)
+                                   : NULL;
+
+  if (lane != NULL)
+    lanes_bus_fleet_complete_create_lane (bus, invocation, lanes_lane_get_name (lane));
+}
+
+static LANES_SUSPENDS void
+plan_lane (LanesBusFleet *bus,
+           GDBusMethodInvocation *invocation,
+           GVariant *variant,
+           GError **error,
+           LanesOwnerDoor *door)
+{
   static const char *const none[] = { NULL };
   g_autoptr (LanesOptions) options = lanes_options_new_from_variant (variant, error);
-  g_autoptr (LanesPlan) plan = options != NULL ? lanes_fleet_plan (fleet_of (door), options, lanes_bus_get_presence (invocation), error) : NULL;
+  g_autoptr (LanesPlan) plan =
+      options != NULL
+          ? lanes_fleet_plan (fleet_of (door), options, lanes_bus_get_presence (invocation), error)
+          : NULL;
 
-  if (plan != NULL) lanes_bus_fleet_complete_plan_lane (bus, invocation, plan->memory_expected, plan->caveats != NULL ? (const char *const *) plan->caveats : none);
+  if (plan != NULL)
+    lanes_bus_fleet_complete_plan_lane (bus, invocation, plan->memory_expected,
+                                        plan->caveats != NULL ? (const char *const *) plan->caveats
+                                                              : none);
 }
 
-static LANES_SUSPENDS void set_budget (LanesBusFleet *bus, GDBusMethodInvocation *invocation, guint64 bytes, GError **error, LanesOwnerDoor *door) {
-  if (lanes_fleet_set_budget (fleet_of (door), bytes, error)) lanes_bus_fleet_complete_set_budget (bus, invocation);
+static LANES_SUSPENDS void
+set_budget (LanesBusFleet *bus,
+            GDBusMethodInvocation *invocation,
+            guint64 bytes,
+            GError **error,
+            LanesOwnerDoor *door)
+{
+  if (lanes_fleet_set_budget (fleet_of (door), bytes, error))
+    lanes_bus_fleet_complete_set_budget (bus, invocation);
 }
 
 /* Takes @access, which may be NULL after an error. */
-static void reply_with_mcp (GDBusMethodInvocation *invocation, LanesAccess *access, GError **error) {
+static void
+reply_with_mcp (GDBusMethodInvocation *invocation, LanesAccess *access, GError **error)
+{
   g_autoptr (LanesAccess) taken = access;
   g_autoptr (GUnixFDList) fds = NULL;
   g_autoptr (GIOStream) stream = NULL;
   int peer;
 
-  if (taken == NULL || (stream = lanes_stream_new_pair (&peer, error)) == NULL) return;
+  if (taken == NULL || (stream = lanes_stream_new_pair (&peer, error)) == NULL)
+    return;
 
   fds = g_unix_fd_list_new_from_array (&peer, 1);
   lanes_mcp_serve_socket (G_SOCKET_CONNECTION (stream), taken);
-  g_dbus_method_invocation_return_value_with_unix_fd_list (invocation, g_variant_new ("(h)", 0), fds);
+  g_dbus_method_invocation_return_value_with_unix_fd_list (invocation, g_variant_new ("(h)", 0),
+                                                           fds);
 }
 
-static LANES_SUSPENDS void open_mcp_fleet (LanesBusFleet *bus, GDBusMethodInvocation *invocation, GUnixFDList *fds, guint max_lanes, GVariant *variant, GError **error, LanesOwnerDoor *door) {
+static LANES_SUSPENDS void
+open_mcp_fleet (LanesBusFleet *bus,
+                GDBusMethodInvocation *invocation,
+                GUnixFDList *fds,
+                guint max_lanes,
+                GVariant *variant,
+                GError **error,
+                LanesOwnerDoor *door)
+{
   g_autoptr (LanesOptions) options = lanes_options_new_from_variant (variant, error);
 
-  if (options != NULL) reply_with_mcp (invocation, lanes_access_new_for_client (fleet_of (door), options, max_lanes, error), error);
+  if (options != NULL)
+    reply_with_mcp (invocation,
+                    lanes_access_new_for_client (fleet_of (door), options, max_lanes, error),
+                    error);
 }
 
-static LANES_SUSPENDS void open_mcp (LanesBusFleet *bus, GDBusMethodInvocation *invocation, GUnixFDList *fds, const char *name, GVariant *variant, GError **error, LanesOwnerDoor *door) {
+static LANES_SUSPENDS void
+open_mcp (LanesBusFleet *bus,
+          GDBusMethodInvocation *invocation,
+          GUnixFDList *fds,
+          const char *name,
+          GVariant *variant,
+          GError **error,
+          LanesOwnerDoor *door)
+{
   LanesLane *lane;
 
-  if (*name == '\0') open_mcp_fleet (bus, invocation, fds, 0, variant, error, door);
-  else if ((lane = lanes_fleet_find (fleet_of (door), name, error)) != NULL) reply_with_mcp (invocation, lanes_access_new_for_lane (lane), error);
+  if (*name == '\0')
+    open_mcp_fleet (bus, invocation, fds, 0, variant, error, door);
+  else if ((lane = lanes_fleet_find (fleet_of (door), name, error)) != NULL)
+    reply_with_mcp (invocation, lanes_access_new_for_lane (lane), error);
 }
 
-static LANES_SUSPENDS void read_history (LanesBusFleet *bus, GDBusMethodInvocation *invocation, const char *lane, gint64 after, guint limit, GError **error, LanesOwnerDoor *door) {
-  g_auto (GStrv) events = lanes_history_read (lanes_fleet_get_history (fleet_of (door)), lane, after, MIN (limit, MAX_EVENTS), error);
+static LANES_SUSPENDS void
+read_history (LanesBusFleet *bus,
+              GDBusMethodInvocation *invocation,
+              const char *lane,
+              gint64 after,
+              guint limit,
+              GError **error,
+              LanesOwnerDoor *door)
+{
+  g_auto (GStrv) events = lanes_history_read (lanes_fleet_get_history (fleet_of (door)), lane,
+                                              after, MIN (limit, MAX_EVENTS), error);
 
-  if (events != NULL) lanes_bus_fleet_complete_read_history (bus, invocation, (const char *const *) events);
+  if (events != NULL)
+    lanes_bus_fleet_complete_read_history (bus, invocation, (const char *const *) events);
 }
 
-static LANES_SUSPENDS void diagnose (LanesBusFleet *bus, GDBusMethodInvocation *invocation, GError **error, LanesOwnerDoor *door) {
+static LANES_SUSPENDS void
+diagnose (LanesBusFleet *bus,
+          GDBusMethodInvocation *invocation,
+          GError **error,
+          LanesOwnerDoor *door)
+{
   g_autoptr (GEnumClass) tiers = g_type_class_ref (LANES_TYPE_TIER);
   g_autoptr (GPtrArray) findings = lanes_findings_new ();
   GVariantBuilder builder = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(ssss)"));
 
-  for (int tier = tiers->minimum; tier <= tiers->maximum; tier++) {
-    LanesBackend *backend = lanes_backend_for_tier ((LanesTier) tier, NULL);
+  for (int tier = tiers->minimum; tier <= tiers->maximum; tier++)
+    {
+      LanesBackend *backend = lanes_backend_for_tier ((LanesTier) tier, NULL);
 
-    if (backend != NULL) lanes_backend_probe (backend, findings, lanes_bus_get_presence (invocation));
-  }
+      if (backend != NULL)
+        lanes_backend_probe (backend, findings, lanes_bus_get_presence (invocation));
+    }
 
-  for (guint i = 0; i < findings->len; i++) {
-    const LanesFinding *finding = findings->pdata[i];
+  for (guint i = 0; i < findings->len; i++)
+    {
+      const LanesFinding *finding = findings->pdata[i];
 
-    g_variant_builder_add (&builder, "(ssss)", finding->check, lanes_enum_to_nick (LANES_TYPE_HEALTH, (int) finding->health), finding->summary, finding->fix != NULL ? finding->fix : "");
-  }
+      g_variant_builder_add (&builder, "(ssss)", finding->check,
+                             lanes_enum_to_nick (LANES_TYPE_HEALTH, (int) finding->health),
+                             finding->summary, finding->fix != NULL ? finding->fix : "");
+    }
   lanes_bus_fleet_complete_diagnose (bus, invocation, g_variant_builder_end (&builder));
 }
 
-static LANES_SUSPENDS void shut_down (LanesBusFleet *bus, GDBusMethodInvocation *invocation, GError **error, LanesOwnerDoor *door) {
+static LANES_SUSPENDS void
+shut_down (LanesBusFleet *bus,
+           GDBusMethodInvocation *invocation,
+           GError **error,
+           LanesOwnerDoor *door)
+{
   lanes_fleet_close (fleet_of (door));
   lanes_bus_fleet_complete_shutdown (bus, invocation);
   lanes_owner_door_request_shutdown (door);
@@ -100,7 +183,9 @@ static const LanesBusMethod methods[] = {
   { "handle-shutdown", G_CALLBACK (shut_down) },
 };
 
-static void update (LanesFleet *fleet, LanesBusFleet *bus) {
+static void
+update (LanesFleet *fleet, LanesBusFleet *bus)
+{
   const LanesFleetMemory *memory = lanes_fleet_get_memory (fleet);
 
   lanes_bus_fleet_set_budget_bytes (bus, memory->budget);
@@ -109,15 +194,19 @@ static void update (LanesFleet *fleet, LanesBusFleet *bus) {
   g_dbus_interface_skeleton_flush (G_DBUS_INTERFACE_SKELETON (bus));
 }
 
-void lanes_fleet_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root) {
+void
+lanes_fleet_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root)
+{
   g_autoptr (LanesBusFleet) bus = lanes_bus_fleet_skeleton_new ();
   LanesFleet *fleet = fleet_of (door);
 
   lanes_bus_fleet_set_version (bus, PACKAGE_VERSION);
   update (fleet, bus);
   g_signal_connect_object (fleet, "changed", G_CALLBACK (update), bus, 0);
-  g_signal_connect_object (lanes_fleet_get_history (fleet), "recorded", G_CALLBACK (lanes_bus_fleet_emit_history_grew), bus, G_CONNECT_SWAPPED);
+  g_signal_connect_object (lanes_fleet_get_history (fleet), "recorded",
+                           G_CALLBACK (lanes_bus_fleet_emit_history_grew), bus, G_CONNECT_SWAPPED);
 
-  lanes_bus_serve (G_DBUS_INTERFACE_SKELETON (bus), methods, G_N_ELEMENTS (methods), G_OBJECT (door));
+  lanes_bus_serve (G_DBUS_INTERFACE_SKELETON (bus), methods, G_N_ELEMENTS (methods),
+                   G_OBJECT (door));
   lanes_bus_object_skeleton_set_fleet (root, bus);
 }

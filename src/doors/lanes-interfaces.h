@@ -9,6 +9,9 @@ void lanes_fleet_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root
 
 /* On each lane's object. */
 void lanes_lane_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
-void lanes_takeover_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
+void
+lanes_takeover_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
 
-void lanes_approval_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, GObject *approval);
+void lanes_approval_door_export (LanesOwnerDoor *door,
+                                 LanesBusObjectSkeleton *object,
+                                 GObject *approval);

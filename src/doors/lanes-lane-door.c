@@ -13,17 +13,20 @@
 
 G_DECLARE_FINAL_TYPE (LanesLaneDoor, lanes_lane_door, LANES, LANE_DOOR, GObject)
 
-struct _LanesLaneDoor {
+struct _LanesLaneDoor
+{
   GObject parent_instance;
   LanesOwnerDoor *door; /* outlives this */
   LanesLane *lane;
-  LanesSession *session; /* all callers of Call are one client */
+  LanesSession *session;   /* all callers of Call are one client */
   GHashTable *frame_rates; /* by each watcher's presence */
 };
 
 G_DEFINE_FINAL_TYPE (LanesLaneDoor, lanes_lane_door, G_TYPE_OBJECT)
 
-static void lanes_lane_door_finalize (GObject *object) {
+static void
+lanes_lane_door_finalize (GObject *object)
+{
   LanesLaneDoor *self = LANES_LANE_DOOR (object);
 
   g_hash_table_unref (self->frame_rates);
@@ -32,70 +35,136 @@ static void lanes_lane_door_finalize (GObject *object) {
   G_OBJECT_CLASS (lanes_lane_door_parent_class)->finalize (object);
 }
 
-static void lanes_lane_door_class_init (LanesLaneDoorClass *klass) { G_OBJECT_CLASS (klass)->finalize = lanes_lane_door_finalize; }
-
-static void lanes_lane_door_init (LanesLaneDoor *self) { self->frame_rates = g_hash_table_new_full (NULL, NULL, g_object_unref, NULL); }
-
-static LANES_SUSPENDS void pause_lane (LanesBusLane *bus, GDBusMethodInvocation *invocation, GError **error, LanesLaneDoor *self) {
-  if (lanes_lane_pause (self->lane, error)) lanes_bus_lane_complete_pause (bus, invocation);
+static void
+lanes_lane_door_class_init (LanesLaneDoorClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = lanes_lane_door_finalize;
 }
 
-static LANES_SUSPENDS void resume_lane (LanesBusLane *bus, GDBusMethodInvocation *invocation, GError **error, LanesLaneDoor *self) {
-  if (lanes_lane_resume (self->lane, error)) lanes_bus_lane_complete_resume (bus, invocation);
+static void
+lanes_lane_door_init (LanesLaneDoor *self)
+{
+  self->frame_rates = g_hash_table_new_full (NULL, NULL, g_object_unref, NULL);
 }
 
-static LANES_SUSPENDS void remove_lane (LanesBusLane *bus, GDBusMethodInvocation *invocation, GError **error, LanesLaneDoor *self) {
+static LANES_SUSPENDS void
+pause_lane (LanesBusLane *bus,
+            GDBusMethodInvocation *invocation,
+            GError **error,
+            LanesLaneDoor *self)
+{
+  if (lanes_lane_pause (self->lane, error))
+    lanes_bus_lane_complete_pause (bus, invocation);
+}
+
+static LANES_SUSPENDS void
+resume_lane (LanesBusLane *bus,
+             GDBusMethodInvocation *invocation,
+             GError **error,
+             LanesLaneDoor *self)
+{
+  if (lanes_lane_resume (self->lane, error))
+    lanes_bus_lane_complete_resume (bus, invocation);
+}
+
+static LANES_SUSPENDS void
+remove_lane (LanesBusLane *bus,
+             GDBusMethodInvocation *invocation,
+             GError **error,
+             LanesLaneDoor *self)
+{
   lanes_fleet_remove (lanes_owner_door_get_fleet (self->door), self->lane);
   lanes_bus_lane_complete_remove (bus, invocation);
 }
 
-static LANES_SUSPENDS void call_tool (LanesBusLane *bus, GDBusMethodInvocation *invocation, const char *tool, const char *text, GError **error, LanesLaneDoor *self) {
-  g_autoptr (JsonObject) arguments = lanes_json_parse_object (*text != '\0' ? text : "{}", -1, error);
+static LANES_SUSPENDS void
+call_tool (LanesBusLane *bus,
+           GDBusMethodInvocation *invocation,
+           const char *tool,
+           const char *text,
+           GError **error,
+           LanesLaneDoor *self)
+{
+  g_autoptr (JsonObject) arguments =
+      lanes_json_parse_object (*text != '\0' ? text : "{}", -1, error);
   g_autoptr (LanesResult) result = NULL;
   g_autoptr (JsonObject) json = NULL;
   g_autofree char *printed = NULL;
 
-  if (arguments == NULL) return;
-  result = lanes_session_call_within (self->session, tool, arguments, LANES_PATIENCE_MS, lanes_bus_get_presence (invocation));
+  if (arguments == NULL)
+    return;
+  result = lanes_session_call_within (self->session, tool, arguments, LANES_PATIENCE_MS,
+                                      lanes_bus_get_presence (invocation));
   json = lanes_result_to_json (result);
   printed = lanes_json_print_object (json);
-  lanes_bus_lane_complete_call (bus, invocation, printed, lanes_enum_to_nick (LANES_TYPE_OUTCOME, (int) result->outcome));
+  lanes_bus_lane_complete_call (bus, invocation, printed,
+                                lanes_enum_to_nick (LANES_TYPE_OUTCOME, (int) result->outcome));
 }
 
-static void open_port (LanesBusLane *bus, GDBusMethodInvocation *invocation, GError **error, LanesLaneDoor *self) {
-  g_auto (GStrv) variables = lanes_agent_door_open_port (lanes_owner_door_get_agent_door (self->door), self->lane, error);
+static void
+open_port (LanesBusLane *bus,
+           GDBusMethodInvocation *invocation,
+           GError **error,
+           LanesLaneDoor *self)
+{
+  g_auto (GStrv) variables =
+      lanes_agent_door_open_port (lanes_owner_door_get_agent_door (self->door), self->lane, error);
 
-  if (variables != NULL) lanes_bus_lane_complete_open_port (bus, invocation, (const char *const *) variables);
+  if (variables != NULL)
+    lanes_bus_lane_complete_open_port (bus, invocation, (const char *const *) variables);
 }
 
-static void open_screen (LanesBusLane *bus, GDBusMethodInvocation *invocation, GUnixFDList *given, GError **error, LanesLaneDoor *self) {
+static void
+open_screen (LanesBusLane *bus,
+             GDBusMethodInvocation *invocation,
+             GUnixFDList *given,
+             GError **error,
+             LanesLaneDoor *self)
+{
   LanesScreen *screen = lanes_lane_get_screen (self->lane);
   g_autoptr (GUnixFDList) fds = g_unix_fd_list_new ();
 
-  if (lanes_screen_get_fd (screen) < 0) lanes_fail (error, LANES_ERROR_UNAVAILABLE, _("The lane has no picture to show."));
+  if (lanes_screen_get_fd (screen) < 0)
+    lanes_fail (error, LANES_ERROR_UNAVAILABLE, _ ("The lane has no picture to show."));
   else if (g_unix_fd_list_append (fds, lanes_screen_get_fd (screen), error) == 0)
-    lanes_bus_lane_complete_open_screen (bus, invocation, fds, g_variant_new_handle (0), lanes_screen_get_width (screen), lanes_screen_get_height (screen));
+    lanes_bus_lane_complete_open_screen (bus, invocation, fds, g_variant_new_handle (0),
+                                         lanes_screen_get_width (screen),
+                                         lanes_screen_get_height (screen));
 }
 
-static void apply_frame_rate (LanesLaneDoor *self) {
+static void
+apply_frame_rate (LanesLaneDoor *self)
+{
   g_autoptr (GList) rates = g_hash_table_get_values (self->frame_rates);
   guint fastest = 0;
 
-  for (GList *rate = rates; rate != NULL; rate = rate->next) fastest = MAX (fastest, GPOINTER_TO_UINT (rate->data));
+  for (GList *rate = rates; rate != NULL; rate = rate->next)
+    fastest = MAX (fastest, GPOINTER_TO_UINT (rate->data));
   lanes_screen_set_frame_rate (lanes_lane_get_screen (self->lane), MIN (fastest, MAX_FRAME_RATE));
 }
 
-static void on_watcher_gone (LanesLaneDoor *self, GCancellable *presence) {
+static void
+on_watcher_gone (LanesLaneDoor *self, GCancellable *presence)
+{
   g_hash_table_remove (self->frame_rates, presence);
   apply_frame_rate (self);
 }
 
-static void watch (LanesBusLane *bus, GDBusMethodInvocation *invocation, guint frame_rate, GError **error, LanesLaneDoor *self) {
+static void
+watch (LanesBusLane *bus,
+       GDBusMethodInvocation *invocation,
+       guint frame_rate,
+       GError **error,
+       LanesLaneDoor *self)
+{
   GCancellable *presence = lanes_bus_get_presence (invocation);
 
-  if (g_cancellable_set_error_if_cancelled (presence, error)) return;
-  if (g_hash_table_insert (self->frame_rates, g_object_ref (presence), GUINT_TO_POINTER (frame_rate)))
-    g_signal_connect_object (presence, "cancelled", G_CALLBACK (on_watcher_gone), self, G_CONNECT_SWAPPED);
+  if (g_cancellable_set_error_if_cancelled (presence, error))
+    return;
+  if (g_hash_table_insert (self->frame_rates, g_object_ref (presence),
+                           GUINT_TO_POINTER (frame_rate)))
+    g_signal_connect_object (presence, "cancelled", G_CALLBACK (on_watcher_gone), self,
+                             G_CONNECT_SWAPPED);
   apply_frame_rate (self);
   lanes_bus_lane_complete_watch (bus, invocation);
 }
@@ -110,7 +179,9 @@ static const LanesBusMethod methods[] = {
   { "handle-watch", G_CALLBACK (watch) },
 };
 
-static void update (LanesLane *lane, LanesBusLane *bus) {
+static void
+update (LanesLane *lane, LanesBusLane *bus)
+{
   const LanesOptions *options = lanes_lane_get_options (lane);
   const LanesLaneStatus *status = lanes_lane_get_status (lane);
   const LanesPlan *plan = lanes_lane_get_plan (lane);
@@ -121,7 +192,8 @@ static void update (LanesLane *lane, LanesBusLane *bus) {
   lanes_bus_lane_set_image (bus, plan->image);
   lanes_bus_lane_set_policy (bus, lanes_gate_get_policy_name (lanes_lane_get_gate (lane)));
   lanes_bus_lane_set_phase (bus, lanes_enum_to_nick (LANES_TYPE_PHASE, (int) status->state.phase));
-  lanes_bus_lane_set_control (bus, lanes_enum_to_nick (LANES_TYPE_CONTROL, (int) status->state.control));
+  lanes_bus_lane_set_control (bus,
+                              lanes_enum_to_nick (LANES_TYPE_CONTROL, (int) status->state.control));
   lanes_bus_lane_set_reason (bus, status->reason);
   lanes_bus_lane_set_queue_position (bus, status->queue_position);
   lanes_bus_lane_set_caveats (bus, (const char *const *) plan->caveats);
@@ -138,12 +210,16 @@ static void update (LanesLane *lane, LanesBusLane *bus) {
   g_dbus_interface_skeleton_flush (G_DBUS_INTERFACE_SKELETON (bus));
 }
 
-static void on_screen_replaced (LanesBusLane *bus) {
+static void
+on_screen_replaced (LanesBusLane *bus)
+{
   lanes_bus_lane_set_screen_serial (bus, lanes_bus_lane_get_screen_serial (bus) + 1);
   g_dbus_interface_skeleton_flush (G_DBUS_INTERFACE_SKELETON (bus));
 }
 
-void lanes_lane_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane) {
+void
+lanes_lane_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane)
+{
   LanesLaneDoor *self = g_object_new (lanes_lane_door_get_type (), NULL);
   LanesBusLane *bus = lanes_bus_object_peek_lane (LANES_BUS_OBJECT (object));
   LanesScreen *screen = lanes_lane_get_screen (lane);
@@ -152,11 +228,15 @@ void lanes_lane_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *objec
   self->lane = g_object_ref (lane);
   self->session = lanes_session_new (lane);
   g_object_set_data_full (G_OBJECT (bus), "lanes-lane-door", self, g_object_unref);
-  lanes_bus_serve (G_DBUS_INTERFACE_SKELETON (bus), methods, G_N_ELEMENTS (methods), G_OBJECT (self));
+  lanes_bus_serve (G_DBUS_INTERFACE_SKELETON (bus), methods, G_N_ELEMENTS (methods),
+                   G_OBJECT (self));
 
   update (lane, bus);
   g_signal_connect_object (lane, "changed", G_CALLBACK (update), bus, 0);
-  g_signal_connect_object (lane, "clicked", G_CALLBACK (lanes_bus_lane_emit_clicked), bus, G_CONNECT_SWAPPED);
-  g_signal_connect_object (screen, "damaged", G_CALLBACK (lanes_bus_lane_emit_damaged), bus, G_CONNECT_SWAPPED);
-  g_signal_connect_object (screen, "replaced", G_CALLBACK (on_screen_replaced), bus, G_CONNECT_SWAPPED);
+  g_signal_connect_object (lane, "clicked", G_CALLBACK (lanes_bus_lane_emit_clicked), bus,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (screen, "damaged", G_CALLBACK (lanes_bus_lane_emit_damaged), bus,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (screen, "replaced", G_CALLBACK (on_screen_replaced), bus,
+                           G_CONNECT_SWAPPED);
 }

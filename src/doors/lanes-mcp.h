@@ -6,7 +6,8 @@
 
 #define LANES_MCP_MAX_MESSAGE ((gsize) 16 * 1024 * 1024)
 
-typedef enum {
+typedef enum
+{
   LANES_MCP_PARSE_ERROR = -32700,
   LANES_MCP_BAD_REQUEST = -32600,
   LANES_MCP_UNKNOWN_METHOD = -32601,
@@ -18,7 +19,8 @@ typedef enum {
 /* Where the notifications about one request go. */
 typedef struct _LanesMcpOutlet LanesMcpOutlet;
 
-struct _LanesMcpOutlet {
+struct _LanesMcpOutlet
+{
   void (*send) (LanesMcpOutlet *self, JsonObject *notification);
 };
 
@@ -31,7 +33,10 @@ LanesMcp *lanes_mcp_new (LanesAccess *access);
 void lanes_mcp_close (LanesMcp *self);
 
 /* The reply to a message or a batch. NULL for a notification, and for a cancelled request. */
-LANES_SUSPENDS JsonNode *lanes_mcp_handle (LanesMcp *self, JsonNode *message, LanesMcpOutlet *outlet, GCancellable *cancellable);
+LANES_SUSPENDS JsonNode *lanes_mcp_handle (LanesMcp *self,
+                                           JsonNode *message,
+                                           LanesMcpOutlet *outlet,
+                                           GCancellable *cancellable);
 
 /* @request, which may be NULL, gives the id. */
 JsonNode *lanes_mcp_new_error (JsonObject *request, LanesMcpCode code, const char *message);

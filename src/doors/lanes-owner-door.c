@@ -21,19 +21,21 @@ static void (*const lane_interfaces[]) (LanesOwnerDoor *, LanesBusObjectSkeleton
 };
 /* clang-format on */
 
-struct _LanesOwnerDoor {
+struct _LanesOwnerDoor
+{
   GObject parent_instance;
   LanesFleet *fleet;
   LanesAgentDoor *agent_door;
   GDBusServer *server;
-  GPtrArray *objects; /* every exported GDBusObjectSkeleton */
+  GPtrArray *objects;  /* every exported GDBusObjectSkeleton */
   GPtrArray *managers; /* a GDBusObjectManagerServer for each client */
   GPtrArray *mirrors;
   guint64 last_serial;
 };
 
 /* The objects that stand for the items of one list, in its order. */
-typedef struct {
+typedef struct
+{
   LanesOwnerDoor *door;
   char *folder;
   GListModel *items;
@@ -43,11 +45,18 @@ typedef struct {
 
 G_DEFINE_FINAL_TYPE (LanesOwnerDoor, lanes_owner_door, G_TYPE_OBJECT)
 
-enum { CHANGED, SHUTDOWN_REQUESTED, N_SIGNALS };
+enum
+{
+  CHANGED,
+  SHUTDOWN_REQUESTED,
+  N_SIGNALS
+};
 
 static guint signals[N_SIGNALS];
 
-static void mirror_free (Mirror *mirror) {
+static void
+mirror_free (Mirror *mirror)
+{
   g_signal_handlers_disconnect_by_data (mirror->items, mirror);
   g_object_unref (mirror->items);
   g_ptr_array_unref (mirror->objects);
@@ -55,7 +64,9 @@ static void mirror_free (Mirror *mirror) {
   g_free (mirror);
 }
 
-static void lanes_owner_door_finalize (GObject *object) {
+static void
+lanes_owner_door_finalize (GObject *object)
+{
   LanesOwnerDoor *self = LANES_OWNER_DOOR (object);
 
   g_ptr_array_unref (self->mirrors);
@@ -67,45 +78,69 @@ static void lanes_owner_door_finalize (GObject *object) {
   G_OBJECT_CLASS (lanes_owner_door_parent_class)->finalize (object);
 }
 
-static void lanes_owner_door_class_init (LanesOwnerDoorClass *klass) {
+static void
+lanes_owner_door_class_init (LanesOwnerDoorClass *klass)
+{
   G_OBJECT_CLASS (klass)->finalize = lanes_owner_door_finalize;
 
-  signals[CHANGED] = g_signal_new ("changed", LANES_TYPE_OWNER_DOOR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-  signals[SHUTDOWN_REQUESTED] = g_signal_new ("shutdown-requested", LANES_TYPE_OWNER_DOOR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[CHANGED] = g_signal_new ("changed", LANES_TYPE_OWNER_DOOR, G_SIGNAL_RUN_LAST, 0, NULL,
+                                   NULL, NULL, G_TYPE_NONE, 0);
+  signals[SHUTDOWN_REQUESTED] =
+      g_signal_new ("shutdown-requested", LANES_TYPE_OWNER_DOOR, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                    NULL, G_TYPE_NONE, 0);
 }
 
-static void lanes_owner_door_init (LanesOwnerDoor *self) {
+static void
+lanes_owner_door_init (LanesOwnerDoor *self)
+{
   self->objects = g_ptr_array_new_with_free_func (g_object_unref);
   self->managers = g_ptr_array_new_with_free_func (g_object_unref);
   self->mirrors = g_ptr_array_new_with_free_func ((GDestroyNotify) mirror_free);
 }
 
 /* Takes @object. */
-static void publish (LanesOwnerDoor *self, LanesBusObjectSkeleton *object) {
+static void
+publish (LanesOwnerDoor *self, LanesBusObjectSkeleton *object)
+{
   g_ptr_array_add (self->objects, object);
-  for (guint i = 0; i < self->managers->len; i++) g_dbus_object_manager_server_export (self->managers->pdata[i], G_DBUS_OBJECT_SKELETON (object));
+  for (guint i = 0; i < self->managers->len; i++)
+    g_dbus_object_manager_server_export (self->managers->pdata[i], G_DBUS_OBJECT_SKELETON (object));
 }
 
-static void withdraw (LanesOwnerDoor *self, GDBusObject *object) {
-  for (guint i = 0; i < self->managers->len; i++) g_dbus_object_manager_server_unexport (self->managers->pdata[i], g_dbus_object_get_object_path (object));
+static void
+withdraw (LanesOwnerDoor *self, GDBusObject *object)
+{
+  for (guint i = 0; i < self->managers->len; i++)
+    g_dbus_object_manager_server_unexport (self->managers->pdata[i],
+                                           g_dbus_object_get_object_path (object));
   g_ptr_array_remove (self->objects, object);
 }
 
-static void on_items_changed (GListModel *items, guint position, guint removed, guint added, Mirror *mirror) {
-  for (guint i = 0; i < removed; i++) withdraw (mirror->door, g_ptr_array_remove_index (mirror->objects, position));
+static void
+on_items_changed (GListModel *items, guint position, guint removed, guint added, Mirror *mirror)
+{
+  for (guint i = 0; i < removed; i++)
+    withdraw (mirror->door, g_ptr_array_remove_index (mirror->objects, position));
 
-  for (guint i = position; i < position + added; i++) {
-    g_autoptr (GObject) item = g_list_model_get_item (items, i);
-    g_autofree char *path = g_strdup_printf (ROOT_PATH "/%s/%" G_GUINT64_FORMAT, mirror->folder, ++mirror->door->last_serial);
-    LanesBusObjectSkeleton *object = lanes_bus_object_skeleton_new (path);
+  for (guint i = position; i < position + added; i++)
+    {
+      g_autoptr (GObject) item = g_list_model_get_item (items, i);
+      g_autofree char *path = g_strdup_printf (ROOT_PATH "/%s/%" G_GUINT64_FORMAT, mirror->folder,
+                                               ++mirror->door->last_serial);
+      LanesBusObjectSkeleton *object = lanes_bus_object_skeleton_new (path);
 
-    mirror->export (mirror->door, object, item);
-    g_ptr_array_insert (mirror->objects, (int) i, object);
-    publish (mirror->door, object);
-  }
+      mirror->export(mirror->door, object, item);
+      g_ptr_array_insert (mirror->objects, (int) i, object);
+      publish (mirror->door, object);
+    }
 }
 
-void lanes_owner_door_mirror (LanesOwnerDoor *self, const char *folder, GListModel *items, LanesExportFunc export) {
+void
+lanes_owner_door_mirror (LanesOwnerDoor *self,
+                         const char *folder,
+                         GListModel *items,
+                         LanesExportFunc export)
+{
   Mirror *mirror = g_new (Mirror, 1);
 
   *mirror = (Mirror){ self, g_strdup (folder), g_object_ref (items), g_ptr_array_new (), export };
@@ -114,31 +149,42 @@ void lanes_owner_door_mirror (LanesOwnerDoor *self, const char *folder, GListMod
   on_items_changed (items, 0, 0, g_list_model_get_n_items (items), mirror);
 }
 
-static void export_lane (LanesOwnerDoor *self, LanesBusObjectSkeleton *object, GObject *lane) {
+static void
+export_lane (LanesOwnerDoor *self, LanesBusObjectSkeleton *object, GObject *lane)
+{
   g_autoptr (LanesBusLane) bus = lanes_bus_lane_skeleton_new ();
 
   lanes_bus_lane_set_serial (bus, self->last_serial);
   lanes_bus_object_skeleton_set_lane (object, bus);
-  for (gsize i = 0; i < G_N_ELEMENTS (lane_interfaces); i++) lane_interfaces[i](self, object, LANES_LANE (lane));
+  for (gsize i = 0; i < G_N_ELEMENTS (lane_interfaces); i++)
+    lane_interfaces[i](self, object, LANES_LANE (lane));
 }
 
-static void on_closed (GDBusConnection *connection, gboolean vanished, GError *error, LanesOwnerDoor *self) {
-  for (guint i = 0; i < self->managers->len; i++) {
-    g_autoptr (GDBusConnection) served = g_dbus_object_manager_server_get_connection (self->managers->pdata[i]);
+static void
+on_closed (GDBusConnection *connection, gboolean vanished, GError *error, LanesOwnerDoor *self)
+{
+  for (guint i = 0; i < self->managers->len; i++)
+    {
+      g_autoptr (GDBusConnection) served =
+          g_dbus_object_manager_server_get_connection (self->managers->pdata[i]);
 
-    if (served == connection) {
-      g_dbus_object_manager_server_set_connection (self->managers->pdata[i], NULL);
-      g_ptr_array_remove_index (self->managers, i);
-      g_signal_emit (self, signals[CHANGED], 0);
-      return;
+      if (served == connection)
+        {
+          g_dbus_object_manager_server_set_connection (self->managers->pdata[i], NULL);
+          g_ptr_array_remove_index (self->managers, i);
+          g_signal_emit (self, signals[CHANGED], 0);
+          return;
+        }
     }
-  }
 }
 
-static gboolean on_new_connection (LanesOwnerDoor *self, GDBusConnection *connection) {
+static gboolean
+on_new_connection (LanesOwnerDoor *self, GDBusConnection *connection)
+{
   GDBusObjectManagerServer *manager = g_dbus_object_manager_server_new (ROOT_PATH);
 
-  for (guint i = 0; i < self->objects->len; i++) g_dbus_object_manager_server_export (manager, self->objects->pdata[i]);
+  for (guint i = 0; i < self->objects->len; i++)
+    g_dbus_object_manager_server_export (manager, self->objects->pdata[i]);
   g_dbus_object_manager_server_set_connection (manager, connection);
 
   g_ptr_array_add (self->managers, manager);
@@ -147,9 +193,15 @@ static gboolean on_new_connection (LanesOwnerDoor *self, GDBusConnection *connec
   return TRUE;
 }
 
-static gboolean allow_mechanism (GDBusAuthObserver *observer, const char *mechanism) { return g_str_equal (mechanism, "EXTERNAL"); }
+static gboolean
+allow_mechanism (GDBusAuthObserver *observer, const char *mechanism)
+{
+  return g_str_equal (mechanism, "EXTERNAL");
+}
 
-static GDBusServer *listen_on (const char *socket_path, GError **error) {
+static GDBusServer *
+listen_on (const char *socket_path, GError **error)
+{
   g_autoptr (GDBusAuthObserver) observer = g_dbus_auth_observer_new ();
   g_autofree char *escaped = g_dbus_address_escape_value (socket_path);
   g_autofree char *address = g_strconcat ("unix:path=", escaped, NULL);
@@ -157,45 +209,76 @@ static GDBusServer *listen_on (const char *socket_path, GError **error) {
 
   g_signal_connect (observer, "allow-mechanism", G_CALLBACK (allow_mechanism), NULL);
   unlink (socket_path);
-  return g_dbus_server_new_sync (address, G_DBUS_SERVER_FLAGS_AUTHENTICATION_REQUIRE_SAME_USER, guid, observer, NULL, error);
+  return g_dbus_server_new_sync (address, G_DBUS_SERVER_FLAGS_AUTHENTICATION_REQUIRE_SAME_USER,
+                                 guid, observer, NULL, error);
 }
 
-LanesOwnerDoor *lanes_owner_door_open (const char *socket_path, LanesFleet *fleet, LanesAgentDoor *agent_door, GError **error) {
+LanesOwnerDoor *
+lanes_owner_door_open (const char *socket_path,
+                       LanesFleet *fleet,
+                       LanesAgentDoor *agent_door,
+                       GError **error)
+{
   g_autoptr (LanesOwnerDoor) self = g_object_new (LANES_TYPE_OWNER_DOOR, NULL);
   LanesBusObjectSkeleton *root;
 
   self->fleet = g_object_ref (fleet);
   self->agent_door = g_object_ref (agent_door);
-  if ((self->server = listen_on (socket_path, error)) == NULL) return NULL;
+  if ((self->server = listen_on (socket_path, error)) == NULL)
+    return NULL;
 
   root = lanes_bus_object_skeleton_new (ROOT_PATH "/Fleet");
-  for (gsize i = 0; i < G_N_ELEMENTS (root_interfaces); i++) root_interfaces[i](self, root);
+  for (gsize i = 0; i < G_N_ELEMENTS (root_interfaces); i++)
+    root_interfaces[i](self, root);
   publish (self, root);
   lanes_owner_door_mirror (self, "lanes", G_LIST_MODEL (fleet), export_lane);
-  lanes_owner_door_mirror (self, "approvals", G_LIST_MODEL (lanes_fleet_get_approvals (fleet)), lanes_approval_door_export);
+  lanes_owner_door_mirror (self, "approvals", G_LIST_MODEL (lanes_fleet_get_approvals (fleet)),
+                           lanes_approval_door_export);
 
-  g_signal_connect_object (self->server, "new-connection", G_CALLBACK (on_new_connection), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->server, "new-connection", G_CALLBACK (on_new_connection), self,
+                           G_CONNECT_SWAPPED);
   g_dbus_server_start (self->server);
   return g_steal_pointer (&self);
 }
 
-void lanes_owner_door_close (LanesOwnerDoor *self) {
+void
+lanes_owner_door_close (LanesOwnerDoor *self)
+{
   g_autoptr (GCancellable) patience = lanes_deadline_new (NULL, FLUSH_PATIENCE_MS);
   g_autoptr (GPtrArray) connections = g_ptr_array_new_with_free_func (g_object_unref);
 
   g_dbus_server_stop (self->server);
-  for (guint i = 0; i < self->managers->len; i++) g_ptr_array_add (connections, g_dbus_object_manager_server_get_connection (self->managers->pdata[i]));
+  for (guint i = 0; i < self->managers->len; i++)
+    g_ptr_array_add (connections,
+                     g_dbus_object_manager_server_get_connection (self->managers->pdata[i]));
 
-  for (guint i = 0; i < connections->len; i++) {
-    g_dbus_connection_flush (connections->pdata[i], patience, LANES_AWAIT);
-    g_dbus_connection_flush_finish (connections->pdata[i], lanes_await (), NULL);
-  }
+  for (guint i = 0; i < connections->len; i++)
+    {
+      g_dbus_connection_flush (connections->pdata[i], patience, LANES_AWAIT);
+      g_dbus_connection_flush_finish (connections->pdata[i], lanes_await (), NULL);
+    }
 }
 
-guint lanes_owner_door_count_clients (LanesOwnerDoor *self) { return self->managers->len; }
+guint
+lanes_owner_door_count_clients (LanesOwnerDoor *self)
+{
+  return self->managers->len;
+}
 
-LanesFleet *lanes_owner_door_get_fleet (LanesOwnerDoor *self) { return self->fleet; }
+LanesFleet *
+lanes_owner_door_get_fleet (LanesOwnerDoor *self)
+{
+  return self->fleet;
+}
 
-LanesAgentDoor *lanes_owner_door_get_agent_door (LanesOwnerDoor *self) { return self->agent_door; }
+LanesAgentDoor *
+lanes_owner_door_get_agent_door (LanesOwnerDoor *self)
+{
+  return self->agent_door;
+}
 
-void lanes_owner_door_request_shutdown (LanesOwnerDoor *self) { g_signal_emit (self, signals[SHUTDOWN_REQUESTED], 0); }
+void
+lanes_owner_door_request_shutdown (LanesOwnerDoor *self)
+{
+  g_signal_emit (self, signals[SHUTDOWN_REQUESTED], 0);
+}

@@ -12,7 +12,10 @@
 #define LANES_TYPE_OWNER_DOOR (lanes_owner_door_get_type ())
 G_DECLARE_FINAL_TYPE (LanesOwnerDoor, lanes_owner_door, LANES, OWNER_DOOR, GObject)
 
-LanesOwnerDoor *lanes_owner_door_open (const char *socket_path, LanesFleet *fleet, LanesAgentDoor *agent_door, GError **error);
+LanesOwnerDoor *lanes_owner_door_open (const char *socket_path,
+                                       LanesFleet *fleet,
+                                       LanesAgentDoor *agent_door,
+                                       GError **error);
 
 /* Takes no more clients, and sends what is still on its way to those that it has. */
 LANES_SUSPENDS void lanes_owner_door_close (LanesOwnerDoor *self);
@@ -25,7 +28,12 @@ LanesAgentDoor *lanes_owner_door_get_agent_door (LanesOwnerDoor *self);
 void lanes_owner_door_request_shutdown (LanesOwnerDoor *self);
 
 /* Fills the object that stands for @item. */
-typedef void (*LanesExportFunc) (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, GObject *item);
+typedef void (*LanesExportFunc) (LanesOwnerDoor *door,
+                                 LanesBusObjectSkeleton *object,
+                                 GObject *item);
 
 /* Keeps an object in @folder, such as "lanes", for each item of @items. */
-void lanes_owner_door_mirror (LanesOwnerDoor *self, const char *folder, GListModel *items, LanesExportFunc export);
+void lanes_owner_door_mirror (LanesOwnerDoor *self,
+                              const char *folder,
+                              GListModel *items,
+                              LanesExportFunc export);

@@ -5,11 +5,12 @@
 #include "lanes-mcp.h"
 
 /* What the door keeps for one lane's token. Reference counted with g_rc_box. */
-typedef struct {
+typedef struct
+{
   LanesLane *lane;
-  LanesAccess *access; /* for REST and stateless MCP, whose callers are one client */
+  LanesAccess *access;      /* for REST and stateless MCP, whose callers are one client */
   GHashTable *mcp_sessions; /* LanesMcp by session id */
-  GQueue mcp_session_ids; /* oldest first */
+  GQueue mcp_session_ids;   /* oldest first */
   gboolean wants_port;
 } LanesTokenHolder;
 

@@ -5,40 +5,86 @@
 
 #include "lanes-takeover.h"
 
-static void take_over (LanesBusLane *bus, GDBusMethodInvocation *invocation, GError **error, LanesLane *lane) {
+static void
+take_over (LanesBusLane *bus, GDBusMethodInvocation *invocation, GError **error, LanesLane *lane)
+{
   LanesTakeover *takeover = lanes_takeover_begin (lane, lanes_bus_get_presence (invocation), error);
 
-  if (takeover != NULL) lanes_bus_lane_complete_take_over (bus, invocation, lanes_takeover_get_lease (takeover));
+  if (takeover != NULL)
+    lanes_bus_lane_complete_take_over (bus, invocation, lanes_takeover_get_lease (takeover));
 }
 
-static LANES_SUSPENDS void hand_back (LanesBusLane *bus, GDBusMethodInvocation *invocation, const char *lease, const char *note, GError **error, LanesLane *lane) {
+static LANES_SUSPENDS void
+hand_back (LanesBusLane *bus,
+           GDBusMethodInvocation *invocation,
+           const char *lease,
+           const char *note,
+           GError **error,
+           LanesLane *lane)
+{
   g_autoptr (LanesTakeover) takeover = lanes_takeover_find (lane, lease, error);
 
-  if (takeover != NULL && lanes_takeover_hand_back (takeover, note, error)) lanes_bus_lane_complete_hand_back (bus, invocation);
+  if (takeover != NULL && lanes_takeover_hand_back (takeover, note, error))
+    lanes_bus_lane_complete_hand_back (bus, invocation);
 }
 
-static LANES_SUSPENDS void send_pointer (LanesBusLane *bus, GDBusMethodInvocation *invocation, const char *lease, int x, int y, guint buttons, GError **error, LanesLane *lane) {
+static LANES_SUSPENDS void
+send_pointer (LanesBusLane *bus,
+              GDBusMethodInvocation *invocation,
+              const char *lease,
+              int x,
+              int y,
+              guint buttons,
+              GError **error,
+              LanesLane *lane)
+{
   g_autoptr (LanesTakeover) takeover = lanes_takeover_find (lane, lease, error);
 
-  if (takeover != NULL && lanes_takeover_send_pointer (takeover, (LanesPoint){ x, y }, buttons, error)) lanes_bus_lane_complete_send_pointer (bus, invocation);
+  if (takeover != NULL &&
+      lanes_takeover_send_pointer (takeover, (LanesPoint){ x, y }, buttons, error))
+    lanes_bus_lane_complete_send_pointer (bus, invocation);
 }
 
-static LANES_SUSPENDS void send_key (LanesBusLane *bus, GDBusMethodInvocation *invocation, const char *lease, guint keysym, gboolean down, GError **error, LanesLane *lane) {
+static LANES_SUSPENDS void
+send_key (LanesBusLane *bus,
+          GDBusMethodInvocation *invocation,
+          const char *lease,
+          guint keysym,
+          gboolean down,
+          GError **error,
+          LanesLane *lane)
+{
   g_autoptr (LanesTakeover) takeover = lanes_takeover_find (lane, lease, error);
 
-  if (takeover != NULL && lanes_takeover_send_key (takeover, keysym, down, error)) lanes_bus_lane_complete_send_key (bus, invocation);
+  if (takeover != NULL && lanes_takeover_send_key (takeover, keysym, down, error))
+    lanes_bus_lane_complete_send_key (bus, invocation);
 }
 
-static LANES_SUSPENDS void send_text (LanesBusLane *bus, GDBusMethodInvocation *invocation, const char *lease, const char *text, GError **error, LanesLane *lane) {
+static LANES_SUSPENDS void
+send_text (LanesBusLane *bus,
+           GDBusMethodInvocation *invocation,
+           const char *lease,
+           const char *text,
+           GError **error,
+           LanesLane *lane)
+{
   g_autoptr (LanesTakeover) takeover = lanes_takeover_find (lane, lease, error);
 
-  if (takeover != NULL && lanes_takeover_send_text (takeover, text, error)) lanes_bus_lane_complete_send_text (bus, invocation);
+  if (takeover != NULL && lanes_takeover_send_text (takeover, text, error))
+    lanes_bus_lane_complete_send_text (bus, invocation);
 }
 
-static LANES_SUSPENDS void release_input (LanesBusLane *bus, GDBusMethodInvocation *invocation, const char *lease, GError **error, LanesLane *lane) {
+static LANES_SUSPENDS void
+release_input (LanesBusLane *bus,
+               GDBusMethodInvocation *invocation,
+               const char *lease,
+               GError **error,
+               LanesLane *lane)
+{
   g_autoptr (LanesTakeover) takeover = lanes_takeover_find (lane, lease, error);
 
-  if (takeover != NULL && lanes_takeover_release_input (takeover, error)) lanes_bus_lane_complete_release_input (bus, invocation);
+  if (takeover != NULL && lanes_takeover_release_input (takeover, error))
+    lanes_bus_lane_complete_release_input (bus, invocation);
 }
 
 static const LanesBusMethod methods[] = {
@@ -50,6 +96,10 @@ static const LanesBusMethod methods[] = {
   { "handle-release-input", G_CALLBACK (release_input) },
 };
 
-void lanes_takeover_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane) {
-  lanes_bus_serve (G_DBUS_INTERFACE_SKELETON (lanes_bus_object_peek_lane (LANES_BUS_OBJECT (object))), methods, G_N_ELEMENTS (methods), G_OBJECT (lane));
+void
+lanes_takeover_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane)
+{
+  lanes_bus_serve (
+      G_DBUS_INTERFACE_SKELETON (lanes_bus_object_peek_lane (LANES_BUS_OBJECT (object))), methods,
+      G_N_ELEMENTS (methods), G_OBJECT (lane));
 }

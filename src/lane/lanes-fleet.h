@@ -39,7 +39,10 @@ LANES_SUSPENDS LanesPlan *lanes_fleet_plan (LanesFleet *self,
                                             GError **error);
 
 /* The same, and that its policy and destinations are sound. */
-LANES_SUSPENDS gboolean lanes_fleet_check (LanesFleet *self, const LanesOptions *options, GCancellable *cancellable, GError **error);
+LANES_SUSPENDS gboolean lanes_fleet_check (LanesFleet *self,
+                                           const LanesOptions *options,
+                                           GCancellable *cancellable,
+                                           GError **error);
 
 /* A reference to a new lane, which starts as soon as the budget has room for it. */
 LANES_SUSPENDS LanesLane *lanes_fleet_create (LanesFleet *self,

@@ -11,37 +11,51 @@
 /* Freezing only saves CPU, so nobody is kept waiting long for it. */
 #define FREEZE_PATIENCE_MS 15000
 
-static const struct { LanesEventType type; const char *summary; } records[] = {
-  [LANES_CHANGE_ADMIT] = { LANES_EVENT_LANE, N_("Starting") },
-  [LANES_CHANGE_READY] = { LANES_EVENT_LANE, N_("Running") },
-  [LANES_CHANGE_END] = { LANES_EVENT_LANE, N_("Ended") },
-  [LANES_CHANGE_FAIL] = { LANES_EVENT_LANE, N_("Failed") },
-  [LANES_CHANGE_PAUSE] = { LANES_EVENT_CONTROL, N_("Paused") },
-  [LANES_CHANGE_RESUME] = { LANES_EVENT_CONTROL, N_("Resumed") },
-  [LANES_CHANGE_TAKE_OVER] = { LANES_EVENT_CONTROL, N_("Taken over") },
-  [LANES_CHANGE_HAND_BACK] = { LANES_EVENT_CONTROL, N_("Handed back") },
-  [LANES_CHANGE_LOSE_PERSON] = { LANES_EVENT_CONTROL, N_("Paused, because the window that had taken over is gone") },
+static const struct
+{
+  LanesEventType type;
+  const char *summary;
+} records[] = {
+  [LANES_CHANGE_ADMIT] = { LANES_EVENT_LANE, N_ ("Starting") },
+  [LANES_CHANGE_READY] = { LANES_EVENT_LANE, N_ ("Running") },
+  [LANES_CHANGE_END] = { LANES_EVENT_LANE, N_ ("Ended") },
+  [LANES_CHANGE_FAIL] = { LANES_EVENT_LANE, N_ ("Failed") },
+  [LANES_CHANGE_PAUSE] = { LANES_EVENT_CONTROL, N_ ("Paused") },
+  [LANES_CHANGE_RESUME] = { LANES_EVENT_CONTROL, N_ ("Resumed") },
+  [LANES_CHANGE_TAKE_OVER] = { LANES_EVENT_CONTROL, N_ ("Taken over") },
+  [LANES_CHANGE_HAND_BACK] = { LANES_EVENT_CONTROL, N_ ("Handed back") },
+  [LANES_CHANGE_LOSE_PERSON] = { LANES_EVENT_CONTROL,
+                                 N_ ("Paused, because the window that had taken over is gone") },
 };
 
 /* Not awaited, since a full disk must never keep a lane from being paused. History is written in
  * order, so this is committed before whatever the change allows. */
-static void record (LanesLane *self, LanesChange change, const char *reason) {
+static void
+record (LanesLane *self, LanesChange change, const char *reason)
+{
   g_autoptr (JsonObject) details = json_object_new ();
 
-  lanes_json_set_text (details, "phase", lanes_enum_to_nick (LANES_TYPE_PHASE, (int) self->status.state.phase));
-  lanes_json_set_text (details, "control", lanes_enum_to_nick (LANES_TYPE_CONTROL, (int) self->status.state.control));
+  lanes_json_set_text (details, "phase",
+                       lanes_enum_to_nick (LANES_TYPE_PHASE, (int) self->status.state.phase));
+  lanes_json_set_text (details, "control",
+                       lanes_enum_to_nick (LANES_TYPE_CONTROL, (int) self->status.state.control));
   lanes_json_set_text (details, "reason", reason);
-  lanes_journal_note (self->parts.journal, records[change].type, reason != NULL ? reason : _(records[change].summary), details);
+  lanes_journal_note (self->parts.journal, records[change].type,
+                      reason != NULL ? reason : _ (records[change].summary), details);
 }
 
-static void end_turn (LanesLane *self) {
+static void
+end_turn (LanesLane *self)
+{
   g_autoptr (GCancellable) turn = self->turn;
 
   self->turn = g_cancellable_new ();
   g_cancellable_cancel (turn);
 }
 
-static void end_takeover (LanesLane *self) {
+static void
+end_takeover (LanesLane *self)
+{
   gboolean denied;
 
   lanes_takeover_end (self->takeover);
@@ -51,106 +65,153 @@ static void end_takeover (LanesLane *self) {
   g_strfreev (lanes_gate_take_refusals (self->parts.gate, &denied));
 }
 
-static void shut (LanesLane *self) {
+static void
+shut (LanesLane *self)
+{
   lanes_gate_close (self->parts.gate);
   lanes_proxy_close (self->proxy);
   end_turn (self);
   g_cancellable_cancel (self->life);
 }
 
-void lanes_lane_update_screen (LanesLane *self) {
+void
+lanes_lane_update_screen (LanesLane *self)
+{
   LanesState state = self->status.state;
 
-  lanes_screen_set_frozen (self->screen, self->frozen || (state.phase == LANES_PHASE_RUNNING && state.control == LANES_CONTROL_PAUSED));
+  lanes_screen_set_frozen (self->screen, self->frozen || (state.phase == LANES_PHASE_RUNNING &&
+                                                          state.control == LANES_CONTROL_PAUSED));
 }
 
-gboolean lanes_lane_change (LanesLane *self, LanesChange change, const char *reason, GError **error) {
+gboolean
+lanes_lane_change (LanesLane *self, LanesChange change, const char *reason, GError **error)
+{
   LanesState before = self->status.state;
   LanesState *state = &self->status.state;
 
-  if (!lanes_state_apply (state, change, error)) return FALSE;
-  if (state->phase == before.phase && state->control == before.control && change != LANES_CHANGE_TAKE_OVER) return TRUE;
+  if (!lanes_state_apply (state, change, error))
+    return FALSE;
+  if (state->phase == before.phase && state->control == before.control &&
+      change != LANES_CHANGE_TAKE_OVER)
+    return TRUE;
 
   record (self, change, reason);
-  if (state->phase != before.phase) {
-    self->status.queue_position = 0;
-    lanes_lane_set_label (self, LANES_LABEL_REASON, reason);
-  }
-  if (self->takeover != NULL) end_takeover (self);
-  if (change == LANES_CHANGE_TAKE_OVER) {
-    self->status.takeovers++;
-    end_turn (self);
-    lanes_screen_release_all (self->screen);
-  }
+  if (state->phase != before.phase)
+    {
+      self->status.queue_position = 0;
+      lanes_lane_set_label (self, LANES_LABEL_REASON, reason);
+    }
+  if (self->takeover != NULL)
+    end_takeover (self);
+  if (change == LANES_CHANGE_TAKE_OVER)
+    {
+      self->status.takeovers++;
+      end_turn (self);
+      lanes_screen_release_all (self->screen);
+    }
 
-  if (lanes_lane_is_over (self)) shut (self);
-  else lanes_gate_set_control (self->parts.gate, state->control);
+  if (lanes_lane_is_over (self))
+    shut (self);
+  else
+    lanes_gate_set_control (self->parts.gate, state->control);
 
   lanes_lane_update_screen (self);
   lanes_lane_emit_changed (self);
   return TRUE;
 }
 
-gboolean lanes_lane_is_ready (LanesLane *self) {
-  return self->status.state.phase == LANES_PHASE_RUNNING && self->status.state.control != LANES_CONTROL_PAUSED && !self->frozen &&
-         (self->link != NULL || !self->parts.plan->has_guest) && (!self->has_display || lanes_screen_is_connected (self->screen));
+gboolean
+lanes_lane_is_ready (LanesLane *self)
+{
+  return self->status.state.phase == LANES_PHASE_RUNNING &&
+         self->status.state.control != LANES_CONTROL_PAUSED && !self->frozen &&
+         (self->link != NULL || !self->parts.plan->has_guest) &&
+         (!self->has_display || lanes_screen_is_connected (self->screen));
 }
 
-GCancellable *lanes_lane_wait_for_turn (LanesLane *self, GCancellable *cancellable, GError **error) {
+GCancellable *
+lanes_lane_wait_for_turn (LanesLane *self, GCancellable *cancellable, GError **error)
+{
   GCancellable *turn;
 
   while (!lanes_lane_is_ready (self) || self->status.state.control != LANES_CONTROL_AGENT)
-    if (!lanes_lane_wait_for_change (self, cancellable, error)) return NULL;
+    if (!lanes_lane_wait_for_change (self, cancellable, error))
+      return NULL;
 
   turn = lanes_deadline_new (cancellable, LANES_NO_TIME_LIMIT);
   lanes_deadline_follow (turn, self->turn);
   return turn;
 }
 
-LanesLink *lanes_lane_dup_link (LanesLane *self, GCancellable *cancellable, GError **error) {
-  if (!self->parts.plan->has_guest) {
-    lanes_fail (error, LANES_ERROR_UNAVAILABLE, _("This needs the Lanes kit, which this lane’s guest does not have. Use the screen, the pointer and the keys instead."));
-    return NULL;
-  }
+LanesLink *
+lanes_lane_dup_link (LanesLane *self, GCancellable *cancellable, GError **error)
+{
+  if (!self->parts.plan->has_guest)
+    {
+      lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                  _ ("This needs the Lanes kit, which this lane’s guest does not have. Use the "
+                     "screen, the pointer and the keys instead."));
+      return NULL;
+    }
 
   while (!lanes_lane_is_ready (self))
-    if (!lanes_lane_wait_for_change (self, cancellable, error)) return NULL;
+    if (!lanes_lane_wait_for_change (self, cancellable, error))
+      return NULL;
   return g_object_ref (self->link);
 }
 
-gboolean lanes_lane_type (LanesLane *self, const char *text, GCancellable *cancellable, GError **error) {
+gboolean
+lanes_lane_type (LanesLane *self, const char *text, GCancellable *cancellable, GError **error)
+{
   g_autoptr (LanesLink) link = NULL;
 
-  if (!self->parts.plan->has_guest) return lanes_screen_type (self->screen, text, cancellable, error);
+  if (!self->parts.plan->has_guest)
+    return lanes_screen_type (self->screen, text, cancellable, error);
 
   link = lanes_lane_dup_link (self, cancellable, error);
-  return link != NULL && lanes_screen_sync (self->screen, cancellable, error) && lanes_link_type (link, text, cancellable, error);
+  return link != NULL && lanes_screen_sync (self->screen, cancellable, error) &&
+         lanes_link_type (link, text, cancellable, error);
 }
 
-LanesLock *lanes_lane_lock_input (LanesLane *self, GCancellable *cancellable, GError **error) {
+LanesLock *
+lanes_lane_lock_input (LanesLane *self, GCancellable *cancellable, GError **error)
+{
   return lanes_lock_acquire (&self->input_lock, cancellable, error);
 }
 
-static LANES_SUSPENDS void wait_until_applied (LanesLane *self) {
+static LANES_SUSPENDS void
+wait_until_applied (LanesLane *self)
+{
   g_autoptr (GCancellable) patience = lanes_deadline_new (NULL, FREEZE_PATIENCE_MS);
 
-  while (self->status.state.phase == LANES_PHASE_RUNNING && self->frozen != (self->status.state.control == LANES_CONTROL_PAUSED))
-    if (!lanes_lane_wait_for_change (self, patience, NULL)) return;
+  while (self->status.state.phase == LANES_PHASE_RUNNING &&
+         self->frozen != (self->status.state.control == LANES_CONTROL_PAUSED))
+    if (!lanes_lane_wait_for_change (self, patience, NULL))
+      return;
 }
 
-gboolean lanes_lane_pause (LanesLane *self, GError **error) {
-  if (!lanes_lane_change (self, LANES_CHANGE_PAUSE, NULL, error)) return FALSE;
+gboolean
+lanes_lane_pause (LanesLane *self, GError **error)
+{
+  if (!lanes_lane_change (self, LANES_CHANGE_PAUSE, NULL, error))
+    return FALSE;
   wait_until_applied (self);
   return TRUE;
 }
 
-gboolean lanes_lane_resume (LanesLane *self, GError **error) {
-  if (!lanes_lane_change (self, LANES_CHANGE_RESUME, NULL, error)) return FALSE;
+gboolean
+lanes_lane_resume (LanesLane *self, GError **error)
+{
+  if (!lanes_lane_change (self, LANES_CHANGE_RESUME, NULL, error))
+    return FALSE;
   wait_until_applied (self);
   return TRUE;
 }
 
-void lanes_lane_end (LanesLane *self) {
+void
+lanes_lane_end (LanesLane *self)
+{
   lanes_lane_change (self, LANES_CHANGE_END, NULL, NULL);
-  while (self->holds_memory) lanes_condition_wait (&self->changed, NULL, NULL);
+  while (self->holds_memory)
+    lanes_condition_wait (&self->changed, NULL, NULL);
 }

@@ -37,7 +37,7 @@ struct _LanesLane
   gboolean has_display;
   gboolean frozen;
   gboolean setup_is_stale; /* the guest has yet to hear of a change of policy */
-  gboolean holds_memory; /* from admission until the backend has destroyed it */
+  gboolean holds_memory;   /* from admission until the backend has destroyed it */
 };
 
 void lanes_lane_parts_clear (LanesLaneParts *parts);

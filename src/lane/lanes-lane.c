@@ -17,11 +17,18 @@
 
 G_DEFINE_FINAL_TYPE (LanesLane, lanes_lane, G_TYPE_OBJECT)
 
-enum { CHANGED, CLICKED, N_SIGNALS };
+enum
+{
+  CHANGED,
+  CLICKED,
+  N_SIGNALS
+};
 
 static guint signals[N_SIGNALS];
 
-void lanes_lane_parts_clear (LanesLaneParts *parts) {
+void
+lanes_lane_parts_clear (LanesLaneParts *parts)
+{
   g_clear_pointer (&parts->id, g_free);
   g_clear_pointer (&parts->options, lanes_options_free);
   g_clear_pointer (&parts->plan, lanes_plan_free);
@@ -32,7 +39,9 @@ void lanes_lane_parts_clear (LanesLaneParts *parts) {
   g_clear_object (&parts->gate);
 }
 
-static void lanes_lane_finalize (GObject *object) {
+static void
+lanes_lane_finalize (GObject *object)
+{
   LanesLane *self = LANES_LANE (object);
 
   lanes_lane_parts_clear (&self->parts);
@@ -51,14 +60,20 @@ static void lanes_lane_finalize (GObject *object) {
   G_OBJECT_CLASS (lanes_lane_parent_class)->finalize (object);
 }
 
-static void lanes_lane_class_init (LanesLaneClass *klass) {
+static void
+lanes_lane_class_init (LanesLaneClass *klass)
+{
   G_OBJECT_CLASS (klass)->finalize = lanes_lane_finalize;
 
-  signals[CHANGED] = g_signal_new ("changed", LANES_TYPE_LANE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-  signals[CLICKED] = g_signal_new ("clicked", LANES_TYPE_LANE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2, G_TYPE_INT, G_TYPE_INT);
+  signals[CHANGED] = g_signal_new ("changed", LANES_TYPE_LANE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                   NULL, G_TYPE_NONE, 0);
+  signals[CLICKED] = g_signal_new ("clicked", LANES_TYPE_LANE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                   NULL, G_TYPE_NONE, 2, G_TYPE_INT, G_TYPE_INT);
 }
 
-static void lanes_lane_init (LanesLane *self) {
+static void
+lanes_lane_init (LanesLane *self)
+{
   self->token = lanes_token_new (TOKEN_BYTES);
   self->screen = lanes_screen_new ();
   self->life = g_cancellable_new ();
@@ -67,9 +82,15 @@ static void lanes_lane_init (LanesLane *self) {
   self->status.pointer = (LanesPoint){ -1, -1 };
 }
 
-static void wake_waiters (LanesLane *self) { lanes_condition_broadcast (&self->changed); }
+static void
+wake_waiters (LanesLane *self)
+{
+  lanes_condition_broadcast (&self->changed);
+}
 
-LanesLane *lanes_lane_new (LanesLaneParts *parts) {
+LanesLane *
+lanes_lane_new (LanesLaneParts *parts)
+{
   LanesLane *self = g_object_new (LANES_TYPE_LANE, NULL);
 
   self->parts = *parts;
@@ -77,101 +98,181 @@ LanesLane *lanes_lane_new (LanesLaneParts *parts) {
   self->proxy = lanes_proxy_new (self->parts.gate, self->parts.authority);
   self->status.memory_reserved = self->parts.plan->memory_expected;
 
-  g_signal_connect_object (self->parts.gate, "changed", G_CALLBACK (lanes_lane_emit_changed), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->proxy, "changed", G_CALLBACK (wake_waiters), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->screen, "disconnected", G_CALLBACK (wake_waiters), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->parts.gate, "changed", G_CALLBACK (lanes_lane_emit_changed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->proxy, "changed", G_CALLBACK (wake_waiters), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->screen, "disconnected", G_CALLBACK (wake_waiters), self,
+                           G_CONNECT_SWAPPED);
   return self;
 }
 
-const char *lanes_lane_get_id (LanesLane *self) { return self->parts.id; }
+const char *
+lanes_lane_get_id (LanesLane *self)
+{
+  return self->parts.id;
+}
 
-const char *lanes_lane_get_name (LanesLane *self) { return self->parts.options->name; }
+const char *
+lanes_lane_get_name (LanesLane *self)
+{
+  return self->parts.options->name;
+}
 
-const char *lanes_lane_get_token (LanesLane *self) { return self->token; }
+const char *
+lanes_lane_get_token (LanesLane *self)
+{
+  return self->token;
+}
 
-const LanesOptions *lanes_lane_get_options (LanesLane *self) { return self->parts.options; }
+const LanesOptions *
+lanes_lane_get_options (LanesLane *self)
+{
+  return self->parts.options;
+}
 
-const LanesPlan *lanes_lane_get_plan (LanesLane *self) { return self->parts.plan; }
+const LanesPlan *
+lanes_lane_get_plan (LanesLane *self)
+{
+  return self->parts.plan;
+}
 
-const LanesLaneStatus *lanes_lane_get_status (LanesLane *self) { return &self->status; }
+const LanesLaneStatus *
+lanes_lane_get_status (LanesLane *self)
+{
+  return &self->status;
+}
 
-LanesBackend *lanes_lane_get_backend (LanesLane *self) { return self->parts.backend; }
+LanesBackend *
+lanes_lane_get_backend (LanesLane *self)
+{
+  return self->parts.backend;
+}
 
-LanesJournal *lanes_lane_get_journal (LanesLane *self) { return self->parts.journal; }
+LanesJournal *
+lanes_lane_get_journal (LanesLane *self)
+{
+  return self->parts.journal;
+}
 
-LanesGate *lanes_lane_get_gate (LanesLane *self) { return self->parts.gate; }
+LanesGate *
+lanes_lane_get_gate (LanesLane *self)
+{
+  return self->parts.gate;
+}
 
-LanesProxy *lanes_lane_get_proxy (LanesLane *self) { return self->proxy; }
+LanesProxy *
+lanes_lane_get_proxy (LanesLane *self)
+{
+  return self->proxy;
+}
 
-LanesScreen *lanes_lane_get_screen (LanesLane *self) { return self->screen; }
+LanesScreen *
+lanes_lane_get_screen (LanesLane *self)
+{
+  return self->screen;
+}
 
-gboolean lanes_lane_has_display (LanesLane *self) { return self->has_display; }
+gboolean
+lanes_lane_has_display (LanesLane *self)
+{
+  return self->has_display;
+}
 
-gboolean lanes_lane_is_over (LanesLane *self) { return lanes_phase_is_over (self->status.state.phase); }
+gboolean
+lanes_lane_is_over (LanesLane *self)
+{
+  return lanes_phase_is_over (self->status.state.phase);
+}
 
-gboolean lanes_lane_is_asking (LanesLane *self) {
+gboolean
+lanes_lane_is_asking (LanesLane *self)
+{
   GListModel *approvals = G_LIST_MODEL (self->parts.approvals);
 
-  for (guint i = 0; i < g_list_model_get_n_items (approvals); i++) {
-    g_autoptr (LanesApproval) approval = g_list_model_get_item (approvals, i);
+  for (guint i = 0; i < g_list_model_get_n_items (approvals); i++)
+    {
+      g_autoptr (LanesApproval) approval = g_list_model_get_item (approvals, i);
 
-    if (g_str_equal (lanes_approval_get_lane_name (approval), lanes_lane_get_name (self))) return TRUE;
-  }
+      if (g_str_equal (lanes_approval_get_lane_name (approval), lanes_lane_get_name (self)))
+        return TRUE;
+    }
   return FALSE;
 }
 
-void lanes_lane_emit_changed (LanesLane *self) {
+void
+lanes_lane_emit_changed (LanesLane *self)
+{
   wake_waiters (self);
   g_signal_emit (self, signals[CHANGED], 0);
 }
 
-gboolean lanes_lane_wait_for_change (LanesLane *self, GCancellable *cancellable, GError **error) {
-  if (self->status.state.phase == LANES_PHASE_FAILED) return lanes_fail (error, LANES_ERROR_FAILED, _("The lane has failed. %s"), self->status.reason);
-  if (self->status.state.phase == LANES_PHASE_ENDED) return lanes_fail (error, LANES_ERROR_FAILED, _("The lane has ended."));
+gboolean
+lanes_lane_wait_for_change (LanesLane *self, GCancellable *cancellable, GError **error)
+{
+  if (self->status.state.phase == LANES_PHASE_FAILED)
+    return lanes_fail (error, LANES_ERROR_FAILED, _ ("The lane has failed. %s"),
+                       self->status.reason);
+  if (self->status.state.phase == LANES_PHASE_ENDED)
+    return lanes_fail (error, LANES_ERROR_FAILED, _ ("The lane has ended."));
   return lanes_condition_wait (&self->changed, cancellable, error);
 }
 
-void lanes_lane_set_label (LanesLane *self, LanesLabel label, const char *text) {
+void
+lanes_lane_set_label (LanesLane *self, LanesLabel label, const char *text)
+{
   char **fields[] = {
-    [LANES_LABEL_AGENT] = &self->status.agent,
-    [LANES_LABEL_TASK] = &self->status.task,
-    [LANES_LABEL_ACTIVITY] = &self->status.activity,
-    [LANES_LABEL_RESULT] = &self->status.result,
+    [LANES_LABEL_AGENT] = &self->status.agent,       [LANES_LABEL_TASK] = &self->status.task,
+    [LANES_LABEL_ACTIVITY] = &self->status.activity, [LANES_LABEL_RESULT] = &self->status.result,
     [LANES_LABEL_REASON] = &self->status.reason,
   };
   gboolean one_line = label == LANES_LABEL_AGENT || label == LANES_LABEL_ACTIVITY;
   g_autofree char *harmless = NULL;
 
-  if (text != NULL) harmless = one_line ? lanes_text_line (text, MAX_LINE) : lanes_text_block (text, MAX_BLOCK);
-  if (g_strcmp0 (*fields[label], harmless) == 0) return;
+  if (text != NULL)
+    harmless = one_line ? lanes_text_line (text, MAX_LINE) : lanes_text_block (text, MAX_BLOCK);
+  if (g_strcmp0 (*fields[label], harmless) == 0)
+    return;
 
   g_free (*fields[label]);
   *fields[label] = g_steal_pointer (&harmless);
   lanes_lane_emit_changed (self);
 }
 
-void lanes_lane_show_pointer (LanesLane *self, LanesPoint point, gboolean clicked) {
+void
+lanes_lane_show_pointer (LanesLane *self, LanesPoint point, gboolean clicked)
+{
   self->status.pointer = point;
   lanes_lane_emit_changed (self);
-  if (clicked) g_signal_emit (self, signals[CLICKED], 0, point.x, point.y);
+  if (clicked)
+    g_signal_emit (self, signals[CLICKED], 0, point.x, point.y);
 }
 
-void lanes_lane_mark_agent_ran_code (LanesLane *self) {
+void
+lanes_lane_mark_agent_ran_code (LanesLane *self)
+{
   self->status.agent_ran_code = TRUE;
   lanes_lane_emit_changed (self);
 }
 
-void lanes_lane_tell_agent (LanesLane *self, const char *text) {
-  if (self->messages->len == MAX_MESSAGES) g_ptr_array_remove_index (self->messages, 0);
+void
+lanes_lane_tell_agent (LanesLane *self, const char *text)
+{
+  if (self->messages->len == MAX_MESSAGES)
+    g_ptr_array_remove_index (self->messages, 0);
   g_ptr_array_add (self->messages, g_strdup (text));
 }
 
-GStrv lanes_lane_take_messages (LanesLane *self) {
+GStrv
+lanes_lane_take_messages (LanesLane *self)
+{
   g_ptr_array_add (self->messages, NULL);
   return (GStrv) g_ptr_array_steal (self->messages, NULL);
 }
 
-void lanes_lane_report (LanesLane *self, const char *text) {
+void
+lanes_lane_report (LanesLane *self, const char *text)
+{
   lanes_journal_note (self->parts.journal, LANES_EVENT_NOTICE, text, NULL);
   lanes_lane_tell_agent (self, text);
   lanes_lane_set_label (self, LANES_LABEL_REASON, text);

@@ -6,53 +6,76 @@
 
 #include "lanes-error.h"
 
-gboolean lanes_phase_is_over (LanesPhase phase) { return phase == LANES_PHASE_ENDED || phase == LANES_PHASE_FAILED; }
+gboolean
+lanes_phase_is_over (LanesPhase phase)
+{
+  return phase == LANES_PHASE_ENDED || phase == LANES_PHASE_FAILED;
+}
 
 /* Why @change cannot be made, or NULL if it can. */
-static const char *find_obstacle (LanesState state, LanesChange change) {
-  if (lanes_phase_is_over (state.phase)) return _("The lane has ended. Make a new one.");
+static const char *
+find_obstacle (LanesState state, LanesChange change)
+{
+  if (lanes_phase_is_over (state.phase))
+    return _ ("The lane has ended. Make a new one.");
 
-  switch (change) {
-  case LANES_CHANGE_ADMIT:
-    return state.phase == LANES_PHASE_QUEUED ? NULL : _("The lane is not queued.");
-  case LANES_CHANGE_READY:
-    return state.phase == LANES_PHASE_STARTING ? NULL : _("The lane is not starting.");
-  case LANES_CHANGE_TAKE_OVER:
-    return state.phase == LANES_PHASE_RUNNING ? NULL : _("The lane is not running yet. Take it over once it has started.");
-  case LANES_CHANGE_RESUME:
-    return state.control != LANES_CONTROL_HUMAN ? NULL : _("A person has taken this lane over. Hand it back in the window, or pause it first.");
-  case LANES_CHANGE_HAND_BACK: case LANES_CHANGE_LOSE_PERSON:
-    return state.control == LANES_CONTROL_HUMAN ? NULL : _("Nobody has taken this lane over.");
-  case LANES_CHANGE_END: case LANES_CHANGE_FAIL: case LANES_CHANGE_PAUSE:
-    return NULL;
-  }
+  switch (change)
+    {
+    case LANES_CHANGE_ADMIT:
+      return state.phase == LANES_PHASE_QUEUED ? NULL : _ ("The lane is not queued.");
+    case LANES_CHANGE_READY:
+      return state.phase == LANES_PHASE_STARTING ? NULL : _ ("The lane is not starting.");
+    case LANES_CHANGE_TAKE_OVER:
+      return state.phase == LANES_PHASE_RUNNING
+                 ? NULL
+                 : _ ("The lane is not running yet. Take it over once it has started.");
+    case LANES_CHANGE_RESUME:
+      return state.control != LANES_CONTROL_HUMAN ? NULL
+                                                  : _ ("A person has taken this lane over. Hand it "
+                                                       "back in the window, or pause it first.");
+    case LANES_CHANGE_HAND_BACK:
+    case LANES_CHANGE_LOSE_PERSON:
+      return state.control == LANES_CONTROL_HUMAN ? NULL : _ ("Nobody has taken this lane over.");
+    case LANES_CHANGE_END:
+    case LANES_CHANGE_FAIL:
+    case LANES_CHANGE_PAUSE:
+      return NULL;
+    }
   g_assert_not_reached ();
 }
 
-static LanesState follow (LanesState state, LanesChange change) {
-  switch (change) {
-  case LANES_CHANGE_ADMIT:
-    return (LanesState){ LANES_PHASE_STARTING, state.control };
-  case LANES_CHANGE_READY:
-    return (LanesState){ LANES_PHASE_RUNNING, state.control };
-  case LANES_CHANGE_END:
-    return (LanesState){ LANES_PHASE_ENDED, LANES_CONTROL_AGENT };
-  case LANES_CHANGE_FAIL:
-    return (LanesState){ LANES_PHASE_FAILED, LANES_CONTROL_AGENT };
-  case LANES_CHANGE_PAUSE: case LANES_CHANGE_LOSE_PERSON:
-    return (LanesState){ state.phase, LANES_CONTROL_PAUSED };
-  case LANES_CHANGE_RESUME: case LANES_CHANGE_HAND_BACK:
-    return (LanesState){ state.phase, LANES_CONTROL_AGENT };
-  case LANES_CHANGE_TAKE_OVER:
-    return (LanesState){ state.phase, LANES_CONTROL_HUMAN };
-  }
+static LanesState
+follow (LanesState state, LanesChange change)
+{
+  switch (change)
+    {
+    case LANES_CHANGE_ADMIT:
+      return (LanesState){ LANES_PHASE_STARTING, state.control };
+    case LANES_CHANGE_READY:
+      return (LanesState){ LANES_PHASE_RUNNING, state.control };
+    case LANES_CHANGE_END:
+      return (LanesState){ LANES_PHASE_ENDED, LANES_CONTROL_AGENT };
+    case LANES_CHANGE_FAIL:
+      return (LanesState){ LANES_PHASE_FAILED, LANES_CONTROL_AGENT };
+    case LANES_CHANGE_PAUSE:
+    case LANES_CHANGE_LOSE_PERSON:
+      return (LanesState){ state.phase, LANES_CONTROL_PAUSED };
+    case LANES_CHANGE_RESUME:
+    case LANES_CHANGE_HAND_BACK:
+      return (LanesState){ state.phase, LANES_CONTROL_AGENT };
+    case LANES_CHANGE_TAKE_OVER:
+      return (LanesState){ state.phase, LANES_CONTROL_HUMAN };
+    }
   g_assert_not_reached ();
 }
 
-gboolean lanes_state_apply (LanesState *state, LanesChange change, GError **error) {
+gboolean
+lanes_state_apply (LanesState *state, LanesChange change, GError **error)
+{
   const char *obstacle = find_obstacle (*state, change);
 
-  if (obstacle != NULL) return lanes_fail (error, LANES_ERROR_FAILED, "%s", obstacle);
+  if (obstacle != NULL)
+    return lanes_fail (error, LANES_ERROR_FAILED, "%s", obstacle);
   *state = follow (*state, change);
   return TRUE;
 }

@@ -18,8 +18,14 @@ LanesTakeover *lanes_takeover_find (LanesLane *lane, const char *lease, GError *
 
 const char *lanes_takeover_get_lease (LanesTakeover *self);
 
-LANES_SUSPENDS gboolean lanes_takeover_send_pointer (LanesTakeover *self, LanesPoint point, guint buttons, GError **error);
-LANES_SUSPENDS gboolean lanes_takeover_send_key (LanesTakeover *self, guint32 keysym, gboolean down, GError **error);
+LANES_SUSPENDS gboolean lanes_takeover_send_pointer (LanesTakeover *self,
+                                                     LanesPoint point,
+                                                     guint buttons,
+                                                     GError **error);
+LANES_SUSPENDS gboolean lanes_takeover_send_key (LanesTakeover *self,
+                                                 guint32 keysym,
+                                                 gboolean down,
+                                                 GError **error);
 LANES_SUSPENDS gboolean lanes_takeover_release_input (LanesTakeover *self, GError **error);
 LANES_SUSPENDS gboolean lanes_takeover_send_text (LanesTakeover *self,
                                                   const char *text,

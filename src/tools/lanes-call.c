@@ -11,111 +11,164 @@
 
 #define MAX_RECORDED_TEXT 8000
 
-static gboolean fail_as_overtaken (GError **error) {
-  return lanes_fail (error, LANES_ERROR_FAILED, _("A person took the lane over, so this action was not carried out, or not to its end. Look at the screen again before you act."));
+static gboolean
+fail_as_overtaken (GError **error)
+{
+  return lanes_fail (error, LANES_ERROR_FAILED,
+                     _ ("A person took the lane over, so this action was not carried out, or not "
+                        "to its end. Look at the screen again before you act."));
 }
 
-static gboolean check_needs (LanesCall *call, GError **error) {
+static gboolean
+check_needs (LanesCall *call, GError **error)
+{
   if ((call->tool->needs & LANES_NEEDS_SCREEN) != 0 && !lanes_lane_has_display (call->lane))
-    return lanes_fail (error, LANES_ERROR_UNAVAILABLE, _("This lane has no screen. Use the shell and file tools, or a lane of the kind “desktop”."));
-  if ((call->tool->needs & LANES_NEEDS_GUEST) == 0) return TRUE;
+    return lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                       _ ("This lane has no screen. Use the shell and file tools, or a lane of the "
+                          "kind “desktop”."));
+  if ((call->tool->needs & LANES_NEEDS_GUEST) == 0)
+    return TRUE;
 
   call->link = lanes_lane_dup_link (call->lane, call->cancellable, error);
   return call->link != NULL;
 }
 
-static void record_argument (JsonObject *arguments, const char *name, JsonNode *value, gpointer recorded) {
-  if (lanes_json_holds_string (value) && g_utf8_strlen (json_node_get_string (value), -1) > MAX_RECORDED_TEXT) {
-    g_autofree char *start = lanes_text_block (json_node_get_string (value), MAX_RECORDED_TEXT);
+static void
+record_argument (JsonObject *arguments, const char *name, JsonNode *value, gpointer recorded)
+{
+  if (lanes_json_holds_string (value) &&
+      g_utf8_strlen (json_node_get_string (value), -1) > MAX_RECORDED_TEXT)
+    {
+      g_autofree char *start = lanes_text_block (json_node_get_string (value), MAX_RECORDED_TEXT);
 
-    json_object_set_string_member (recorded, name, start);
-  } else json_object_set_member (recorded, name, json_node_copy (value));
+      json_object_set_string_member (recorded, name, start);
+    }
+  else
+    json_object_set_member (recorded, name, json_node_copy (value));
 }
 
-static LANES_SUSPENDS gboolean record_action (LanesCall *call, const char *summary, GError **error) {
+static LANES_SUSPENDS gboolean
+record_action (LanesCall *call, const char *summary, GError **error)
+{
   g_autoptr (JsonObject) details = json_object_new ();
 
   json_object_set_string_member (details, "tool", call->tool->name);
-  json_object_foreach_member (call->arguments, record_argument, lanes_json_add_object (details, "arguments"));
-  return lanes_journal_write (lanes_lane_get_journal (call->lane), LANES_EVENT_ACTION, summary, details, error);
+  json_object_foreach_member (call->arguments, record_argument,
+                              lanes_json_add_object (details, "arguments"));
+  return lanes_journal_write (lanes_lane_get_journal (call->lane), LANES_EVENT_ACTION, summary,
+                              details, error);
 }
 
-static void record_failure (LanesCall *call) {
+static void
+record_failure (LanesCall *call)
+{
   g_autoptr (JsonObject) details = json_object_new ();
   g_autofree char *text = lanes_result_dup_text (call->result);
 
   json_object_set_string_member (details, "tool", call->tool->name);
-  json_object_set_string_member (details, "outcome", lanes_enum_to_nick (LANES_TYPE_OUTCOME, (int) call->result->outcome));
+  json_object_set_string_member (
+      details, "outcome", lanes_enum_to_nick (LANES_TYPE_OUTCOME, (int) call->result->outcome));
   lanes_journal_note (lanes_lane_get_journal (call->lane), LANES_EVENT_RESULT, text, details);
 }
 
 /* The lane may have been paused or taken over while the last step was suspended. */
-static LANES_SUSPENDS gboolean keep_turn (LanesCall *call, GError **error) {
+static LANES_SUSPENDS gboolean
+keep_turn (LanesCall *call, GError **error)
+{
   g_autoptr (GCancellable) turn = lanes_lane_wait_for_turn (call->lane, call->cancellable, error);
 
   return turn != NULL && !g_cancellable_set_error_if_cancelled (call->cancellable, error);
 }
 
 /* Under the input lock, no other client can change what the gate has looked at. */
-static LANES_SUSPENDS gboolean gate_and_act (LanesCall *call, GError **error) {
+static LANES_SUSPENDS gboolean
+gate_and_act (LanesCall *call, GError **error)
+{
   g_autoptr (LanesLock) input = NULL;
   g_autofree char *summary = NULL;
 
-  if (call->tool->risk == LANES_RISK_INPUT && (input = lanes_lane_lock_input (call->lane, call->cancellable, error)) == NULL) return FALSE;
-  if (call->tool->gate != NULL && !call->tool->gate (call, error)) return FALSE;
+  if (call->tool->risk == LANES_RISK_INPUT &&
+      (input = lanes_lane_lock_input (call->lane, call->cancellable, error)) == NULL)
+    return FALSE;
+  if (call->tool->gate != NULL && !call->tool->gate (call, error))
+    return FALSE;
 
   summary = call->tool->describe (call);
-  if (!record_action (call, summary, error) || !keep_turn (call, error)) return FALSE;
+  if (!record_action (call, summary, error) || !keep_turn (call, error))
+    return FALSE;
   lanes_lane_set_label (call->lane, LANES_LABEL_ACTIVITY, summary);
   return call->tool->act (call, error);
 }
 
-static void add_texts (LanesResult *result, GStrv texts) {
-  for (gsize i = 0; texts != NULL && texts[i] != NULL; i++) lanes_result_add_text (result, "%s", texts[i]);
+static void
+add_texts (LanesResult *result, GStrv texts)
+{
+  for (gsize i = 0; texts != NULL && texts[i] != NULL; i++)
+    lanes_result_add_text (result, "%s", texts[i]);
 }
 
 /* During a takeover they are the person's, and not the agent's to know. */
-static GStrv take_refusals (LanesLane *lane, gboolean *denied) {
+static GStrv
+take_refusals (LanesLane *lane, gboolean *denied)
+{
   *denied = FALSE;
-  if (lanes_lane_get_status (lane)->state.control == LANES_CONTROL_HUMAN) return NULL;
+  if (lanes_lane_get_status (lane)->state.control == LANES_CONTROL_HUMAN)
+    return NULL;
   return lanes_gate_take_refusals (lanes_lane_get_gate (lane), denied);
 }
 
-static LANES_SUSPENDS gboolean perform (LanesCall *call, GError **error) {
+static LANES_SUSPENDS gboolean
+perform (LanesCall *call, GError **error)
+{
   LanesTraffic before = lanes_traffic_measure (call->lane);
 
-  if (!check_needs (call, error) || !gate_and_act (call, error)) return FALSE;
-  if (!lanes_tool_shows_screen (call->tool) || !lanes_lane_has_display (call->lane)) return TRUE;
+  if (!check_needs (call, error) || !gate_and_act (call, error))
+    return FALSE;
+  if (!lanes_tool_shows_screen (call->tool) || !lanes_lane_has_display (call->lane))
+    return TRUE;
 
-  if (!lanes_screen_sync (lanes_lane_get_screen (call->lane), call->cancellable, error)) return FALSE;
-  if (lanes_json_get_boolean (call->arguments, "settle", TRUE) && !lanes_settle (call->lane, before, call->cancellable, error)) return FALSE;
-  return !lanes_json_get_boolean (call->arguments, "screenshot", TRUE) || (keep_turn (call, error) && lanes_call_show_screen (call, error));
+  if (!lanes_screen_sync (lanes_lane_get_screen (call->lane), call->cancellable, error))
+    return FALSE;
+  if (lanes_json_get_boolean (call->arguments, "settle", TRUE) &&
+      !lanes_settle (call->lane, before, call->cancellable, error))
+    return FALSE;
+  return !lanes_json_get_boolean (call->arguments, "screenshot", TRUE) ||
+         (keep_turn (call, error) && lanes_call_show_screen (call, error));
 }
 
-static LANES_SUSPENDS gboolean take_turn (LanesCall *call, GError **error) {
+static LANES_SUSPENDS gboolean
+take_turn (LanesCall *call, GError **error)
+{
   const LanesLaneStatus *status = lanes_lane_get_status (call->lane);
   guint takeovers = status->takeovers - (status->state.control == LANES_CONTROL_HUMAN);
   GCancellable *caller = call->cancellable;
   g_autoptr (GCancellable) turn = lanes_lane_wait_for_turn (call->lane, caller, error);
   gboolean done;
 
-  if (turn == NULL) return FALSE;
-  if (call->tool->risk == LANES_RISK_WAITS) return perform (call, error);
-  if (call->tool->risk != LANES_RISK_LOOKS && status->takeovers != takeovers) return fail_as_overtaken (error);
+  if (turn == NULL)
+    return FALSE;
+  if (call->tool->risk == LANES_RISK_WAITS)
+    return perform (call, error);
+  if (call->tool->risk != LANES_RISK_LOOKS && status->takeovers != takeovers)
+    return fail_as_overtaken (error);
 
   call->cancellable = turn;
   done = perform (call, error);
   call->cancellable = caller;
-  if (!g_cancellable_is_cancelled (turn) || g_cancellable_is_cancelled (caller)) return done;
+  if (!g_cancellable_is_cancelled (turn) || g_cancellable_is_cancelled (caller))
+    return done;
 
   /* Whatever the tool saw may be from after its turn. */
   g_ptr_array_set_size (call->result->texts, 0);
   g_clear_pointer (&call->result->picture, g_bytes_unref);
   g_clear_error (error);
-  return lanes_lane_is_over (call->lane) ? lanes_lane_wait_for_change (call->lane, NULL, error) : fail_as_overtaken (error);
+  return lanes_lane_is_over (call->lane) ? lanes_lane_wait_for_change (call->lane, NULL, error)
+                                         : fail_as_overtaken (error);
 }
 
-void lanes_call_run (LanesCall *call) {
+void
+lanes_call_run (LanesCall *call)
+{
   LanesResult *result = call->result;
   g_autoptr (GError) error = NULL;
   g_auto (GStrv) earlier_refusals = NULL;
@@ -123,22 +176,27 @@ void lanes_call_run (LanesCall *call) {
   g_auto (GStrv) messages = NULL;
   gboolean denied;
 
-  if (call->tool->check != NULL && !call->tool->check (call, &error)) {
-    lanes_result_set_error (result, error);
-    return;
-  }
+  if (call->tool->check != NULL && !call->tool->check (call, &error))
+    {
+      lanes_result_set_error (result, error);
+      return;
+    }
 
   /* What was refused before this call is passed on, but is not its outcome. */
   earlier_refusals = take_refusals (call->lane, &denied);
 
-  if (!take_turn (call, &error)) lanes_result_set_error (result, error);
+  if (!take_turn (call, &error))
+    lanes_result_set_error (result, error);
   g_clear_object (&call->link);
 
   refusals = take_refusals (call->lane, &denied);
   add_texts (result, refusals);
-  if (denied && lanes_tool_shows_screen (call->tool)) result->outcome = LANES_OUTCOME_DENIED;
-  if (lanes_result_is_error (result)) record_failure (call);
-  else if (result->texts->len == 0 && result->picture == NULL) lanes_result_add_text (result, "%s", _("Done."));
+  if (denied && lanes_tool_shows_screen (call->tool))
+    result->outcome = LANES_OUTCOME_DENIED;
+  if (lanes_result_is_error (result))
+    record_failure (call);
+  else if (result->texts->len == 0 && result->picture == NULL)
+    lanes_result_add_text (result, "%s", _ ("Done."));
 
   messages = lanes_lane_take_messages (call->lane);
   add_texts (result, messages);

@@ -4,14 +4,21 @@
 #include "lanes-tool.h"
 
 /* A client's last full screenshot, and how it asked for it. All 0 before the first. */
-typedef struct { guint width; guint height; guint max_width; LanesPictureFormat format; } LanesView;
+typedef struct
+{
+  guint width;
+  guint height;
+  guint max_width;
+  LanesPictureFormat format;
+} LanesView;
 
-struct _LanesSession {
+struct _LanesSession
+{
   GObject parent_instance;
   LanesLane *lane;
   GCancellable *closed;
   GPtrArray *pending; /* see lanes-pending.c */
-  guint n_calls; /* under way */
+  guint n_calls;      /* under way */
   LanesView view;
 };
 

@@ -30,53 +30,70 @@ static const LanesTool *const tools[] = {
 /* clang-format on */
 
 static const LanesParameter showing[] = {
-  { "screenshot", LANES_VALUE_FLAG, LANES_OPTIONAL, "Return a screenshot afterwards. Default true." },
-  { "settle", LANES_VALUE_FLAG, LANES_OPTIONAL, "Wait for the page and the screen to settle. Default true." },
+  { "screenshot", LANES_VALUE_FLAG, LANES_OPTIONAL,
+    "Return a screenshot afterwards. Default true." },
+  { "settle", LANES_VALUE_FLAG, LANES_OPTIONAL,
+    "Wait for the page and the screen to settle. Default true." },
   { NULL },
 };
 
-const LanesTool *lanes_tool_find (const char *name, GError **error) {
+const LanesTool *
+lanes_tool_find (const char *name, GError **error)
+{
   const char *names[G_N_ELEMENTS (tools) + 1] = { NULL };
   g_autofree char *shown = NULL;
   g_autofree char *all = NULL;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (tools); i++) {
-    if (g_str_equal (tools[i]->name, name)) return tools[i];
-    names[i] = tools[i]->name;
-  }
+  for (gsize i = 0; i < G_N_ELEMENTS (tools); i++)
+    {
+      if (g_str_equal (tools[i]->name, name))
+        return tools[i];
+      names[i] = tools[i]->name;
+    }
 
   shown = lanes_text_line (name, 40);
   all = g_strjoinv (", ", (GStrv) names);
-  lanes_fail (error, LANES_ERROR_INVALID, _("There is no tool “%s”. The tools are: %s."), shown, all);
+  lanes_fail (error, LANES_ERROR_INVALID, _ ("There is no tool “%s”. The tools are: %s."), shown,
+              all);
   return NULL;
 }
 
-gboolean lanes_tool_shows_screen (const LanesTool *tool) {
+gboolean
+lanes_tool_shows_screen (const LanesTool *tool)
+{
   return tool->risk == LANES_RISK_INPUT || tool->risk == LANES_RISK_BROWSES;
 }
 
-JsonObject *lanes_tool_read_arguments (const LanesTool *tool, JsonObject *arguments, GError **error) {
-  const LanesParameter *tables[] = { tool->parameters, lanes_tool_shows_screen (tool) ? showing : NULL, NULL };
+JsonObject *
+lanes_tool_read_arguments (const LanesTool *tool, JsonObject *arguments, GError **error)
+{
+  const LanesParameter *tables[] = { tool->parameters,
+                                     lanes_tool_shows_screen (tool) ? showing : NULL, NULL };
 
   return lanes_parameters_read (tables, arguments, error);
 }
 
-JsonArray *lanes_tools_describe (const LanesParameter *extra) {
+JsonArray *
+lanes_tools_describe (const LanesParameter *extra)
+{
   JsonArray *list = json_array_new ();
 
-  for (gsize i = 0; i < G_N_ELEMENTS (tools); i++) {
-    JsonObject *entry = lanes_json_append_object (list);
-    JsonObject *schema = lanes_schema_new ();
-    gboolean harmless = tools[i]->risk == LANES_RISK_LOOKS || tools[i]->risk == LANES_RISK_WAITS;
+  for (gsize i = 0; i < G_N_ELEMENTS (tools); i++)
+    {
+      JsonObject *entry = lanes_json_append_object (list);
+      JsonObject *schema = lanes_schema_new ();
+      gboolean harmless = tools[i]->risk == LANES_RISK_LOOKS || tools[i]->risk == LANES_RISK_WAITS;
 
-    lanes_schema_add (schema, extra);
-    lanes_schema_add (schema, tools[i]->parameters);
-    if (lanes_tool_shows_screen (tools[i])) lanes_schema_add (schema, showing);
+      lanes_schema_add (schema, extra);
+      lanes_schema_add (schema, tools[i]->parameters);
+      if (lanes_tool_shows_screen (tools[i]))
+        lanes_schema_add (schema, showing);
 
-    json_object_set_string_member (entry, "name", tools[i]->name);
-    json_object_set_string_member (entry, "description", tools[i]->description);
-    json_object_set_object_member (entry, "inputSchema", schema);
-    json_object_set_boolean_member (lanes_json_add_object (entry, "annotations"), "readOnlyHint", harmless);
-  }
+      json_object_set_string_member (entry, "name", tools[i]->name);
+      json_object_set_string_member (entry, "description", tools[i]->description);
+      json_object_set_object_member (entry, "inputSchema", schema);
+      json_object_set_boolean_member (lanes_json_add_object (entry, "annotations"), "readOnlyHint",
+                                      harmless);
+    }
   return list;
 }

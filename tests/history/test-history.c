@@ -4,14 +4,18 @@
 #include "lanes-history.h"
 #include "lanes-test.h"
 
-static LanesHistory *open_history (GError **error) {
+static LanesHistory *
+open_history (GError **error)
+{
   g_autofree char *path = lanes_test_path ("history.db");
 
   return lanes_history_open (path, error);
 }
 
 /* Through a connection of its own, as another process would. Returns the first number. */
-static int run_sql (const char *sql) {
+static int
+run_sql (const char *sql)
+{
   g_autofree char *path = lanes_test_path ("history.db");
   sqlite3_stmt *statement;
   sqlite3 *database;
@@ -25,34 +29,47 @@ static int run_sql (const char *sql) {
   return number;
 }
 
-static void assert_summaries (LanesHistory *history, const char *lane, gint64 after, guint limit, const char *expected) {
+static void
+assert_summaries (LanesHistory *history,
+                  const char *lane,
+                  gint64 after,
+                  guint limit,
+                  const char *expected)
+{
   g_auto (GStrv) events = lanes_history_read (history, lane, after, limit, NULL);
   g_autoptr (GString) summaries = g_string_new (NULL);
 
-  for (gsize i = 0; events[i] != NULL; i++) {
-    g_autoptr (JsonObject) event = lanes_json_parse_object (events[i], -1, NULL);
+  for (gsize i = 0; events[i] != NULL; i++)
+    {
+      g_autoptr (JsonObject) event = lanes_json_parse_object (events[i], -1, NULL);
 
-    g_assert_cmpstr (lanes_json_get_string (event, "lane", NULL), ==, lane);
-    g_string_append (summaries, lanes_json_get_string (event, "summary", ""));
-  }
+      g_assert_cmpstr (lanes_json_get_string (event, "lane", NULL), ==, lane);
+      g_string_append (summaries, lanes_json_get_string (event, "summary", ""));
+    }
   g_assert_cmpstr (summaries->str, ==, expected);
 }
 
-static void test_write_returns_committed (void) {
+static void
+test_write_returns_committed (void)
+{
   g_autoptr (LanesHistory) history = open_history (NULL);
   g_autoptr (LanesJournal) journal = lanes_journal_new (history, "1", "one");
 
   lanes_journal_note (journal, LANES_EVENT_CONTROL, "a", NULL);
-  g_assert_true (lanes_journal_write (journal, LANES_EVENT_ACTION, "'); DROP TABLE events; --", NULL, NULL));
+  g_assert_true (
+      lanes_journal_write (journal, LANES_EVENT_ACTION, "'); DROP TABLE events; --", NULL, NULL));
   g_assert_cmpint (run_sql ("SELECT count(*) FROM events"), ==, 2);
 }
 
-static void test_failed_write_is_reported (void) {
+static void
+test_failed_write_is_reported (void)
+{
   g_autoptr (LanesHistory) history = open_history (NULL);
   g_autoptr (LanesJournal) journal = lanes_journal_new (history, "1", "one");
   g_autoptr (GError) error = NULL;
 
-  run_sql ("CREATE TRIGGER broken BEFORE INSERT ON events BEGIN SELECT RAISE (FAIL, 'no room'); END");
+  run_sql (
+      "CREATE TRIGGER broken BEFORE INSERT ON events BEGIN SELECT RAISE (FAIL, 'no room'); END");
   g_assert_false (lanes_journal_write (journal, LANES_EVENT_ACTION, "a", NULL, &error));
   g_assert_nonnull (strstr (error->message, "no room"));
 
@@ -61,7 +78,9 @@ static void test_failed_write_is_reported (void) {
   assert_summaries (history, "one", 0, 10, "b");
 }
 
-static void test_reads_the_newest_lane_of_a_name (void) {
+static void
+test_reads_the_newest_lane_of_a_name (void)
+{
   g_autoptr (LanesHistory) history = open_history (NULL);
   g_autoptr (LanesJournal) old = lanes_journal_new (history, "1", "one");
   g_autoptr (LanesJournal) new = lanes_journal_new (history, "2", "one");
@@ -78,7 +97,9 @@ static void test_reads_the_newest_lane_of_a_name (void) {
   assert_summaries (history, "two", 0, 10, "");
 }
 
-static void test_newer_format_is_refused (void) {
+static void
+test_newer_format_is_refused (void)
+{
   g_autoptr (GError) error = NULL;
 
   run_sql ("PRAGMA user_version = 999");
@@ -87,7 +108,9 @@ static void test_newer_format_is_refused (void) {
   g_assert_cmpint (run_sql ("SELECT count(*) FROM sqlite_master"), ==, 0);
 }
 
-int main (int argc, char **argv) {
+int
+main (int argc, char **argv)
+{
   lanes_test_init (&argc, &argv);
   lanes_test_add ("/history/write-returns-committed", test_write_returns_committed);
   lanes_test_add ("/history/failed-write-is-reported", test_failed_write_is_reported);

@@ -3,8 +3,13 @@
 
 #define N_CLAIMS 12
 
-static void test_queues_in_order (void) {
-  LanesClaim claims[] = { { LANES_CLAIM_HELD, 4 }, { LANES_CLAIM_QUEUED, 3 }, { LANES_CLAIM_QUEUED, 5 }, { LANES_CLAIM_QUEUED, 1 } };
+static void
+test_queues_in_order (void)
+{
+  LanesClaim claims[] = { { LANES_CLAIM_HELD, 4 },
+                          { LANES_CLAIM_QUEUED, 3 },
+                          { LANES_CLAIM_QUEUED, 5 },
+                          { LANES_CLAIM_QUEUED, 1 } };
 
   g_assert_cmpuint (lanes_budget_schedule (10, claims, G_N_ELEMENTS (claims)), ==, 7);
   g_assert_cmpint (claims[1].state, ==, LANES_CLAIM_ADMITTED);
@@ -16,14 +21,18 @@ static void test_queues_in_order (void) {
   g_assert_cmpuint (claims[3].position, ==, 2);
 }
 
-static void test_use_beyond_the_reservation_counts (void) {
+static void
+test_use_beyond_the_reservation_counts (void)
+{
   LanesClaim claims[] = { { LANES_CLAIM_HELD, 4, 8 }, { LANES_CLAIM_QUEUED, 3 } };
 
   g_assert_cmpuint (lanes_budget_schedule (10, claims, G_N_ELEMENTS (claims)), ==, 8);
   g_assert_cmpuint (claims[1].missing, ==, 1);
 }
 
-static void test_too_large_blocks_nobody (void) {
+static void
+test_too_large_blocks_nobody (void)
+{
   LanesClaim claims[] = { { LANES_CLAIM_QUEUED, 11 }, { LANES_CLAIM_QUEUED, 10 } };
 
   lanes_budget_schedule (10, claims, G_N_ELEMENTS (claims));
@@ -32,44 +41,57 @@ static void test_too_large_blocks_nobody (void) {
 }
 
 /* Each round one running lane ends, so all must have started after as many rounds as lanes. */
-static void run_fleet_to_its_end (GRand *random) {
+static void
+run_fleet_to_its_end (GRand *random)
+{
   guint64 budget = g_rand_int_range (random, 1, 100);
   LanesClaim claims[N_CLAIMS];
   guint started = 0;
 
-  for (guint i = 0; i < N_CLAIMS; i++) claims[i] = (LanesClaim){ LANES_CLAIM_QUEUED, g_rand_int_range (random, 1, (int) budget + 1) };
+  for (guint i = 0; i < N_CLAIMS; i++)
+    claims[i] = (LanesClaim){ LANES_CLAIM_QUEUED, g_rand_int_range (random, 1, (int) budget + 1) };
 
-  for (guint round = 0; round < N_CLAIMS; round++) {
-    guint64 held = 0;
-    guint victim = g_rand_int_range (random, 0, N_CLAIMS);
+  for (guint round = 0; round < N_CLAIMS; round++)
+    {
+      guint64 held = 0;
+      guint victim = g_rand_int_range (random, 0, N_CLAIMS);
 
-    lanes_budget_schedule (budget, claims, N_CLAIMS);
-    for (guint i = 0; i < N_CLAIMS; i++) {
-      if (claims[i].state == LANES_CLAIM_ADMITTED) {
-        g_assert_cmpuint (i, ==, started++);
-        claims[i].state = LANES_CLAIM_HELD;
-      }
-      held += claims[i].state == LANES_CLAIM_HELD ? claims[i].reserved : 0;
+      lanes_budget_schedule (budget, claims, N_CLAIMS);
+      for (guint i = 0; i < N_CLAIMS; i++)
+        {
+          if (claims[i].state == LANES_CLAIM_ADMITTED)
+            {
+              g_assert_cmpuint (i, ==, started++);
+              claims[i].state = LANES_CLAIM_HELD;
+            }
+          held += claims[i].state == LANES_CLAIM_HELD ? claims[i].reserved : 0;
+        }
+      g_assert_cmpuint (held, <=, budget);
+      g_assert_cmpuint (held, >, 0);
+
+      while (claims[victim].state != LANES_CLAIM_HELD)
+        victim = (victim + 1) % N_CLAIMS;
+      claims[victim].state = LANES_CLAIM_NONE;
     }
-    g_assert_cmpuint (held, <=, budget);
-    g_assert_cmpuint (held, >, 0);
-
-    while (claims[victim].state != LANES_CLAIM_HELD) victim = (victim + 1) % N_CLAIMS;
-    claims[victim].state = LANES_CLAIM_NONE;
-  }
   g_assert_cmpuint (started, ==, N_CLAIMS);
 }
 
-static void test_never_overspends_or_starves (void) {
+static void
+test_never_overspends_or_starves (void)
+{
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
 
-  for (int i = 0; i < 5000; i++) run_fleet_to_its_end (random);
+  for (int i = 0; i < 5000; i++)
+    run_fleet_to_its_end (random);
 }
 
-int main (int argc, char **argv) {
+int
+main (int argc, char **argv)
+{
   lanes_test_init (&argc, &argv);
   lanes_test_add ("/lane/budget/queues-in-order", test_queues_in_order);
-  lanes_test_add ("/lane/budget/use-beyond-the-reservation-counts", test_use_beyond_the_reservation_counts);
+  lanes_test_add ("/lane/budget/use-beyond-the-reservation-counts",
+                  test_use_beyond_the_reservation_counts);
   lanes_test_add ("/lane/budget/too-large-blocks-nobody", test_too_large_blocks_nobody);
   lanes_test_add ("/lane/budget/never-overspends-or-starves", test_never_overspends_or_starves);
   return lanes_test_run ();
