@@ -17,6 +17,8 @@ config.set_quoted('APP_ID', app_id)
 config.set_quoted('PACKAGE_VERSION', meson.project_version())
 config.set_quoted('GETTEXT_PACKAGE', 'lanes')
 config.set_quoted('LOCALEDIR', get_option('prefix') / get_option('localedir'))
+config.set_quoted('BINDIR', get_option('prefix') / get_option('bindir'))
+config.set_quoted('DATADIR', get_option('prefix') / get_option('datadir'))
 config.set_quoted('PKGLIBEXECDIR', pkglibexecdir)
 configure_file(output: 'config.h', configuration: config)
 

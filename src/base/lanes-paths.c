@@ -21,11 +21,14 @@ static const struct
 {
   const char *name;
   const char *build_folder;
+  const char *installed_folder; /* NULL: with our other programs */
 } programs[] = {
   [LANES_PROGRAM_DAEMON] = { "lanesd", "daemon" },
   [LANES_PROGRAM_WINDOW] = { "lanes-window", "window" },
   [LANES_PROGRAM_SCREEN] = { "lanes-screen", "screen" },
   [LANES_PROGRAM_KIT] = { "kit", "guest" },
+  [LANES_PROGRAM_COMMAND] = { "lanes", "cli", BINDIR },
+  [LANES_PROGRAM_SCHEMAS] = { ".", "../data", DATADIR "/glib-2.0/schemas" },
 };
 
 const char *
@@ -166,7 +169,8 @@ lanes_program_path (LanesProgram program)
   g_autofree char *root = find_build_root ();
 
   if (root == NULL)
-    return g_build_filename (PKGLIBEXECDIR, programs[program].name, NULL);
+    return g_build_filename (programs[program].installed_folder ?: PKGLIBEXECDIR,
+                             programs[program].name, NULL);
   return g_build_filename (root, "src", programs[program].build_folder, programs[program].name,
                            NULL);
 }

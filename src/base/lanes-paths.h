@@ -18,6 +18,8 @@ typedef enum
   LANES_PROGRAM_WINDOW,
   LANES_PROGRAM_SCREEN,
   LANES_PROGRAM_KIT, /* a folder */
+  LANES_PROGRAM_COMMAND,
+  LANES_PROGRAM_SCHEMAS, /* the folder of the compiled GSettings schema */
 } LanesProgram;
 
 /* LANES_INSTANCE, or "default". */

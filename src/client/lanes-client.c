@@ -30,6 +30,7 @@ struct _LanesClient
   LanesBusObject *root;
   GListStore *lanes;
   GListStore *approvals;
+  GListStore *runs;
 };
 
 G_DEFINE_FINAL_TYPE (LanesClient, lanes_client, G_TYPE_OBJECT)
@@ -47,6 +48,7 @@ lanes_client_finalize (GObject *object)
 
   g_clear_object (&self->lanes);
   g_clear_object (&self->approvals);
+  g_clear_object (&self->runs);
   g_clear_object (&self->root);
   g_clear_object (&self->objects);
   g_clear_object (&self->connection);
@@ -71,6 +73,7 @@ lanes_client_init (LanesClient *self)
 {
   self->lanes = g_list_store_new (LANES_BUS_TYPE_LANE);
   self->approvals = g_list_store_new (LANES_BUS_TYPE_APPROVAL);
+  self->runs = g_list_store_new (LANES_BUS_TYPE_RUN);
 }
 
 static int
@@ -91,6 +94,15 @@ compare_approvals (gconstpointer a, gconstpointer b, gpointer data)
   return (first > second) - (first < second);
 }
 
+static int
+compare_runs (gconstpointer a, gconstpointer b, gpointer data)
+{
+  gint64 first = lanes_bus_run_get_created ((LanesBusRun *) a);
+  gint64 second = lanes_bus_run_get_created ((LanesBusRun *) b);
+
+  return (first > second) - (first < second);
+}
+
 static void
 remove_from (GListStore *store, GDBusInterface *interface)
 {
@@ -107,6 +119,8 @@ on_interface_removed (LanesClient *self, GDBusInterface *interface)
     remove_from (self->lanes, interface);
   else if (LANES_BUS_IS_APPROVAL (interface))
     remove_from (self->approvals, interface);
+  else if (LANES_BUS_IS_RUN (interface))
+    remove_from (self->runs, interface);
 }
 
 static void
@@ -118,6 +132,8 @@ on_interface_added (LanesClient *self, GDBusInterface *interface)
     g_list_store_insert_sorted (self->lanes, interface, compare_lanes, NULL);
   else if (LANES_BUS_IS_APPROVAL (interface))
     g_list_store_insert_sorted (self->approvals, interface, compare_approvals, NULL);
+  else if (LANES_BUS_IS_RUN (interface))
+    g_list_store_insert_sorted (self->runs, interface, compare_runs, NULL);
 }
 
 static void
@@ -149,6 +165,7 @@ on_object_removed (LanesClient *self, GDBusObject *object)
 static void
 on_closed (LanesClient *self)
 {
+  g_list_store_remove_all (self->runs);
   g_list_store_remove_all (self->approvals);
   g_list_store_remove_all (self->lanes);
   g_signal_emit (self, closed_signal, 0);
@@ -368,6 +385,12 @@ GListModel *
 lanes_client_get_approvals (LanesClient *self)
 {
   return G_LIST_MODEL (self->approvals);
+}
+
+GListModel *
+lanes_client_get_runs (LanesClient *self)
+{
+  return G_LIST_MODEL (self->runs);
 }
 
 static guint

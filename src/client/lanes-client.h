@@ -25,9 +25,10 @@ LanesBusFleet *lanes_client_get_fleet (LanesClient *self);
 /* The object that holds the fleet, and the daemon's other single interfaces. */
 LanesBusObject *lanes_client_get_root (LanesClient *self);
 
-/* LanesBusLane and LanesBusApproval, oldest first. */
+/* LanesBusLane, LanesBusApproval and LanesBusRun, oldest first. */
 GListModel *lanes_client_get_lanes (LanesClient *self);
 GListModel *lanes_client_get_approvals (LanesClient *self);
+GListModel *lanes_client_get_runs (LanesClient *self);
 
 /* @self may be NULL, for a daemon that is not running: it has nothing to find. */
 LanesBusLane *lanes_client_find_lane (LanesClient *self, const char *name, GError **error);

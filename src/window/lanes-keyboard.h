@@ -1,0 +1,18 @@
+/* The person's keyboard, sent to a lane while a widget has the focus.
+ *
+ * Keys that every layout has go as keys. All else that the person's layout or input method
+ * produces goes as text, so the lane's own layout does not matter.
+ *
+ * The signal "left" () says that Ctrl and Alt were pressed and released alone: the way out.
+ */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "lanes-lease.h"
+
+#define LANES_TYPE_KEYBOARD (lanes_keyboard_get_type ())
+G_DECLARE_FINAL_TYPE (LanesKeyboard, lanes_keyboard, LANES, KEYBOARD, GObject)
+
+/* Takes the keys of @widget's window, its shortcuts included, until it is finalized. */
+LanesKeyboard *lanes_keyboard_new (GtkWidget *widget, LanesLease *lease);

@@ -1,0 +1,286 @@
+#include "config.h"
+
+#include "lanes-new-dialog.h"
+
+#include <glib/gi18n.h>
+
+#include "lanes-deadline.h"
+#include "lanes-image-bar.h"
+#include "lanes-options.h"
+#include "lanes-report.h"
+#include "lanes-roster.h"
+#include "lanes-task-group.h"
+#include "lanes-template.h"
+#include "lanes-tier-group.h"
+#include "lanes-units.h"
+
+#define TYPING_PAUSE_MS 250
+
+static const struct
+{
+  const char *name;
+  const char *title;
+  const char *description;
+} policies[] = {
+  { "ask", N_ ("Ask"), N_ ("Other sites and risky actions wait for you") },
+  { "locked", N_ ("Locked"), N_ ("Other sites are denied") },
+  { "read-web", N_ ("Read the Web"), N_ ("Any public page may be read; the rest waits for you") },
+  { "code", N_ ("Code"), N_ ("Git fetches and package installs pass") },
+  { "offline", N_ ("Offline"), N_ ("No network at all") },
+};
+
+struct _LanesNewDialog
+{
+  AdwWindow parent_instance;
+
+  LanesTaskGroup *work;
+  LanesTierGroup *tiers;
+  AdwComboRow *policy;
+  GtkEditable *sites;
+  GtkEditable *name;
+  AdwComboRow *kind;
+  GtkEditable *image;
+  GtkEditable *memory;
+  GtkEditable *size;
+  GtkLabel *forecast;
+
+  gboolean stale;
+  gboolean planning;
+  gboolean closed;
+};
+
+G_DEFINE_FINAL_TYPE (LanesNewDialog, lanes_new_dialog, ADW_TYPE_WINDOW)
+
+static gboolean
+set_if_given (LanesOptions *options, const char *name, GtkEditable *entry, GError **error)
+{
+  g_autofree char *text = g_strstrip (g_strdup (gtk_editable_get_text (entry)));
+
+  return *text == '\0' || lanes_options_set (options, name, text, error);
+}
+
+static LanesOptions *
+read_options (LanesNewDialog *self, GError **error)
+{
+  g_autoptr (LanesOptions) options = lanes_options_new ();
+  g_auto (GStrv) sites = g_strsplit_set (gtk_editable_get_text (self->sites), " ,;\t\n", -1);
+
+  options->tier = lanes_tier_group_get_tier (self->tiers);
+  options->kind = adw_combo_row_get_selected (self->kind);
+  for (guint i = 0; sites[i] != NULL; i++)
+    if (*sites[i] != '\0' && !lanes_options_set (options, "allow", sites[i], error))
+      return NULL;
+
+  if (lanes_options_set (options, "policy",
+                         policies[adw_combo_row_get_selected (self->policy)].name, error) &&
+      set_if_given (options, "name", self->name, error) &&
+      set_if_given (options, "image", self->image, error) &&
+      set_if_given (options, "memory", self->memory, error) &&
+      set_if_given (options, "size", self->size, error))
+    return g_steal_pointer (&options);
+  return NULL;
+}
+
+/* Without an agent it has no tasks, and stands for one lane. */
+static LanesRunPlan *
+read_plan (LanesNewDialog *self, GError **error)
+{
+  g_autoptr (LanesOptions) options = read_options (self, error);
+  LanesRunPlan *plan;
+
+  if (options == NULL)
+    return NULL;
+  plan = lanes_task_group_has_agent (self->work) ? lanes_task_group_dup_plan (self->work, error)
+                                                 : lanes_run_plan_new ();
+  if (plan == NULL)
+    return NULL;
+  lanes_options_free (plan->options);
+  plan->options = g_steal_pointer (&options);
+  return plan;
+}
+
+static char *
+describe_start (LanesBusFleet *fleet, guint64 reserved_bytes, guint n_lanes)
+{
+  guint64 budget = lanes_bus_fleet_get_budget_bytes (fleet);
+  guint64 room = budget - MIN (budget, lanes_bus_fleet_get_committed_bytes (fleet));
+  guint n_now = lanes_roster_has_queue (lanes_roster_get_default ())
+                    ? 0
+                    : MIN (n_lanes, room / MAX (1, reserved_bytes));
+  g_autofree char *size = lanes_size_format (reserved_bytes);
+
+  if (n_lanes > 1)
+    return g_strdup_printf (_ ("Each lane reserves %s. Starting now: %u. Waiting in line: %u."),
+                            size, n_now, n_lanes - n_now);
+  if (n_now == 1)
+    return g_strdup_printf (_ ("It reserves %s and starts now."), size);
+  return g_strdup_printf (_ ("It reserves %s, and waits in line until the budget has room."), size);
+}
+
+LANES_SUSPENDS static char *
+forecast (LanesNewDialog *self, GError **error)
+{
+  g_autoptr (LanesClient) client = lanes_roster_dup_client (lanes_roster_get_default (), error);
+  g_autoptr (LanesRunPlan) plan = client != NULL ? read_plan (self, error) : NULL;
+  LanesBusFleet *fleet;
+  guint64 bytes;
+
+  if (plan == NULL)
+    return NULL;
+  fleet = lanes_client_get_fleet (client);
+  lanes_bus_fleet_call_plan_lane (fleet, lanes_options_to_variant (plan->options), NULL,
+                                  LANES_AWAIT);
+  if (!lanes_bus_fleet_call_plan_lane_finish (fleet, &bytes, NULL, lanes_await (), error))
+    return NULL;
+  return describe_start (fleet, bytes, MAX (1, plan->tasks->len));
+}
+
+static void
+show_outcome (LanesNewDialog *self, const char *text, const GError *error)
+{
+  if (self->closed)
+    return;
+  lanes_report_in_label (self->forecast, error);
+  if (error == NULL)
+    gtk_label_set_text (self->forecast, text);
+  gtk_widget_set_css_classes (GTK_WIDGET (self->forecast),
+                              (const char *[]){ error != NULL ? "error" : NULL, NULL });
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "new.start", TRUE);
+}
+
+LANES_SUSPENDS static void
+keep_forecast_true (LanesNewDialog *self)
+{
+  while (self->stale && !self->closed)
+    {
+      g_autoptr (GError) error = NULL;
+      g_autofree char *text = NULL;
+
+      self->stale = FALSE;
+      text = forecast (self, &error);
+      if (!self->stale)
+        show_outcome (self, text, error);
+      lanes_sleep (TYPING_PAUSE_MS, NULL, NULL);
+    }
+  self->planning = FALSE;
+}
+
+static void
+on_changed (LanesNewDialog *self)
+{
+
+  self->stale = TRUE;
+  if (!self->planning)
+    lanes_fiber_spawn_for (self, keep_forecast_true);
+  self->planning = TRUE;
+}
+
+static void
+on_policy_changed (LanesNewDialog *self)
+{
+  adw_action_row_set_subtitle (ADW_ACTION_ROW (self->policy),
+                               _ (policies[adw_combo_row_get_selected (self->policy)].description));
+  on_changed (self);
+}
+
+LANES_SUSPENDS static gboolean
+start_run (LanesNewDialog *self, LanesClient *client, const LanesRunPlan *plan, GError **error)
+{
+  LanesBusRuns *runs = lanes_bus_object_peek_runs (lanes_client_get_root (client));
+  g_auto (GStrv) environment = lanes_task_group_dup_environment (self->work);
+  g_autofree char *json = lanes_run_plan_to_json (plan);
+
+  lanes_bus_runs_call_start (runs, json, (const char *const *) environment, FALSE, NULL,
+                             LANES_AWAIT);
+  return lanes_bus_runs_call_start_finish (runs, NULL, lanes_await (), error);
+}
+
+LANES_SUSPENDS static gboolean
+create (LanesNewDialog *self, GError **error)
+{
+  g_autoptr (LanesClient) client = lanes_roster_dup_client (lanes_roster_get_default (), error);
+  g_autoptr (LanesRunPlan) plan = client != NULL ? read_plan (self, error) : NULL;
+
+  if (plan == NULL)
+    return FALSE;
+  if (plan->agent != NULL)
+    return start_run (self, client, plan, error);
+  lanes_bus_fleet_call_create_lane (lanes_client_get_fleet (client),
+                                    lanes_options_to_variant (plan->options), NULL, LANES_AWAIT);
+  return lanes_bus_fleet_call_create_lane_finish (lanes_client_get_fleet (client), NULL,
+                                                  lanes_await (), error);
+}
+
+LANES_SUSPENDS static void
+create_and_close (LanesNewDialog *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (self->closed)
+    return;
+  if (create (self, &error))
+    gtk_window_close (GTK_WINDOW (self));
+  else if (self->closed)
+    lanes_report_error (error);
+  else
+    show_outcome (self, NULL, error);
+}
+
+static void
+start (GtkWidget *widget, const char *name, GVariant *unused)
+{
+  LanesNewDialog *self = LANES_NEW_DIALOG (widget);
+
+  gtk_widget_action_set_enabled (widget, "new.start", FALSE);
+  lanes_fiber_spawn_for (self, create_and_close);
+}
+
+static void
+on_hidden (LanesNewDialog *self)
+{
+  self->closed = TRUE;
+}
+
+static void
+offer_policies (LanesNewDialog *self)
+{
+  g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (policies); i++)
+    gtk_string_list_append (titles, _ (policies[i].title));
+  adw_combo_row_set_model (self->policy, G_LIST_MODEL (titles));
+}
+
+static void
+lanes_new_dialog_class_init (LanesNewDialogClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  gtk_widget_class_install_action (widget_class, "new.start", NULL, start);
+
+  g_type_ensure (LANES_TYPE_IMAGE_BAR);
+  g_type_ensure (LANES_TYPE_TASK_GROUP);
+  g_type_ensure (LANES_TYPE_TIER_GROUP);
+  lanes_template_install (widget_class, "new-dialog");
+  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, work);
+  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, tiers);
+  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, policy);
+  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, sites);
+  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, name);
+  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, kind);
+  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, image);
+  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, memory);
+  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, size);
+  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, forecast);
+  gtk_widget_class_bind_template_callback (widget_class, on_changed);
+  gtk_widget_class_bind_template_callback (widget_class, on_policy_changed);
+}
+
+static void
+lanes_new_dialog_init (LanesNewDialog *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  offer_policies (self);
+  g_signal_connect (self, "unmap", G_CALLBACK (on_hidden), NULL);
+  on_policy_changed (self);
+}

@@ -1,0 +1,9 @@
+/* The main page: the grid of all lanes, and the queue of what waits for the person. */
+#pragma once
+
+#include <adwaita.h>
+
+#define LANES_TYPE_OVERVIEW (lanes_overview_get_type ())
+G_DECLARE_FINAL_TYPE (LanesOverview, lanes_overview, LANES, OVERVIEW, GtkBox)
+
+void lanes_overview_search (LanesOverview *self);

@@ -1,0 +1,16 @@
+/* Telling the person that something they asked for did not work. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+/* The message of @error, made fit to show. */
+char *lanes_report_describe (const GError *error);
+
+/* As a toast. Says nothing of a cancellation. */
+void lanes_report_error (const GError *error);
+
+/* For a dialog, which says it in place. A NULL @error clears @label. */
+void lanes_report_in_label (GtkLabel *label, const GError *error);
+
+/* The callback for a call to the daemon whose only interesting outcome is a failure. */
+void lanes_report_call (GObject *proxy, GAsyncResult *result, gpointer unused);
