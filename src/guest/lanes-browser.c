@@ -35,6 +35,9 @@ static const char *const flags[] = {
   "--hide-crash-restore-bubble",
   "--noerrdialogs",
   "--password-store=basic",
+
+  /* Input takes effect at once, also on a page that has only just appeared. */
+  "--allow-pre-commit-input",
   "--disable-smooth-scrolling",
 
   /* No request that neither the agent nor a page asked for. */
@@ -54,6 +57,7 @@ static const char *const flags[] = {
   "--gcm-checkin-url=" NOWHERE,
   "--gaia-config-contents={\"urls\":{\"list_accounts_url\":{\"url\":\"" NOWHERE "\"}}}",
   "--disable-features=AimEnabled,AimServerEligibilityEnabled,AimServerRequestOnStartupEnabled,"
+  "PaintHolding,"
   "AutofillServerCommunication,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,"
   "MediaRouter,"
   "NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,SpareRendererForSitePerProcess,"

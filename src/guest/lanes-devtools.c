@@ -71,10 +71,43 @@ orphan_call (gpointer id, gpointer data, gpointer session)
   call->orphaned |= g_strcmp0 (call->session, session) == 0;
 }
 
-static void
-receive (LanesDevtools *self, const char *text, gsize length)
+/* The code unit that the escape at @text stands for, or -1 if there is none. */
+static int
+read_escape (const char *text)
 {
-  g_autoptr (JsonObject) message = lanes_json_parse_object (text, length, NULL);
+  int unit = 0;
+
+  if (text[0] != '\\' || text[1] != 'u')
+    return -1;
+  for (int i = 2; i < 6; i++)
+    {
+      if (!g_ascii_isxdigit (text[i]))
+        return -1;
+      unit = unit << 4 | g_ascii_xdigit_value (text[i]);
+    }
+  return unit;
+}
+
+/* A page's strings may hold zeros and halves of surrogate pairs, which UTF-8 text cannot. */
+static char *
+mend_escapes (char *json)
+{
+  for (char *p = json; (p = strchr (p, '\\')) && p[1]; p += 2)
+    {
+      int unit = read_escape (p);
+
+      if ((unit & ~0x3ff) == 0xd800 && (read_escape (p + 6) & ~0x3ff) == 0xdc00)
+        p += 6;
+      else if (unit == 0 || (unit & ~0x7ff) == 0xd800)
+        memmove (p + 2, "fffd", 4);
+    }
+  return json;
+}
+
+static void
+receive (LanesDevtools *self, char *text, gsize length)
+{
+  g_autoptr (JsonObject) message = lanes_json_parse_object (mend_escapes (text), length, NULL);
   const char *method = lanes_json_get_string (message, "method", NULL);
   JsonObject *params = lanes_json_get_object (message, "params");
   Call *call =

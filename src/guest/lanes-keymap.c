@@ -46,7 +46,8 @@ find_stroke (const LanesKeymap *self, const LanesBatch *batch, guint32 keysym, L
 {
   for (guint key = 0; key < LANES_N_KEYCODES; key++)
     for (guint level = 0; level < 2; level++)
-      if ((batch->borrowed[key] ?: self->keysyms[key][level]) == keysym)
+      if ((batch->borrowed.keysyms[key][0] ? &batch->borrowed : self)->keysyms[key][level] ==
+          keysym)
         {
           *stroke = (LanesStroke){ key, level };
           return TRUE;
@@ -67,10 +68,14 @@ borrow_key (const LanesKeymap *self,
       gboolean prints = own < 0x80 && g_ascii_isgraph (own) && self->keysyms[key][1] != own &&
                         self->keysyms[key][1] != 0;
 
-      if (prints && !used[key])
+      guint32 *borrowed = batch->borrowed.keysyms[key];
+
+      /* A lone keysym goes on both levels, or the server would make a pair of cases of it. */
+      if (prints && (!used[key] || (borrowed[0] != 0 && borrowed[0] == borrowed[1])))
         {
-          batch->borrowed[key] = keysym;
-          *stroke = (LanesStroke){ key, FALSE };
+          borrowed[0] = borrowed[0] ?: keysym;
+          borrowed[1] = keysym;
+          *stroke = (LanesStroke){ key, used[key] };
           return TRUE;
         }
     }

@@ -8,7 +8,7 @@
 #include <glib.h>
 
 #define LANES_N_KEYCODES 256
-#define LANES_MAX_STROKES 128
+#define LANES_MAX_STROKES 256
 
 /* The keysym of each keycode, without and with Shift. */
 typedef struct
@@ -24,7 +24,7 @@ typedef struct
 
 typedef struct
 {
-  guint32 borrowed[LANES_N_KEYCODES]; /* the keysym that a key must have, or 0 for its own */
+  LanesKeymap borrowed; /* the keysyms that a key must have, or zeros for its own */
   LanesStroke strokes[LANES_MAX_STROKES];
   guint n_strokes;
 } LanesBatch;

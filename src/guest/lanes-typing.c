@@ -29,7 +29,7 @@ typedef struct
   const xcb_keysym_t *own; /* the whole map, from the first keycode, @width keysyms to a key */
   guint first_keycode;
   guint width;
-  guint32 borrowed[LANES_N_KEYCODES];
+  LanesKeymap borrowed;
 } Typing;
 
 static xcb_get_keyboard_mapping_reply_t *
@@ -77,37 +77,36 @@ is_caps_locked (Typing *self)
   return reply && (reply->mask & XCB_MOD_MASK_LOCK);
 }
 
+/* Every change makes every program reload the map, so all the keys change in one request. */
 static void
-remap_run (Typing *self, guint first, guint count)
+remap (Typing *self, const LanesKeymap *borrowed)
 {
-  g_autofree xcb_keysym_t *keysyms =
-      g_memdup2 (self->own + (gsize) (first - self->first_keycode) * self->width,
-                 sizeof (xcb_keysym_t) * count * self->width);
+  g_autofree xcb_keysym_t *keysyms = NULL;
+  gsize first = LANES_N_KEYCODES;
+  gsize count = 0;
 
-  /* The same keysym on both levels, or the server would make a pair of cases of it. */
-  for (guint i = 0; i < count * self->width; i++)
-    if (self->borrowed[first + i / self->width])
-      keysyms[i] = i % self->width < 2 ? self->borrowed[first + i / self->width] : XCB_NO_SYMBOL;
+  for (gsize key = 0; key < LANES_N_KEYCODES; key++)
+    if (memcmp (self->borrowed.keysyms[key], borrowed->keysyms[key],
+                sizeof borrowed->keysyms[key]) != 0)
+      {
+        first = MIN (first, key);
+        count = key - first + 1;
+      }
+  if (count == 0)
+    return;
+
+  keysyms = g_memdup2 (self->own + (first - self->first_keycode) * self->width,
+                       sizeof (xcb_keysym_t) * count * self->width);
+  for (gsize i = 0; i < count * self->width; i++)
+    {
+      const guint32 *pair = borrowed->keysyms[first + i / self->width];
+
+      if (pair[0] != 0)
+        keysyms[i] = i % self->width < 4 ? pair[i % self->width % 2] : XCB_NO_SYMBOL;
+    }
+
   xcb_change_keyboard_mapping (self->x11->connection, count, first, self->width, keysyms);
-}
-
-/* Every change makes every program reload the map, so neighbouring keys change together. */
-static void
-remap (Typing *self, const guint32 *borrowed)
-{
-  guint run = 0;
-
-  for (guint key = 0; key <= LANES_N_KEYCODES; key++)
-    if (key < LANES_N_KEYCODES && self->borrowed[key] != borrowed[key])
-      {
-        self->borrowed[key] = borrowed[key];
-        run++;
-      }
-    else if (run > 0)
-      {
-        remap_run (self, key - run, run);
-        run = 0;
-      }
+  self->borrowed = *borrowed;
 }
 
 static void
@@ -115,7 +114,7 @@ type_batch (Typing *self, const LanesBatch *batch)
 {
   guint8 shift = lanes_keymap_find_key (&self->keymap, KEYSYM_SHIFT);
 
-  remap (self, batch->borrowed);
+  remap (self, &batch->borrowed);
   for (guint i = 0; i < batch->n_strokes; i++)
     {
       if (batch->strokes[i].shifted)
@@ -150,7 +149,7 @@ type_batches (Typing *self, GError **error)
 static gboolean
 type_on_thread (gpointer data, GError **error)
 {
-  static const guint32 nothing_borrowed[LANES_N_KEYCODES];
+  static const LanesKeymap nothing_borrowed;
   Typing *self = data;
   g_autoptr (LanesX11) x11 = self->x11 = lanes_x11_open (self->display, error);
   g_autofree xcb_get_keyboard_mapping_reply_t *mapping = x11 ? read_keymap (self) : NULL;
@@ -166,7 +165,7 @@ type_on_thread (gpointer data, GError **error)
 
   typed = type_batches (self, error);
 
-  remap (self, nothing_borrowed);
+  remap (self, &nothing_borrowed);
   if (was_locked)
     tap (self, lanes_keymap_find_key (&self->keymap, KEYSYM_CAPS_LOCK));
 

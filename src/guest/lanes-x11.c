@@ -10,7 +10,7 @@
 #define PING_LIMIT (20 * G_TIME_SPAN_SECOND)
 #define PING_CHECK_MS 50
 #define IDLE_LIMIT (5 * G_TIME_SPAN_SECOND)
-#define IDLE_CHECK_US 500
+#define IDLE_SPELL_US 5000
 
 typedef xcb_get_property_reply_t Property;
 
@@ -165,7 +165,8 @@ read_sleep_mark (guint32 pid)
 }
 
 /* For programs such as xterm that know no ping. One that slept through two round trips of ours was
- * not waiting for a reply from the server, so it has run out of events. */
+ * not waiting for the server, and the spell between them outlasts the naps that xterm takes between
+ * events. So it has run out of them. */
 static void
 wait_until_idle (LanesX11 *self, guint32 pid, GCancellable *cancellable)
 {
@@ -176,12 +177,13 @@ wait_until_idle (LanesX11 *self, guint32 pid, GCancellable *cancellable)
       g_autofree char *before = read_sleep_mark (pid);
       g_autofree char *after = NULL;
 
-      if (!lanes_x11_sync (self) || !lanes_x11_sync (self))
+      lanes_x11_sync (self);
+      g_usleep (IDLE_SPELL_US);
+      if (!lanes_x11_sync (self))
         return;
       after = read_sleep_mark (pid);
       if (before && g_strcmp0 (before, after) == 0)
         return;
-      g_usleep (IDLE_CHECK_US);
     }
 }
 

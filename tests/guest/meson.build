@@ -1,0 +1,20 @@
+test_guest_dep = declare_dependency(
+  link_with: static_library('lanes-test-guest', 'lanes-test-guest.c', dependencies: [test_dep, link_dep]),
+  dependencies: [test_dep, link_dep],
+)
+
+guest_tests = {
+  'keymap': [test_dep, guest_dep],
+  'resident': [test_guest_dep, dependency('gio-unix-2.0')],
+  'desktop': [test_guest_dep, dependency('libsoup-3.0')],
+}
+
+foreach name, deps : guest_tests
+  test('guest-' + name,
+    executable('test-' + name, 'test-' + name + '.c', dependencies: deps),
+    depends: kit,
+    protocol: 'tap',
+    suite: 'guest',
+    timeout: 600,
+  )
+endforeach

@@ -9,6 +9,8 @@
   <menu><file>@MENU@</file></menu>
 
   <keyboard>
+    <!-- Typing borrows keys, and Openbox would fall behind if it followed each change. -->
+    <rebindOnMappingNotify>no</rebindOnMappingNotify>
     <keybind key="C-A-t"><action name="Execute"><command>xterm</command></action></keybind>
     <keybind key="A-F4"><action name="Close"/></keybind>
     <keybind key="A-Tab"><action name="NextWindow"/></keybind>
