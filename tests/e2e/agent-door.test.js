@@ -162,23 +162,25 @@ const SCENARIOS = {
   '2026-07-28': [...TOOL_SCENARIOS, 'server-stateless', 'http-header-validation', 'caching'],
 };
 
-// These want resources, prompts, or a tool that asks the client for something.
-const NOT_FOR_A_TOOLS_SERVER = /^$/;
+// These checks want prompts, resources, logging, or a tool that asks the client for something.
+const NOT_FOR_A_TOOLS_SERVER =
+  /(prompts|resources|templates)-list-caching|(undeclared|missing)-capability|no-independent-requests|no-log-without/;
 
 for (const [version, scenarios] of Object.entries(SCENARIOS))
   test(`the conformance suite passes for ${version}`, async () => {
-    const url = await startAdapter();
     const output = scratchFolder();
-    const suite = ['--import', here('harness/node-20-glob.js'), here('../node_modules/@modelcontextprotocol/conformance/dist/index.js')];
-    for (const scenario of scenarios) {
-      const args = ['server', '--url', url, '--spec-version', version, '--scenario', scenario, '--timeout', '120000', '-o', output];
-      await new Process(process.execPath, [...suite, ...args]).done;
-    }
+    await new Process(process.execPath, [
+      ...['--import', here('harness/node-20-glob.js'), here('../node_modules/.bin/conformance'), 'server'],
+      ...['--url', await startAdapter(), '--suite', 'all', '--spec-version', version, '-o', output],
+    ]).done;
 
-    const results = readdirSync(output).map((folder) => JSON.parse(readFileSync(join(output, folder, 'checks.json'), 'utf8')));
-    assert.equal(results.filter((checks) => checks.some(({ status }) => status === 'SUCCESS')).length, scenarios.length);
-    const failed = results.flat().filter(({ id, status }) => status === 'FAILURE' && !NOT_FOR_A_TOOLS_SERVER.test(id));
-    assert.deepEqual(failed.map(({ id, errorMessage }) => `${id}: ${errorMessage}`), []);
+    for (const scenario of scenarios) {
+      const folder = readdirSync(output).find((name) => name.startsWith(`server-${scenario}-2`));
+      const checks = JSON.parse(readFileSync(join(output, folder, 'checks.json'), 'utf8'));
+      const failed = checks.filter(({ id, status }) => status === 'FAILURE' && !NOT_FOR_A_TOOLS_SERVER.test(id));
+      assert.deepEqual(failed.map(({ id, errorMessage }) => `${id}: ${errorMessage}`), []);
+      assert.ok(checks.some(({ status }) => status === 'SUCCESS'), scenario);
+    }
   });
 
 test('the port closes with the last lane that asked for it', async () => {
