@@ -21,6 +21,7 @@ static const Route routes[] = {
   { "DELETE", "/mcp", lanes_route_end_mcp },
   { "GET", "/v1/tools", lanes_route_list_tools },
   { "POST", "/v1/tools/*", lanes_route_call_tool },
+  { "POST", "/v1/task", lanes_route_run_task },
 };
 
 struct _LanesAgentDoor
@@ -223,7 +224,7 @@ find_route (SoupServerMessage *message, const char *path)
                           _ ("This route does not take that method."));
   else
     lanes_message_refuse (message, SOUP_STATUS_NOT_FOUND,
-                          _ ("There is no such route. See /v1/openapi.json."));
+                          _ ("There is no such route. Try /v1/tools or /mcp."));
   return NULL;
 }
 

@@ -16,5 +16,6 @@ typedef struct
 
 LANES_SUSPENDS void lanes_route_mcp (LanesExchange *exchange, LanesTokenHolder *holder);
 LANES_SUSPENDS void lanes_route_call_tool (LanesExchange *exchange, LanesTokenHolder *holder);
+LANES_SUSPENDS void lanes_route_run_task (LanesExchange *exchange, LanesTokenHolder *holder);
 void lanes_route_end_mcp (LanesExchange *exchange, LanesTokenHolder *holder);
 void lanes_route_list_tools (LanesExchange *exchange, LanesTokenHolder *holder);

@@ -52,6 +52,27 @@ test('bad requests are told apart from failed actions', async () => {
   assert.match(textOf(json), /takes: seconds, pending/);
 });
 
+test('a task gives its result, output and exit code, with its words as text', async () => {
+  const task = `it's $(touch ~/injected)`;
+  const { json } = await request('/v1/task', { body: { task, command: 'echo working; echo oh >&2; echo "$LANES_TASK"; exit 3' } });
+  assert.deepEqual(json, { outcome: 'failed', result: task, stdout: `working\n${task}\n`, stderr: 'oh\n', exit_code: 3, notes: [] });
+  assert.equal((await request('/v1/task', { body: { command: 'sleep 600', timeout: 1 } })).json.outcome, 'timed_out');
+  assert.equal((await request('/v1/task', { body: { task } })).status, 400);
+});
+
+test('the OpenAPI file has the tools and routes that the door has', async () => {
+  const { paths } = JSON.parse(readFileSync(here('../../docs/openapi.json'), 'utf8'));
+  const { tools } = (await request('/v1/tools', { method: 'GET' })).json;
+  const [{ schema }] = paths['/v1/tools/{name}'].post.parameters;
+  assert.deepEqual([...schema.enum].sort(), tools.map(({ name }) => name).sort());
+
+  for (const [path, methods] of Object.entries(paths))
+    for (const [method, { responses }] of Object.entries(methods)) {
+      const { status } = await request(path.replace('{name}', 'type'), { method });
+      assert.ok(status !== 404 && status in responses, `${method} ${path} gave ${status}`);
+    }
+});
+
 test('no token, a wrong token and a web page get nothing', async () => {
   const body = { command: 'touch ~/intruder' };
   for (const [headers, status] of [
