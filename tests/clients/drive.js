@@ -42,8 +42,7 @@ function anthropic({ tools = [], messages = [] }) {
   ];
 }
 
-function openai({ input = [], tools }) {
-  if (process.env.DUMP) writeFileSync(process.env.DUMP, JSON.stringify({ tools, input }));
+function openai({ input = [] }) {
   const [name, args] = decide(JSON.stringify(input.findLast(({ type }) => type === 'function_call_output'))) ?? [];
   const item = name
     ? { type: 'function_call', call_id: `call_${shown.length}`, namespace: 'mcp__lanes', name, arguments: JSON.stringify(args) }
