@@ -23,6 +23,11 @@ static const LanesCommand commands[] = {
   { "rm", lanes_command_rm, "LANE…", 0, MANY, FALSE, N_("Remove lanes and everything in them") },
 
   { .summary = N_("Agents:") },
+  { "demo", lanes_command_demo, "", 0, 0, TRUE, N_("Watch scripted agents at work; needs no key and no internet") },
+  { "run", lanes_command_run, "[TASK]", 0, 1, TRUE, N_("Have an agent do a task, or a file of them, each in its own lane") },
+  { "say", lanes_command_say, "LANE TEXT", 2, 2, FALSE, N_("Send a message to a lane’s agent") },
+  { "stop", lanes_command_stop, "LANE", 1, 1, FALSE, N_("Stop a lane’s task") },
+  { "retry", lanes_command_retry, "LANE", 1, 1, FALSE, N_("Start a lane’s task again in a fresh lane") },
   { "mcp", lanes_command_mcp, "", 0, 0, FALSE, N_("Serve a lane’s tools over MCP on standard input") },
   { "call", lanes_command_call, "LANE TOOL [JSON|-]", 2, 3, TRUE, N_("Make one tool call") },
   { "env", lanes_command_env, "LANE", 1, 1, TRUE, N_("Print the address and token of a lane’s HTTP door") },

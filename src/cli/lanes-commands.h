@@ -23,6 +23,15 @@ void lanes_print_lane_json (LanesBusLane *lane);
 /* lanes-command-log.c */
 LanesCommandFunc lanes_command_log;
 
+/* lanes-command-demo.c */
+LanesCommandFunc lanes_command_demo;
+
+/* lanes-command-run.c */
+LanesCommandFunc lanes_command_run;
+LanesCommandFunc lanes_command_say;
+LanesCommandFunc lanes_command_stop;
+LanesCommandFunc lanes_command_retry;
+
 /* lanes-command-tools.c */
 LanesCommandFunc lanes_command_call;
 LanesCommandFunc lanes_command_env;

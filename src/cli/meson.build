@@ -1,16 +1,19 @@
 cli_sources = files(
   'lanes-command-approvals.c',
   'lanes-command-daemon.c',
+  'lanes-command-demo.c',
   'lanes-command-lanes.c',
   'lanes-command-list.c',
   'lanes-command-log.c',
+  'lanes-command-run.c',
   'lanes-command-tools.c',
   'lanes-commands.c',
   'lanes-fields.c',
+  'lanes-follow-run.c',
   'lanes-invocation.c',
   'lanes-output.c',
 )
-cli_deps = [client_dep]
+cli_deps = [client_dep, tasks_dep]
 
 cli_dep = declare_dependency(
   link_with: static_library('lanes-cli', cli_sources, dependencies: cli_deps),

@@ -13,11 +13,13 @@
 /* clang-format off */
 static void (*const root_interfaces[]) (LanesOwnerDoor *, LanesBusObjectSkeleton *) = {
   lanes_fleet_door_export,
+  lanes_runs_door_export,
 };
 
 static void (*const lane_interfaces[]) (LanesOwnerDoor *, LanesBusObjectSkeleton *, LanesLane *) = {
   lanes_lane_door_export,
   lanes_takeover_door_export,
+  lanes_agent_interface_export,
 };
 /* clang-format on */
 
@@ -26,6 +28,7 @@ struct _LanesOwnerDoor
   GObject parent_instance;
   LanesFleet *fleet;
   LanesAgentDoor *agent_door;
+  LanesRuns *runs;
   GDBusServer *server;
   GPtrArray *objects;  /* every exported GDBusObjectSkeleton */
   GPtrArray *managers; /* a GDBusObjectManagerServer for each client */
@@ -73,6 +76,7 @@ lanes_owner_door_finalize (GObject *object)
   g_ptr_array_unref (self->managers);
   g_ptr_array_unref (self->objects);
   g_clear_object (&self->server);
+  g_object_unref (self->runs);
   g_object_unref (self->agent_door);
   g_object_unref (self->fleet);
   G_OBJECT_CLASS (lanes_owner_door_parent_class)->finalize (object);
@@ -213,6 +217,12 @@ listen_on (const char *socket_path, GError **error)
                                  guid, observer, NULL, error);
 }
 
+static GStrv
+open_port (GObject *agent_door, LanesLane *lane, GError **error)
+{
+  return lanes_agent_door_open_port (LANES_AGENT_DOOR (agent_door), lane, error);
+}
+
 LanesOwnerDoor *
 lanes_owner_door_open (const char *socket_path,
                        LanesFleet *fleet,
@@ -224,6 +234,7 @@ lanes_owner_door_open (const char *socket_path,
 
   self->fleet = g_object_ref (fleet);
   self->agent_door = g_object_ref (agent_door);
+  self->runs = lanes_runs_new (fleet, &(LanesPortOpener){ open_port, G_OBJECT (agent_door) });
   if ((self->server = listen_on (socket_path, error)) == NULL)
     return NULL;
 
@@ -248,6 +259,7 @@ lanes_owner_door_close (LanesOwnerDoor *self)
   g_autoptr (GPtrArray) connections = g_ptr_array_new_with_free_func (g_object_unref);
 
   g_dbus_server_stop (self->server);
+  lanes_runs_close (self->runs);
   for (guint i = 0; i < self->managers->len; i++)
     g_ptr_array_add (connections,
                      g_dbus_object_manager_server_get_connection (self->managers->pdata[i]));
@@ -269,6 +281,12 @@ LanesFleet *
 lanes_owner_door_get_fleet (LanesOwnerDoor *self)
 {
   return self->fleet;
+}
+
+LanesRuns *
+lanes_owner_door_get_runs (LanesOwnerDoor *self)
+{
+  return self->runs;
 }
 
 LanesAgentDoor *

@@ -8,6 +8,7 @@
 
 #include "lanes-agent-door.h"
 #include "lanes-bus.h"
+#include "lanes-runs.h"
 
 #define LANES_TYPE_OWNER_DOOR (lanes_owner_door_get_type ())
 G_DECLARE_FINAL_TYPE (LanesOwnerDoor, lanes_owner_door, LANES, OWNER_DOOR, GObject)
@@ -17,13 +18,15 @@ LanesOwnerDoor *lanes_owner_door_open (const char *socket_path,
                                        LanesAgentDoor *agent_door,
                                        GError **error);
 
-/* Takes no more clients, and sends what is still on its way to those that it has. */
+/* Takes no more clients, stops the runs, and sends what is still on its way to those that it has.
+ */
 LANES_SUSPENDS void lanes_owner_door_close (LanesOwnerDoor *self);
 
 guint lanes_owner_door_count_clients (LanesOwnerDoor *self);
 
 /* For the files that serve an interface. The door owns what these return. */
 LanesFleet *lanes_owner_door_get_fleet (LanesOwnerDoor *self);
+LanesRuns *lanes_owner_door_get_runs (LanesOwnerDoor *self);
 LanesAgentDoor *lanes_owner_door_get_agent_door (LanesOwnerDoor *self);
 void lanes_owner_door_request_shutdown (LanesOwnerDoor *self);
 

@@ -1,4 +1,4 @@
-doors_deps = [tools_dep, bus_dep, images_dep, dependency('libsoup-3.0', version: '>= 3.2')]
+doors_deps = [tools_dep, demo_dep, bus_dep, images_dep, dependency('libsoup-3.0', version: '>= 3.2')]
 
 doors_dep = declare_dependency(
   link_with: static_library('lanes-doors',
@@ -15,6 +15,7 @@ doors_dep = declare_dependency(
     'lanes-mcp.c',
     'lanes-owner-door.c',
     'lanes-rest.c',
+    'lanes-runs-door.c',
     'lanes-takeover-door.c',
     dependencies: doors_deps,
   ),

@@ -29,7 +29,8 @@ static const char schema[] =
 
 #define EVENTS_OF_LANE                                                                             \
   "SELECT id, time, lane, type, summary, details FROM events "                                     \
-  "WHERE lane_id = (SELECT lane_id FROM events WHERE lane = ?1 ORDER BY id DESC LIMIT 1) "         \
+  "WHERE lane_id = ifnull("                                                                        \
+  "(SELECT lane_id FROM events WHERE lane = ?1 ORDER BY id DESC LIMIT 1), ?1) "                    \
   "AND id > ?2 ORDER BY id"
 
 struct _LanesEventStore

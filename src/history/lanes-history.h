@@ -31,9 +31,9 @@ LANES_SUSPENDS LanesHistory *lanes_history_open (const char *path, GError **erro
 /* Returns once all earlier writes are committed. */
 LANES_SUSPENDS void lanes_history_flush (LanesHistory *self);
 
-/* Up to @limit events after the id @after, oldest first, of the newest lane called @lane_name. A
- * negative @after gives the last ones. Each is a JSON object with id, time, lane, type, summary
- * and its details. */
+/* Up to @limit events after the id @after, oldest first, of the newest lane called @lane_name, or
+ * else of the lane with that id. A negative @after gives the last ones. Each is a JSON object with
+ * id, time, lane, type, summary and its details. */
 LANES_SUSPENDS GStrv lanes_history_read (LanesHistory *self,
                                          const char *lane_name,
                                          gint64 after,

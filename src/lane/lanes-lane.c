@@ -21,6 +21,7 @@ enum
 {
   CHANGED,
   CLICKED,
+  CALLED,
   N_SIGNALS
 };
 
@@ -69,6 +70,8 @@ lanes_lane_class_init (LanesLaneClass *klass)
                                    NULL, G_TYPE_NONE, 0);
   signals[CLICKED] = g_signal_new ("clicked", LANES_TYPE_LANE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                    NULL, G_TYPE_NONE, 2, G_TYPE_INT, G_TYPE_INT);
+  signals[CALLED] = g_signal_new ("called", LANES_TYPE_LANE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                  G_TYPE_NONE, 3, G_TYPE_STRING, G_TYPE_POINTER, G_TYPE_POINTER);
 }
 
 static void

@@ -5,6 +5,8 @@
  * Signals:
  *   "changed" ()              anything in the status, or in what the lane waits for
  *   "clicked" (int x, int y)  the agent pressed a button
+ *   "called" (const char *tool, JsonObject *arguments, const LanesResult *)
+ *                             a session has finished a tool call
  */
 #pragma once
 

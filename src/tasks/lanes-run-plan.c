@@ -9,7 +9,6 @@
 #include <glib/gi18n.h>
 
 #define VERSION 1
-#define DEFAULT_MAX_STEPS 100
 
 static void
 free_task (gpointer data)
@@ -29,7 +28,6 @@ lanes_run_plan_new (void)
   LanesRunPlan *self = g_new0 (LanesRunPlan, 1);
 
   self->folder = g_get_current_dir ();
-  self->max_steps = DEFAULT_MAX_STEPS;
   self->options = lanes_options_new ();
   self->columns = g_strsplit ("task", ",", -1);
   self->tasks = g_ptr_array_new_with_free_func (free_task);
@@ -90,6 +88,30 @@ lanes_run_plan_dup_options (const LanesRunPlan *self, const LanesPlannedTask *ta
 }
 
 char *
+lanes_run_plan_fill (const LanesRunPlan *self, const LanesPlannedTask *task, const char *text)
+{
+  GString *filled = g_string_new (NULL);
+
+  while (*text != '\0')
+    {
+      gsize length = strcspn (text + 1, "{}") + 1;
+      g_autofree char *name =
+          *text == '{' && text[length] == '}' ? g_strndup (text + 1, length - 1) : NULL;
+      int column = name != NULL && *name != '\0' ? lanes_column_find (self->columns, name) : -1;
+
+      if (g_strcmp0 (name, "task") == 0 || column >= 0)
+        {
+          g_string_append (filled, g_str_equal (name, "task") ? task->text : task->cells[column]);
+          length++;
+        }
+      else
+        g_string_append_len (filled, text, (gssize) length);
+      text += length;
+    }
+  return g_string_free (filled, FALSE);
+}
+
+char *
 lanes_run_plan_to_json (const LanesRunPlan *self)
 {
   g_autoptr (GVariant) options = g_variant_ref_sink (lanes_options_to_variant (self->options));
@@ -104,6 +126,7 @@ lanes_run_plan_to_json (const LanesRunPlan *self)
   lanes_json_set_text (root, "folder", self->folder);
   lanes_json_set_text (root, "out", self->out);
   json_object_set_boolean_member (root, "keep", self->keep);
+  json_object_set_boolean_member (root, "unattended", self->unattended);
   json_object_set_int_member (root, "grid", self->grid);
   json_object_set_int_member (root, "max_steps", self->max_steps);
   json_object_set_int_member (root, "max_seconds", self->max_seconds);
@@ -114,6 +137,8 @@ lanes_run_plan_to_json (const LanesRunPlan *self)
   g_variant_iter_init (&iter, options);
   while (g_variant_iter_next (&iter, "(&s&s)", &name, &value))
     {
+      if (g_str_equal (name, "secret"))
+        continue;
       json_array_add_string_element (array, name);
       json_array_add_string_element (array, value);
     }
@@ -185,8 +210,9 @@ lanes_run_plan_new_from_json (const char *json, GError **error)
   self->folder = g_strdup (lanes_json_get_string (root, "folder", "/"));
   self->out = g_strdup (lanes_json_get_string (root, "out", NULL));
   self->keep = lanes_json_get_boolean (root, "keep", FALSE);
+  self->unattended = lanes_json_get_boolean (root, "unattended", FALSE);
   self->grid = lanes_json_get_int (root, "grid", 0);
-  self->max_steps = lanes_json_get_int (root, "max_steps", DEFAULT_MAX_STEPS);
+  self->max_steps = lanes_json_get_int (root, "max_steps", 0);
   self->max_seconds = lanes_json_get_int (root, "max_seconds", 0);
   self->max_tokens = lanes_json_get_int (root, "max_tokens", 0);
   self->columns = lanes_json_dup_strings (root, "columns");
@@ -198,4 +224,16 @@ lanes_run_plan_new_from_json (const char *json, GError **error)
     if (!read_task (self, lanes_json_object_at (tasks, i), error))
       return NULL;
   return g_steal_pointer (&self);
+}
+
+GStrv
+lanes_run_plan_dup_environment (void)
+{
+  g_autoptr (GStrvBuilder) valid = g_strv_builder_new ();
+  g_auto (GStrv) all = g_get_environ ();
+
+  for (GStrv variable = all; *variable != NULL; variable++)
+    if (g_utf8_validate (*variable, -1, NULL))
+      g_strv_builder_add (valid, *variable);
+  return g_strv_builder_end (valid);
 }

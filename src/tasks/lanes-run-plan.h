@@ -19,14 +19,15 @@ typedef struct
 
 typedef struct
 {
-  char *agent;    /* such as "anthropic:MODEL" or "script:FILE" */
-  char *base_url; /* NULL: the provider's own */
-  char *folder;   /* where the person was; relative paths start here */
-  char *out;      /* NULL, or the absolute path of the folder for results and downloads */
-  gboolean keep;  /* lanes stay when their tasks end */
-  guint grid;     /* the model points on a grid of this size; 0: in pixels */
-  guint max_steps;
-  guint max_seconds; /* for these two, 0: no limit */
+  char *agent;         /* such as "anthropic:MODEL" or "script:FILE" */
+  char *base_url;      /* NULL: the provider's own */
+  char *folder;        /* where the person was; relative paths start here */
+  char *out;           /* NULL, or the absolute path of the folder for results and downloads */
+  gboolean keep;       /* lanes stay when their tasks end */
+  gboolean unattended; /* every question to the person is a denial */
+  guint grid;          /* the model points on a grid of this size; 0: in pixels */
+  guint max_steps;     /* 0: what suits the agent */
+  guint max_seconds;   /* for these two, 0: no limit */
   guint64 max_tokens;
   LanesOptions *options;
   GStrv columns;
@@ -45,7 +46,14 @@ void lanes_planned_task_add_option (LanesPlannedTask *task, const char *name, co
 LanesOptions *
 lanes_run_plan_dup_options (const LanesRunPlan *self, const LanesPlannedTask *task, GError **error);
 
+/* @text with {task} and each {column} replaced by @task's own. Other braces stay as they are. */
+char *
+lanes_run_plan_fill (const LanesRunPlan *self, const LanesPlannedTask *task, const char *text);
+
 char *lanes_run_plan_to_json (const LanesRunPlan *self);
 LanesRunPlan *lanes_run_plan_new_from_json (const char *json, GError **error);
+
+/* This process's environment as D-Bus can carry it: without what is not UTF-8. */
+GStrv lanes_run_plan_dup_environment (void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesRunPlan, lanes_run_plan_free)

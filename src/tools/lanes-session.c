@@ -82,6 +82,7 @@ lanes_session_call (LanesSession *self,
   self->n_calls++;
   lanes_call_run (&call);
   self->n_calls--;
+  g_signal_emit_by_name (self->lane, "called", tool, read, call.result);
   return call.result;
 }
 

@@ -1,0 +1,123 @@
+#include "config.h"
+
+#include "lanes-attempt.h"
+
+#include "lanes-error.h"
+#include "lanes-ledger.h"
+#include "lanes-text.h"
+
+#include <glib/gi18n.h>
+
+#define EVENTS_AT_ONCE 500
+#define MAX_WRITES 50
+#define MAX_WRITE_CHARS 300
+
+static const LanesTaskState states[] = {
+  [LANES_ERROR_FAILED] = LANES_TASK_FAILED,
+  [LANES_ERROR_INVALID] = LANES_TASK_FAILED,
+  [LANES_ERROR_DENIED] = LANES_TASK_DENIED,
+  [LANES_ERROR_UNAVAILABLE] = LANES_TASK_UNAVAILABLE,
+  [LANES_ERROR_TIMED_OUT] = LANES_TASK_TIMED_OUT,
+};
+
+/* The gate records a request before it sends it, so the history knows of every write. */
+LANES_SUSPENDS static GStrv
+list_writes (LanesHistory *history, const char *lane_id)
+{
+  g_autoptr (GPtrArray) writes = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  gboolean more = lane_id != NULL;
+
+  for (gint64 after = 0; more && writes->len < MAX_WRITES;)
+    {
+      g_auto (GStrv) events = lanes_history_read (history, lane_id, after, EVENTS_AT_ONCE, NULL);
+
+      if (events == NULL)
+        g_ptr_array_add (writes, g_strdup (_ ("Unknown: the history could not be read.")));
+      more = events != NULL && g_strv_length (events) == EVENTS_AT_ONCE;
+      for (guint i = 0; events != NULL && events[i] != NULL && writes->len < MAX_WRITES; i++)
+        {
+          g_autoptr (JsonObject) event = lanes_json_parse_object (events[i], -1, NULL);
+          g_autofree char *request = g_strjoin (
+              " ", lanes_json_get_string (event, "method", ""),
+              lanes_json_get_string (event, "url", lanes_json_get_string (event, "host", "")),
+              NULL);
+
+          after = lanes_json_get_int (event, "id", after + 1);
+          if (lanes_json_get_boolean (event, "write", FALSE))
+            g_ptr_array_add (writes, lanes_text_line (request, MAX_WRITE_CHARS));
+        }
+    }
+  return (GStrv) g_ptr_array_free (g_steal_pointer (&writes), FALSE);
+}
+
+static gboolean
+lane_has_failed (LanesLane *lane)
+{
+  return lane != NULL && lanes_lane_get_status (lane)->state.phase == LANES_PHASE_FAILED;
+}
+
+LANES_SUSPENDS static void
+end_without_answer (LanesTask *task, LanesFleet *fleet, const GError *error, GStrv downloads)
+{
+  g_auto (GStrv) writes =
+      list_writes (lanes_fleet_get_history (fleet), lanes_task_get_status (task)->lane_id);
+  LanesLane *lane = lanes_task_get_lane (task);
+
+  if (error != NULL)
+    lanes_task_end (task, states[lanes_error_classify (error)], error->message, writes, downloads);
+  else if (writes[0] != NULL)
+    lanes_task_end (
+        task, LANES_TASK_UNCERTAIN,
+        _ ("Interrupted after it had sent a write, so it may or may not have taken effect."),
+        writes, downloads);
+  else if (lane_has_failed (lane))
+    lanes_task_end (task, LANES_TASK_FAILED, lanes_lane_get_status (lane)->reason, NULL, downloads);
+  else
+    lanes_task_end (task, LANES_TASK_STOPPED, NULL, NULL, downloads);
+}
+
+void
+lanes_attempt_give_up (LanesTask *task, LanesFleet *fleet, const GError *error)
+{
+  end_without_answer (task, fleet, error, NULL);
+}
+
+LANES_SUSPENDS static char *
+work (LanesTask *task, LanesAgent *agent, const char *run_id, GError **error)
+{
+  g_autoptr (GCancellable) turn = lanes_lane_wait_for_turn (
+      lanes_task_get_lane (task), lanes_task_get_cancellable (task), error);
+
+  if (turn == NULL)
+    return NULL;
+  lanes_task_begin (task);
+  if (run_id != NULL && !lanes_ledger_append (run_id, lanes_task_get_record (task), error))
+    return NULL;
+  return lanes_agent_work (agent, task, error);
+}
+
+void
+lanes_attempt_run (LanesTask *task, LanesAgent *agent, LanesFleet *fleet, const char *run_id)
+{
+  LanesLane *lane = lanes_task_get_lane (task);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *answer = work (task, agent, run_id, &error);
+  g_auto (GStrv) downloads = NULL;
+
+  /* However the agent put it, it was stopped, and only a limit makes that a failure. */
+  if (answer == NULL &&
+      (g_cancellable_is_cancelled (lanes_task_get_cancellable (task)) || lanes_lane_is_over (lane)))
+    {
+      g_clear_error (&error);
+      lanes_task_hit_limit (task, &error);
+    }
+
+  /* No write may leave after the list of them is made. */
+  if (!lanes_task_get_plan (task)->keep)
+    lanes_gate_close (lanes_lane_get_gate (lane));
+
+  if (answer != NULL)
+    lanes_task_end (task, LANES_TASK_DONE, answer, NULL, downloads);
+  else
+    end_without_answer (task, fleet, error, downloads);
+}

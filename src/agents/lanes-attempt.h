@@ -1,0 +1,13 @@
+/* One try at one task: from its lane's start to its outcome. */
+#pragma once
+
+#include "lanes-agent.h"
+#include "lanes-fleet.h"
+
+/* Waits for @task's lane to run, lets @agent work, and ends the task. With a @run_id, the start is
+ * in that run's ledger before the agent acts. */
+LANES_SUSPENDS void
+lanes_attempt_run (LanesTask *task, LanesAgent *agent, LanesFleet *fleet, const char *run_id);
+
+/* Ends @task without an answer: because of @error, or for NULL because it was interrupted. */
+LANES_SUSPENDS void lanes_attempt_give_up (LanesTask *task, LanesFleet *fleet, const GError *error);

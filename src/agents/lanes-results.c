@@ -1,0 +1,127 @@
+#include "config.h"
+
+#include "lanes-results.h"
+
+#include "lanes-csv.h"
+#include "lanes-error.h"
+#include "lanes-sheet.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+
+static const char *const endings[] = { "csv", "jsonl" };
+
+/* The members of a record that follow the input's own columns. */
+static const char *const columns[] = { "outcome",   "answer",       "lane",
+                                       "steps",     "input_tokens", "output_tokens",
+                                       "downloads", "writes",       NULL };
+
+static void
+add_header (GString *csv, const LanesRunPlan *plan)
+{
+  for (GStrv column = plan->columns; *column != NULL; column++)
+    {
+      g_autofree char *name = g_strconcat (
+          lanes_column_find ((GStrv) columns, *column) >= 0 ? "input." : "", *column, NULL);
+
+      lanes_csv_add_cell (csv, name, LANES_CELL_VALUE);
+    }
+  for (const char *const *column = columns; *column != NULL; column++)
+    lanes_csv_add_cell (csv, *column, LANES_CELL_VALUE);
+  lanes_csv_end_row (csv);
+}
+
+static void
+add_member (GString *csv, JsonObject *record, const char *name)
+{
+  JsonNode *node = json_object_get_member (record, name);
+  g_auto (GStrv) lines = lanes_json_dup_strings (record, name);
+  g_autofree char *text =
+      lanes_json_holds_number (node) ? lanes_json_print (node) : g_strjoinv ("\n", lines);
+
+  lanes_csv_add_cell (csv, lanes_json_get_string (record, name, text),
+                      lanes_json_holds_number (node) ? LANES_CELL_VALUE : LANES_CELL_TEXT);
+}
+
+char *
+lanes_results_format_csv (const LanesRunPlan *plan, GPtrArray *records)
+{
+  GString *csv = lanes_csv_new ();
+
+  add_header (csv, plan);
+  for (guint i = 0; i < records->len; i++)
+    {
+      for (GStrv cell = ((const LanesPlannedTask *) plan->tasks->pdata[i])->cells; *cell != NULL;
+           cell++)
+        lanes_csv_add_cell (csv, *cell, LANES_CELL_VALUE);
+      for (const char *const *column = columns; *column != NULL; column++)
+        add_member (csv, records->pdata[i], *column);
+      lanes_csv_end_row (csv);
+    }
+  return g_string_free (csv, FALSE);
+}
+
+static char *
+format_json_lines (const LanesRunPlan *plan, GPtrArray *records)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < records->len; i++)
+    {
+      g_autoptr (JsonObject) object = lanes_json_copy_object (records->pdata[i]);
+      JsonObject *input = lanes_json_add_object (object, "input");
+      g_autofree char *line = NULL;
+
+      for (guint j = 0; plan->columns[j] != NULL; j++)
+        lanes_json_set_text (input, plan->columns[j],
+                             ((const LanesPlannedTask *) plan->tasks->pdata[i])->cells[j]);
+      line = lanes_json_print_object (object);
+      g_string_append_printf (text, "%s\n", line);
+    }
+  return g_string_free (text, FALSE);
+}
+
+/* The present results are number 0. */
+static char *
+build_path (const LanesRunPlan *plan, guint number, const char *ending)
+{
+  return number == 0 ? g_strdup_printf ("%s/results.%s", plan->out, ending)
+                     : g_strdup_printf ("%s/results-%u.%s", plan->out, number, ending);
+}
+
+gboolean
+lanes_results_make_room (const LanesRunPlan *plan, GError **error)
+{
+  if (g_mkdir_with_parents (plan->out, 0777) != 0 || g_access (plan->out, W_OK) != 0)
+    return lanes_fail (error, LANES_ERROR_INVALID,
+                       _ ("Results cannot be saved in %s: %s. Choose another folder with --out."),
+                       plan->out, g_strerror (errno));
+
+  for (gsize i = 0; i < G_N_ELEMENTS (endings); i++)
+    {
+      g_autofree char *present = build_path (plan, 0, endings[i]);
+
+      for (guint number = 1; g_file_test (present, G_FILE_TEST_EXISTS); number++)
+        {
+          g_autofree char *older = build_path (plan, number, endings[i]);
+
+          if (!g_file_test (older, G_FILE_TEST_EXISTS) && g_rename (present, older) != 0)
+            return lanes_fail_errno (error, _ ("Could not rename %s"), present);
+        }
+    }
+  return TRUE;
+}
+
+gboolean
+lanes_results_save (const LanesRunPlan *plan, GPtrArray *records, GError **error)
+{
+  g_autofree char *csv_path = build_path (plan, 0, "csv");
+  g_autofree char *json_path = build_path (plan, 0, "jsonl");
+  g_autofree char *csv = lanes_results_format_csv (plan, records);
+  g_autofree char *json = format_json_lines (plan, records);
+
+  if (g_mkdir_with_parents (plan->out, 0777) != 0)
+    return lanes_fail_errno (error, _ ("Could not make the folder %s"), plan->out);
+  return g_file_set_contents (csv_path, csv, -1, error) &&
+         g_file_set_contents (json_path, json, -1, error);
+}
