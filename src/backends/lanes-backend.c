@@ -147,3 +147,9 @@ lanes_backend_list (LanesBackend *self, GCancellable *cancellable, GError **erro
 {
   return LANES_BACKEND_GET_IFACE (self)->list (self, cancellable, error);
 }
+
+char *
+lanes_backend_dup_disk (LanesBackend *self, const char *id, char **nvram)
+{
+  return LANES_BACKEND_GET_IFACE (self)->dup_disk (self, id, nvram);
+}

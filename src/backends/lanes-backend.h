@@ -68,6 +68,9 @@ struct _LanesBackendInterface
                        GCancellable *cancellable,
                        GError **error);
   GStrv (*list) (LanesBackend *self, GCancellable *cancellable, GError **error);
+
+  /* Only for a tier that boots disk images. */
+  char *(*dup_disk) (LanesBackend *self, const char *id, char **nvram);
 };
 
 /* Adds a LanesFinding for each thing that the tier needs or enforces. */
@@ -134,3 +137,7 @@ LANES_SUSPENDS GStrv lanes_backend_list (LanesBackend *self,
 gboolean lanes_backend_id_is_valid (const char *id);
 
 void lanes_backend_emit_notice (LanesBackend *self, const char *id, const char *text);
+
+/* For a lane of a disk image: the path of its qcow2 disk, to be read while the lane is frozen.
+ * @nvram gets that of its UEFI variables, or NULL. */
+char *lanes_backend_dup_disk (LanesBackend *self, const char *id, char **nvram);

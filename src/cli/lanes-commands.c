@@ -38,6 +38,13 @@ static const LanesCommand commands[] = {
   { "deny", lanes_command_deny, "ID", 1, 1, FALSE, N_("Refuse a request") },
   { "answer", lanes_command_answer, "ID TEXT", 2, 2, FALSE, N_("Answer an agent’s question") },
 
+  { .summary = N_("Images:") },
+  { "image build", lanes_command_image_build, "[NAME|FILE]", 0, 1, TRUE, N_("Build an image from a recipe") },
+  { "image import", lanes_command_image_import, "SOURCE [NAME]", 1, 2, TRUE, N_("Take in an OCI image, a disk or an ISO") },
+  { "image save", lanes_command_image_save, "LANE NAME", 2, 2, TRUE, N_("Turn a lane into an image, with its logins") },
+  { "image list", lanes_command_image_list, "", 0, 0, TRUE, N_("List the images") },
+  { "image rm", lanes_command_image_rm, "IMAGE…", 1, MANY, FALSE, N_("Remove images that no lane uses") },
+
   { .summary = N_("This computer:") },
   { "budget", lanes_command_budget, "[SIZE]", 0, 1, TRUE, N_("Show or set the memory that all lanes share") },
   { "doctor", lanes_command_doctor, "", 0, 0, TRUE, N_("Check what Lanes needs, and say how to fix it") },

@@ -43,6 +43,13 @@ LanesCommandFunc lanes_command_approve;
 LanesCommandFunc lanes_command_deny;
 LanesCommandFunc lanes_command_answer;
 
+/* lanes-command-images.c */
+LanesCommandFunc lanes_command_image_build;
+LanesCommandFunc lanes_command_image_import;
+LanesCommandFunc lanes_command_image_list;
+LanesCommandFunc lanes_command_image_rm;
+LanesCommandFunc lanes_command_image_save;
+
 /* lanes-command-daemon.c */
 LanesCommandFunc lanes_command_budget;
 LanesCommandFunc lanes_command_doctor;

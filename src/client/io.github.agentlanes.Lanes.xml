@@ -318,6 +318,12 @@
       <arg name="disk_bytes" type="t" direction="in"/>
       <arg name="image" type="a{sv}" direction="out"/>
     </method>
+    <!-- The image keeps whatever logins the lane holds: tell the person. -->
+    <method name="Save">
+      <arg name="name" type="s" direction="in"/>
+      <arg name="lane" type="s" direction="in"/>
+      <arg name="image" type="a{sv}" direction="out"/>
+    </method>
     <!-- Cancels this daemon's job for the image. The call that began it fails once all is tidy. -->
     <method name="Cancel">
       <arg name="name" type="s" direction="in"/>

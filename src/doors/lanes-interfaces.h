@@ -7,6 +7,7 @@
 /* On the root object. */
 void lanes_fleet_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 void lanes_runs_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
+void lanes_images_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 
 /* On each lane's object. */
 void lanes_agent_interface_export (LanesOwnerDoor *door,

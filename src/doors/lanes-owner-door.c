@@ -14,6 +14,7 @@
 static void (*const root_interfaces[]) (LanesOwnerDoor *, LanesBusObjectSkeleton *) = {
   lanes_fleet_door_export,
   lanes_runs_door_export,
+  lanes_images_door_export,
 };
 
 static void (*const lane_interfaces[]) (LanesOwnerDoor *, LanesBusObjectSkeleton *, LanesLane *) = {

@@ -9,6 +9,7 @@ doors_dep = declare_dependency(
     'lanes-exchange.c',
     'lanes-fleet-door.c',
     'lanes-fleet-tools.c',
+    'lanes-images-door.c',
     'lanes-lane-door.c',
     'lanes-mcp-http.c',
     'lanes-mcp-stream.c',

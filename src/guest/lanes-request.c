@@ -113,8 +113,14 @@ static const struct
   const char *name;
   gboolean (*handle) (LanesRequest *request, GError **error);
 } handlers[] = {
-  { "events", send_events }, { "navigate", lanes_request_navigate }, { "run", lanes_request_run },
-  { "set-up", set_up },      { "type", lanes_request_type },         { "vnc", open_vnc },
+  { "events", send_events },
+  { "flush-home", lanes_request_flush_home },
+  { "pack-home", lanes_request_pack_home },
+  { "navigate", lanes_request_navigate },
+  { "run", lanes_request_run },
+  { "set-up", set_up },
+  { "type", lanes_request_type },
+  { "vnc", open_vnc },
 };
 
 gboolean

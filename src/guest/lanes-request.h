@@ -26,6 +26,8 @@ void lanes_request_serve (LanesChannel *channel, LanesDesktop *desktop, LanesPor
 /* Sends the reply now, for a handler that goes on to use the channel. */
 LANES_SUSPENDS gboolean lanes_request_reply (LanesRequest *self, GError **error);
 
+LANES_SUSPENDS gboolean lanes_request_flush_home (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_pack_home (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_navigate (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_run (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_type (LanesRequest *request, GError **error);

@@ -68,8 +68,8 @@ fetch_kernel (LanesImageJob *job, const LanesImage *image, GError **error)
 
   lanes_image_job_set_stage (job, _ ("Fetching a kernel"));
   return lanes_workshop_use_podman (workshop, error) &&
-         lanes_workshop_run_inside (workshop, workshop->reference, LANES_ARGV ("boot-microvm.sh"),
-                                    error) &&
+         lanes_workshop_run_inside (workshop, workshop->reference, NULL,
+                                    LANES_ARGV ("boot-microvm.sh"), error) &&
          lanes_workshop_keep (workshop, KERNEL_FILE, error) &&
          lanes_workshop_keep (workshop, INITRD_FILE, error);
 }

@@ -56,8 +56,7 @@ cook (LanesImageJob *job,
   return workshop != NULL && lanes_workshop_use_podman (workshop, error) &&
          (base != NULL || lanes_oci_fetch_debian (workshop, recipe->debian, error)) &&
          lanes_oci_apply (workshop, reference, recipe, error) &&
-         lanes_oci_commit (workshop, recipe->environment, error) &&
-         lanes_oci_publish (workshop, image, error);
+         lanes_oci_commit (workshop, error) && lanes_oci_publish (workshop, image, error);
 }
 
 static LANES_SUSPENDS LanesImage *

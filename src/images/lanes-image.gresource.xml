@@ -15,5 +15,6 @@
     <file>scripts/init.sh</file>
     <file>scripts/kernel.sh</file>
     <file>scripts/lifeline.sh</file>
+    <file>scripts/replace-home.sh</file>
   </gresource>
 </gresources>

@@ -48,28 +48,40 @@ is_our_reference (const char *reference)
   return g_file_test (folder, G_FILE_TEST_IS_DIR);
 }
 
-/* With any other name left on it, the image would outlive its removal. Never interrupted. */
-static LANES_SUSPENDS gboolean
-adopt (LanesWorkshop *workshop, const char *podman_id, GError **error)
+/* With any other name left on it, an image would outlive its removal. One that is left with no
+ * name goes now. */
+static LANES_SUSPENDS void
+drop_other_names (const char *podman_id)
 {
-  g_autofree char *tagged =
-      ask_podman (LANES_ARGV ("tag", podman_id, workshop->reference), NULL, error);
-  g_autofree char *list = NULL;
-  g_auto (GStrv) names = NULL;
-
-  if (tagged == NULL)
-    return FALSE;
-  list = ask_podman (
+  g_autofree char *list = ask_podman (
       LANES_ARGV ("image", "inspect", "--format={{range .RepoTags}}{{.}} {{end}}", podman_id), NULL,
-      error);
-  if (list == NULL)
-    return FALSE;
+      NULL);
+  g_auto (GStrv) names = g_strsplit (list != NULL && *list != '\0' ? list : podman_id, " ", -1);
 
-  names = g_strsplit (list, " ", -1);
-  for (gsize i = 0; names[i] != NULL; i++)
+  for (gsize i = 0; list != NULL && names[i] != NULL; i++)
     if (!is_our_reference (names[i]))
-      g_free (lanes_podman_run (LANES_ARGV ("untag", podman_id, names[i]), NULL, NULL));
-  return TRUE;
+      g_free (lanes_podman_run (LANES_ARGV ("rmi", "--", names[i]), NULL, NULL));
+}
+
+/* @pulled has an id for each name of each image. This is never interrupted. */
+static LANES_SUSPENDS gboolean
+adopt (LanesWorkshop *workshop, const char *pulled, GError **error)
+{
+  g_auto (GStrv) ids = g_strsplit (pulled, "\n", -1);
+  g_autofree char *tagged = NULL;
+  gboolean is_one_image = ids[0] != NULL;
+
+  for (gsize i = 0; ids[i] != NULL; i++)
+    is_one_image &= g_str_equal (ids[i], ids[0]);
+  if (is_one_image)
+    tagged = ask_podman (LANES_ARGV ("tag", ids[0], workshop->reference), NULL, error);
+  else
+    lanes_fail (error, LANES_ERROR_INVALID,
+                _ ("It holds several images. Save one of them by itself."));
+
+  for (gsize i = 0; ids[i] != NULL; i++)
+    drop_other_names (ids[i]);
+  return tagged != NULL;
 }
 
 gboolean
@@ -77,18 +89,17 @@ lanes_oci_pull (LanesWorkshop *workshop, const char *source, GError **error)
 {
   g_autoptr (GSubprocessLauncher) launcher = lanes_podman_new_launcher (G_SUBPROCESS_FLAGS_NONE);
   g_autoptr (GStrvBuilder) builder = lanes_podman_new_argv ();
-  g_autofree char *podman_id = NULL;
+  g_autofree char *pulled = NULL;
   g_auto (GStrv) argv = NULL;
 
   g_subprocess_launcher_set_cwd (launcher, workshop->scratch);
   g_subprocess_launcher_setenv (launcher, "TMPDIR", workshop->scratch, TRUE);
   g_strv_builder_add_many (builder, "pull", "--quiet", "--", source, NULL);
   argv = g_strv_builder_end (builder);
-  podman_id =
-      lanes_process_run (launcher, (const char *const *) argv, workshop->cancellable, error);
-  if (podman_id == NULL)
+  pulled = lanes_process_run (launcher, (const char *const *) argv, workshop->cancellable, error);
+  if (pulled == NULL)
     return lanes_workshop_explain (error);
-  return adopt (workshop, g_strchomp (podman_id), error);
+  return adopt (workshop, g_strchomp (pulled), error);
 }
 
 static LANES_SUSPENDS gboolean
@@ -158,9 +169,7 @@ write_recipe (LanesWorkshop *workshop, const LanesRecipe *recipe, GError **error
           !write_numbered (workshop, "modes", i, file->executable ? "755" : "644", -1, error))
         return FALSE;
     }
-  for (guint i = 0; i < recipe->environment->len; i++)
-    if (!write_numbered (workshop, "variables", i, recipe->environment->pdata[i], -1, error))
-      return FALSE;
+
   for (guint i = 0; i < recipe->setup->len; i++)
     if (!write_numbered (workshop, "setup", i, recipe->setup->pdata[i], -1, error))
       return FALSE;
@@ -184,7 +193,8 @@ lanes_oci_apply (LanesWorkshop *workshop,
   lanes_image_job_set_stage (workshop->job, recipe->packages->len > 0 ? _ ("Looking for packages")
                                                                       : _ ("Adding files"));
   return write_recipe (workshop, recipe, error) &&
-         lanes_workshop_run_inside (workshop, reference, (const char *const *) arguments, error);
+         lanes_workshop_run_inside (workshop, reference, recipe->environment,
+                                    (const char *const *) arguments, error);
 }
 
 gboolean
@@ -200,26 +210,14 @@ lanes_oci_create (LanesWorkshop *workshop, const char *reference, GError **error
 }
 
 gboolean
-lanes_oci_commit (LanesWorkshop *workshop, GPtrArray *environment, GError **error)
+lanes_oci_commit (LanesWorkshop *workshop, GError **error)
 {
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_auto (GStrv) arguments = NULL;
-
-  g_strv_builder_add_many (builder, "commit", "--quiet", "--pause=false",
-                           "--change=CMD [\"/bin/sh\"]", "--change=WORKDIR /", NULL);
-  for (guint i = 0; environment != NULL && i < environment->len; i++)
-    {
-      g_auto (GStrv) pair = g_strsplit (environment->pdata[i], "=", 2);
-      g_autofree char *value = g_shell_quote (pair[1]);
-      g_autofree char *change = g_strdup_printf ("--change=ENV %s=%s", pair[0], value);
-
-      g_strv_builder_add (builder, change);
-    }
-  g_strv_builder_add_many (builder, workshop->container, workshop->reference, NULL);
-  arguments = g_strv_builder_end (builder);
-
   lanes_image_job_set_stage (workshop->job, _ ("Storing the image"));
-  return lanes_workshop_run_podman (workshop, (const char *const *) arguments, error);
+  return lanes_workshop_run_podman (workshop,
+                                    LANES_ARGV ("commit", "--quiet", "--pause=false",
+                                                "--change=CMD [\"/bin/sh\"]", "--change=WORKDIR /",
+                                                workshop->container, workshop->reference),
+                                    error);
 }
 
 /* The script does the mounting, in its own namespace: a mount outside would be taken away by the
@@ -231,7 +229,6 @@ lanes_oci_run_on_files (LanesWorkshop *workshop, const char *const *arguments, G
   g_autoptr (GString) command = g_string_new ("exec");
   g_auto (GStrv) argv = NULL;
 
-  g_strv_builder_add_many (builder, "mount", workshop->container, NULL);
   argv = g_strv_builder_end (builder);
   for (gsize i = 0; argv[i] != NULL; i++)
     {
@@ -239,7 +236,8 @@ lanes_oci_run_on_files (LanesWorkshop *workshop, const char *const *arguments, G
 
       g_string_append_printf (command, " %s", word);
     }
-  return lanes_workshop_write (workshop, "mount.sh", command->str, -1, error) &&
+  g_string_append (command, " \"$@\"");
+  return lanes_workshop_write (workshop, "podman.sh", command->str, -1, error) &&
          lanes_workshop_run_script (workshop, arguments, error);
 }
 
@@ -265,7 +263,8 @@ look_for_display (LanesWorkshop *workshop, LanesImage *image, GError **error)
   g_autofree char *mark = lanes_workshop_path (workshop, "has-display");
 
   if (!lanes_oci_create (workshop, workshop->reference, error) ||
-      !lanes_oci_run_on_files (workshop, LANES_ARGV ("find-display.sh"), error))
+      !lanes_oci_run_on_files (workshop, LANES_ARGV ("find-display.sh", workshop->container),
+                               error))
     return FALSE;
   image->has_display = g_file_test (mark, G_FILE_TEST_EXISTS);
   return TRUE;

@@ -23,13 +23,12 @@ LANES_SUSPENDS gboolean lanes_oci_create (LanesWorkshop *workshop,
                                           const char *reference,
                                           GError **error);
 
-/* Gives the workshop's reference to what its container holds. @environment may be NULL. */
+/* Gives the workshop's reference to what its container holds. */
 LANES_SUSPENDS gboolean lanes_oci_commit (LanesWorkshop *workshop,
-                                          GPtrArray *environment,
+
                                           GError **error);
 
-/* Runs a script on the host. It can run mount.sh, which prints the folder that holds the files of
- * the workshop's container. */
+/* Runs a script on the host that can run podman, as podman.sh, to mount a container. */
 LANES_SUSPENDS gboolean lanes_oci_run_on_files (LanesWorkshop *workshop,
                                                 const char *const *arguments,
                                                 GError **error);

@@ -55,9 +55,10 @@ lanes_vm_base_write_root (LanesWorkshop *workshop,
     return FALSE;
   environment = format_environment (description);
   return lanes_workshop_write (workshop, "environment", environment, -1, error) &&
-         lanes_oci_run_on_files (
-             workshop, LANES_ARGV ("file-system.sh", LANES_DISK_FILE, offset_text, ROOT_SIZE),
-             error);
+         lanes_oci_run_on_files (workshop,
+                                 LANES_ARGV ("file-system.sh", workshop->container, LANES_DISK_FILE,
+                                             offset_text, ROOT_SIZE),
+                                 error);
 }
 
 LanesRecipe *
@@ -75,8 +76,9 @@ write_boot_partition (LanesWorkshop *workshop, const LanesImage *tools, GError *
   g_autofree char *offset = g_strdup_printf ("%" G_GUINT64_FORMAT, ROOT_OFFSET);
 
   lanes_image_job_set_stage (workshop->job, _ ("Fetching a kernel"));
-  return lanes_workshop_run_inside (
-      workshop, reference, LANES_ARGV ("boot-vm.sh", LANES_DISK_FILE, offset, ROOT_SIZE), error);
+  return lanes_workshop_run_inside (workshop, reference, NULL,
+                                    LANES_ARGV ("boot-vm.sh", LANES_DISK_FILE, offset, ROOT_SIZE),
+                                    error);
 }
 
 static LANES_SUSPENDS gboolean

@@ -135,8 +135,9 @@ write_in_thread (gpointer data, GError **error)
   g_autofree char *folder = g_path_get_dirname (writing->path);
 
   return create_folder (folder, error) &&
-         g_file_set_contents_full (writing->path, writing->contents, writing->size,
-                                   G_FILE_SET_CONTENTS_NONE, 0600, error);
+         g_file_set_contents_full (
+             writing->path, writing->contents, writing->size,
+             G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, error);
 }
 
 gboolean
@@ -300,6 +301,7 @@ lanes_workshop_run_script (LanesWorkshop *self, const char *const *arguments, GE
 gboolean
 lanes_workshop_run_inside (LanesWorkshop *self,
                            const char *reference,
+                           GPtrArray *environment,
                            const char *const *arguments,
                            GError **error)
 {
@@ -307,6 +309,8 @@ lanes_workshop_run_inside (LanesWorkshop *self,
 
   lanes_image_remove_container (self->id);
   lanes_podman_add_run (argv);
+  for (guint i = 0; environment != NULL && i < environment->len; i++)
+    g_strv_builder_add_many (argv, "--env", environment->pdata[i], NULL);
   g_strv_builder_add_many (
       argv, "--name", self->container, "--interactive", "--detach-keys=", "--log-driver=none",
       "--network=host", "--user=0:0", "--entrypoint=", "--no-healthcheck", "--systemd=false",

@@ -6,6 +6,7 @@
 
 #include "lanes-backends.h"
 #include "lanes-error.h"
+#include "lanes-image.h"
 #include "lanes-lane-private.h"
 #include "lanes-paths.h"
 #include "lanes-settings.h"
@@ -341,6 +342,22 @@ record_creation (const LanesLaneParts *parts, GError **error)
   return lanes_journal_write (parts->journal, LANES_EVENT_LANE, _ ("Created"), details, error);
 }
 
+static gboolean
+suit_image (LanesLaneParts *parts, GError **error)
+{
+  g_autoptr (LanesImage) image = lanes_image_load (parts->plan->image, error);
+
+  if (image == NULL)
+    return FALSE;
+  if (!image->has_display)
+    parts->options->kind = LANES_KIND_SHELL;
+
+  /* It may hold a person's logins. */
+  if (image->origin == LANES_ORIGIN_LANE)
+    lanes_gate_mark_private (parts->gate);
+  return TRUE;
+}
+
 static LANES_SUSPENDS gboolean
 gather_parts (LanesFleet *self, LanesLaneParts *parts, GCancellable *cancellable, GError **error)
 {
@@ -351,7 +368,8 @@ gather_parts (LanesFleet *self, LanesLaneParts *parts, GCancellable *cancellable
 
   if ((parts->gate = lanes_gate_new (parts->options, self->approvals, parts->journal, error)) ==
           NULL ||
-      (parts->plan = lanes_fleet_plan (self, parts->options, cancellable, error)) == NULL)
+      (parts->plan = lanes_fleet_plan (self, parts->options, cancellable, error)) == NULL ||
+      !suit_image (parts, error))
     return FALSE;
   parts->backend = g_object_ref (lanes_backend_for_tier (parts->options->tier, NULL));
 

@@ -1,4 +1,4 @@
-lane_deps = [backends_dep, link_dep, proxy_dep, gate_dep, screen_dep, history_dep]
+lane_deps = [backends_dep, images_dep, link_dep, proxy_dep, gate_dep, screen_dep, history_dep]
 
 lane_dep = declare_dependency(
   link_with: static_library('lanes-lane',
@@ -6,6 +6,7 @@ lane_dep = declare_dependency(
     'lanes-fleet.c',
     'lanes-lane-control.c',
     'lanes-lane-life.c',
+    'lanes-lane-save.c',
     'lanes-lane.c',
     'lanes-settings.c',
     'lanes-state.c',

@@ -25,7 +25,7 @@ function steps(build) {
   const lanes = join(build, 'src/cli/lanes');
   const step = { cwd: ROOT, seconds: STEP_SECONDS, isStep: true };
   return [
-    { ...step, name: 'image', command: [lanes, 'image', 'build'] },
+    { ...step, name: 'image', command: [lanes, 'image', 'build', '--if-needed'] },
     { ...step, name: 'lint', command: ['nice', 'bash', 'build-aux/lint'] },
   ];
 }

@@ -32,16 +32,11 @@ for contents in /mnt/contents/*; do
   chmod "$(cat "/mnt/modes/${contents##*/}")" "$path"
 done
 
-(
-  for variable in /mnt/variables/*; do
-    [ ! -e "$variable" ] || export "$(cat "$variable")"
-  done
-  for command in /mnt/setup/*; do
-    [ -e "$command" ] || continue
-    echo "lanes-command:${command##*/}"
-    /bin/sh -e "$command"
-  done
-)
+for command in /mnt/setup/*; do
+  [ -e "$command" ] || continue
+  echo "lanes-command:${command##*/}"
+  /bin/sh -e "$command"
+done
 
 find /home/agent ! -user 1000 -exec chown -h 1000:1000 {} +
 

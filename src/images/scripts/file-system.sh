@@ -1,6 +1,6 @@
 # Writes the container's files as an ext4 file system, at an offset in a disk.
-disk=$1 offset=$2 size=$3
-root=$(sh mount.sh)
+container=$1 disk=$2 offset=$3 size=$4
+root=$(sh podman.sh mount "$container")
 mountpoint -q "$root"
 
 # The disk is sparse. The journal is small because every lane writes a copy of it.
