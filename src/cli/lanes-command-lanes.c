@@ -70,11 +70,13 @@ wait_until_running (LanesInvocation *invocation, LanesBusLane *lane, GError **er
 
 /* Not cancellable: to take a lane back, we must learn its name. */
 LANES_SUSPENDS static LanesBusLane *
-create_lane (LanesInvocation *invocation, const LanesOptions *options, GError **error)
+create_lane (LanesInvocation *invocation, LanesOptions *options, GError **error)
 {
   LanesBusFleet *fleet = lanes_client_get_fleet (invocation->client);
   g_autofree char *name = NULL;
 
+  if (!lanes_client_add_secrets (invocation->client, options, error))
+    return NULL;
   lanes_bus_fleet_call_create_lane (fleet, lanes_options_to_variant (options), NULL, LANES_AWAIT);
   if (!lanes_bus_fleet_call_create_lane_finish (fleet, &name, lanes_await (), error))
     return NULL;

@@ -140,7 +140,7 @@ LANES_SUSPENDS static GIOStream *
 open_mcp (LanesInvocation *invocation,
           const char *lane,
           guint max_lanes,
-          const LanesOptions *options,
+          LanesOptions *options,
           GError **error)
 {
   LanesBusFleet *fleet = lanes_client_get_fleet (invocation->client);
@@ -148,6 +148,8 @@ open_mcp (LanesInvocation *invocation,
   g_autoptr (GVariant) handle = NULL;
   int fd;
 
+  if (!lanes_client_add_secrets (invocation->client, options, error))
+    return NULL;
   if (max_lanes > 0)
     {
       lanes_bus_fleet_call_open_mcp_fleet (fleet, max_lanes, lanes_options_to_variant (options),

@@ -49,6 +49,17 @@ LanesCommandFunc lanes_command_image_import;
 LanesCommandFunc lanes_command_image_list;
 LanesCommandFunc lanes_command_image_rm;
 LanesCommandFunc lanes_command_image_save;
+/* lanes-command-policy.c */
+LanesCommandFunc lanes_command_policy_check;
+LanesCommandFunc lanes_command_policy_list;
+LanesCommandFunc lanes_command_sites;
+LanesCommandFunc lanes_command_allow;
+LanesCommandFunc lanes_command_block;
+
+/* lanes-command-secret.c */
+LanesCommandFunc lanes_command_secret_set;
+LanesCommandFunc lanes_command_secret_list;
+LanesCommandFunc lanes_command_secret_rm;
 
 /* lanes-command-daemon.c */
 LanesCommandFunc lanes_command_budget;

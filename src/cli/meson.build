@@ -7,6 +7,8 @@ cli_sources = files(
   'lanes-command-list.c',
   'lanes-command-log.c',
   'lanes-command-run.c',
+  'lanes-command-policy.c',
+  'lanes-command-secret.c',
   'lanes-command-tools.c',
   'lanes-commands.c',
   'lanes-fields.c',

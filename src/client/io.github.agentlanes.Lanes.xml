@@ -250,6 +250,61 @@
     </method>
   </interface>
 
+  <!-- Beside the fleet. -->
+  <interface name="io.github.agentlanes.Lanes.Policies">
+    <!-- Each is a name, a description (or what is wrong with it) and its least tier. The default
+         comes first. -->
+    <method name="List">
+      <arg name="policies" type="a(sss)" direction="out"/>
+    </method>
+    <!-- What a new lane with these options would decide. It connects to nothing. -->
+    <method name="Check">
+      <arg name="options" type="a(ss)" direction="in"/>
+      <arg name="method" type="s" direction="in"/>
+      <arg name="url" type="s" direction="in"/>
+      <arg name="body" type="s" direction="in"/>
+      <arg name="verdict" type="s" direction="out"/>
+      <arg name="site" type="s" direction="out"/>
+      <arg name="action_class" type="s" direction="out"/>
+      <arg name="rule" type="s" direction="out"/>
+    </method>
+    <!-- The names of the secrets that such a lane needs. -->
+    <method name="ListSecrets">
+      <arg name="options" type="a(ss)" direction="in"/>
+      <arg name="names" type="as" direction="out"/>
+    </method>
+  </interface>
+
+  <!-- Beside the fleet: the keyring. No value ever comes back out. -->
+  <interface name="io.github.agentlanes.Lanes.Secrets">
+    <method name="Store">
+      <arg name="name" type="s" direction="in"/>
+      <arg name="value" type="s" direction="in"/>
+    </method>
+    <method name="List">
+      <arg name="names" type="as" direction="out"/>
+    </method>
+    <method name="Remove">
+      <arg name="name" type="s" direction="in"/>
+    </method>
+  </interface>
+
+  <!-- Beside each lane. The list changes only when the lane's history grows. -->
+  <interface name="io.github.agentlanes.Lanes.Sites">
+    <!-- Each is a site, how many requests reached it, how many were denied, and whether the site
+         itself is what was last refused. -->
+    <method name="List">
+      <arg name="sites" type="a(suub)" direction="out"/>
+    </method>
+    <method name="Allow">
+      <arg name="site" type="s" direction="in"/>
+    </method>
+    <!-- Also cuts open connections. -->
+    <method name="Block">
+      <arg name="site" type="s" direction="in"/>
+    </method>
+  </interface>
+
   <!-- Exists while it is pending. Its texts may hold words of a page or a model. -->
   <interface name="io.github.agentlanes.Lanes.Approval">
     <property name="Id" type="s" access="read"/>

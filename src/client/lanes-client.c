@@ -449,3 +449,31 @@ lanes_client_find_approval (LanesClient *self, const char *id, GError **error)
       shown);
   return NULL;
 }
+
+gboolean
+lanes_client_add_secrets (LanesClient *self, LanesOptions *options, GError **error)
+{
+  g_autoptr (LanesBusPolicies) policies =
+      lanes_bus_object_get_policies (lanes_client_get_root (self));
+  g_auto (GStrv) names = NULL;
+
+  if (options->policy == NULL)
+    return TRUE;
+  lanes_bus_policies_call_list_secrets (policies, lanes_options_to_variant (options), NULL,
+                                        LANES_AWAIT);
+  if (!lanes_bus_policies_call_list_secrets_finish (policies, &names, lanes_await (), error))
+    return FALSE;
+
+  for (char **name = names; *name != NULL; name++)
+    {
+      const char *value = g_getenv (*name);
+
+      if (value == NULL || *value == '\0')
+        continue;
+      if (!g_utf8_validate (value, -1, NULL))
+        return lanes_fail (error, LANES_ERROR_INVALID, _ ("The secret %s must be text in UTF-8."),
+                           *name);
+      options->secrets = g_environ_setenv (options->secrets, *name, value, TRUE);
+    }
+  return TRUE;
+}

@@ -6,6 +6,7 @@
 
 #include "lanes-bus.h"
 #include "lanes-fiber.h"
+#include "lanes-options.h"
 
 typedef enum
 {
@@ -33,3 +34,8 @@ GListModel *lanes_client_get_runs (LanesClient *self);
 /* @self may be NULL, for a daemon that is not running: it has nothing to find. */
 LanesBusLane *lanes_client_find_lane (LanesClient *self, const char *name, GError **error);
 LanesBusApproval *lanes_client_find_approval (LanesClient *self, const char *id, GError **error);
+
+/* Adds to @options those secrets of their policy that are in this process's environment. */
+LANES_SUSPENDS gboolean lanes_client_add_secrets (LanesClient *self,
+                                                  LanesOptions *options,
+                                                  GError **error);

@@ -13,6 +13,11 @@ void lanes_images_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *roo
 void lanes_agent_interface_export (LanesOwnerDoor *door,
                                    LanesBusObjectSkeleton *object,
                                    LanesLane *lane);
+void lanes_gate_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
+
+/* On each lane's object. */
+void
+lanes_gate_door_export_lane (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
 void lanes_lane_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
 void
 lanes_takeover_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);

@@ -10,6 +10,7 @@ doors_dep = declare_dependency(
     'lanes-fleet-door.c',
     'lanes-fleet-tools.c',
     'lanes-images-door.c',
+    'lanes-gate-door.c',
     'lanes-lane-door.c',
     'lanes-mcp-http.c',
     'lanes-mcp-stream.c',

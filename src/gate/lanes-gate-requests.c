@@ -34,7 +34,8 @@ dup_site_key (const LanesRequest *request)
   return g_strconcat ("site ", site, NULL);
 }
 
-/* Allowing an action for longer covers one method and path, asked about for one reason. */
+/* Allowing an action for longer covers one method, path and set of classes, asked about for one
+ * reason. */
 static char *
 dup_key (LanesGate *self, const LanesRequest *request, const LanesDecision *decision)
 {
@@ -43,7 +44,8 @@ dup_key (LanesGate *self, const LanesRequest *request, const LanesDecision *deci
 
   if (decision->action_class == LANES_CLASS_DESTINATION)
     return g_steal_pointer (&site);
-  return g_strdup_printf ("%s %d %s %.*s %s", site, decision->action_class, request->method,
+  return g_strdup_printf ("%s %x %s%s %.*s %s", site, request->classes, request->method,
+                          request->websocket || lanes_request_overrides_method (request) ? "+" : "",
                           (int) strcspn (request->url->target, "?"), request->url->target, rule);
 }
 

@@ -158,7 +158,10 @@ lanes_request_path_surely_matches (const LanesRequest *self, const char *pattern
   gboolean is_folder = g_str_has_suffix (path, "/") && self->plain_path[1] != '\0';
   g_autofree char *plain = g_strconcat (self->plain_path, is_folder ? "/" : "", NULL);
 
-  return lanes_glob_matches (pattern, path, FALSE) && lanes_glob_matches (pattern, plain, FALSE);
+  /* Servers disagree about dot segments and parameters, so a path that has any matches only “/” and
+   * a star. */
+  return g_str_equal (pattern, "/*") ||
+         (g_str_equal (path, plain) && lanes_glob_matches (pattern, path, FALSE));
 }
 
 gboolean

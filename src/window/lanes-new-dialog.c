@@ -205,6 +205,8 @@ create (LanesNewDialog *self, GError **error)
     return FALSE;
   if (plan->agent != NULL)
     return start_run (self, client, plan, error);
+  if (!lanes_client_add_secrets (client, plan->options, error))
+    return FALSE;
   lanes_bus_fleet_call_create_lane (lanes_client_get_fleet (client),
                                     lanes_options_to_variant (plan->options), NULL, LANES_AWAIT);
   return lanes_bus_fleet_call_create_lane_finish (lanes_client_get_fleet (client), NULL,

@@ -3,3 +3,12 @@ gate_fixture_dep = declare_dependency(
   include_directories: '.',
   dependencies: [gate_dep, test_dep],
 )
+
+foreach name : ['destination', 'gate', 'policy']
+  test(name,
+    executable('test-' + name, 'test-' + name + '.c', dependencies: gate_fixture_dep),
+    suite: 'gate',
+    protocol: 'tap',
+    timeout: 300,
+  )
+endforeach
