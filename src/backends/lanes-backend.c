@@ -12,16 +12,17 @@ G_DEFINE_INTERFACE (LanesBackend, lanes_backend, G_TYPE_OBJECT)
 static guint notice_signal;
 
 static GIOStream *
-open_no_screen (LanesBackend *self, const char *id, GCancellable *cancellable, GError **error)
+open_nothing (LanesBackend *self, const char *id, GCancellable *cancellable, GError **error)
 {
-  lanes_fail (error, LANES_ERROR_UNAVAILABLE, _ ("This lane has no screen apart from its wire."));
+  lanes_fail (error, LANES_ERROR_UNAVAILABLE, _ ("This lane has no connection but its wire."));
   return NULL;
 }
 
 static void
 lanes_backend_default_init (LanesBackendInterface *iface)
 {
-  iface->open_screen = open_no_screen;
+  iface->open_screen = open_nothing;
+  iface->accept = open_nothing;
 
   notice_signal = g_signal_new ("notice", LANES_TYPE_BACKEND, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                 NULL, G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_STRING);
@@ -97,6 +98,14 @@ lanes_backend_open_screen (LanesBackend *self,
   g_return_val_if_fail (lanes_backend_id_is_valid (id), NULL);
 
   return LANES_BACKEND_GET_IFACE (self)->open_screen (self, id, cancellable, error);
+}
+
+GIOStream *
+lanes_backend_accept (LanesBackend *self, const char *id, GCancellable *cancellable, GError **error)
+{
+  g_return_val_if_fail (lanes_backend_id_is_valid (id), NULL);
+
+  return LANES_BACKEND_GET_IFACE (self)->accept (self, id, cancellable, error);
 }
 
 gboolean

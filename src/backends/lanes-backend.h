@@ -28,7 +28,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesPlan, lanes_plan_free)
 #define LANES_TYPE_BACKEND (lanes_backend_get_type ())
 G_DECLARE_INTERFACE (LanesBackend, lanes_backend, LANES, BACKEND, GObject)
 
-/* Each method is described at its function below. Only open_screen may be left out. */
+/* Each method is described at its function below. Only open_screen and accept may be left out. */
 struct _LanesBackendInterface
 {
   GTypeInterface parent_iface;
@@ -52,6 +52,10 @@ struct _LanesBackendInterface
                              const char *id,
                              GCancellable *cancellable,
                              GError **error);
+  GIOStream *(*accept) (LanesBackend *self,
+                        const char *id,
+                        GCancellable *cancellable,
+                        GError **error);
   gboolean (*set_frozen) (LanesBackend *self,
                           const char *id,
                           gboolean frozen,
@@ -102,6 +106,12 @@ LANES_SUSPENDS GIOStream *lanes_backend_open_screen (LanesBackend *self,
                                                      const char *id,
                                                      GCancellable *cancellable,
                                                      GError **error);
+
+/* For a plan without has_guest: the next connection that the lane makes to its proxy. */
+LANES_SUSPENDS GIOStream *lanes_backend_accept (LanesBackend *self,
+                                                const char *id,
+                                                GCancellable *cancellable,
+                                                GError **error);
 
 LANES_SUSPENDS gboolean lanes_backend_set_frozen (LanesBackend *self,
                                                   const char *id,

@@ -4,11 +4,14 @@
 
 #include "lanes-container-backend.h"
 #include "lanes-error.h"
+#include "lanes-vm-backend.h"
 
 #include <glib/gi18n.h>
 
 static LanesBackend *(*const constructors[]) (void) = {
   [LANES_TIER_CONTAINER] = lanes_container_backend_new,
+  [LANES_TIER_MICROVM] = lanes_vm_backend_new_micro,
+  [LANES_TIER_VM] = lanes_vm_backend_new_full,
 };
 
 LanesBackend *

@@ -1,4 +1,4 @@
-backend_folders = include_directories('container')
+backend_folders = include_directories('container', 'vm')
 
 backends_lib = static_library('lanes-backends',
   'container/lanes-census.c',
@@ -12,8 +12,24 @@ backends_lib = static_library('lanes-backends',
   'lanes-backends.c',
   'lanes-counters.c',
   'lanes-lane-folder.c',
+  'vm/lanes-disks.c',
+  'vm/lanes-hypervisor.c',
+  'vm/lanes-kvm.c',
+  'vm/lanes-libvirt-daemon.c',
+  'vm/lanes-machine.c',
+  'vm/lanes-network.c',
+  'vm/lanes-obituary.c',
+  'vm/lanes-tsc.c',
+  'vm/lanes-vm-backend.c',
+  'vm/lanes-vm.c',
   include_directories: backend_folders,
-  dependencies: [base_dep, images_dep, dependency('libarchive')],
+  dependencies: [
+    base_dep,
+    images_dep,
+    dependency('libarchive'),
+    dependency('libvirt'),
+    dependency('libvirt-gobject-1.0'),
+  ],
 )
 
 backends_dep = declare_dependency(

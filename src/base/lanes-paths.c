@@ -26,6 +26,7 @@ static const struct
   [LANES_PROGRAM_DAEMON] = { "lanesd", "daemon" },
   [LANES_PROGRAM_WINDOW] = { "lanes-window", "window" },
   [LANES_PROGRAM_SCREEN] = { "lanes-screen", "screen" },
+  [LANES_PROGRAM_NET] = { "lanes-net", "net" },
   [LANES_PROGRAM_KIT] = { "kit", "guest" },
   [LANES_PROGRAM_COMMAND] = { "lanes", "cli", BINDIR },
   [LANES_PROGRAM_SCHEMAS] = { ".", "../data", DATADIR "/glib-2.0/schemas" },

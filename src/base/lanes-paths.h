@@ -17,6 +17,7 @@ typedef enum
   LANES_PROGRAM_DAEMON,
   LANES_PROGRAM_WINDOW,
   LANES_PROGRAM_SCREEN,
+  LANES_PROGRAM_NET,
   LANES_PROGRAM_KIT, /* a folder */
   LANES_PROGRAM_COMMAND,
   LANES_PROGRAM_SCHEMAS, /* the folder of the compiled GSettings schema */

@@ -176,3 +176,14 @@ lanes_stream_new_pair (int *peer_fd, GError **error)
     *peer_fd = fds[1];
   return stream;
 }
+
+GIOStream *
+lanes_stream_connect (const char *path, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GSocketAddress) address = g_unix_socket_address_new (path);
+  g_autoptr (GSocketClient) client = g_socket_client_new ();
+
+  g_socket_client_set_enable_proxy (client, FALSE);
+  g_socket_client_connect_async (client, G_SOCKET_CONNECTABLE (address), cancellable, LANES_AWAIT);
+  return G_IO_STREAM (g_socket_client_connect_finish (client, lanes_await (), error));
+}

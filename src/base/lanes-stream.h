@@ -44,3 +44,7 @@ GIOStream *lanes_stream_new_for_socket (int fd, GError **error);
 
 /* One end of a new socket pair. The caller owns the other end, @peer_fd. */
 GIOStream *lanes_stream_new_pair (int *peer_fd, GError **error);
+
+/* A connection to the unix socket at @path. */
+LANES_SUSPENDS GIOStream *
+lanes_stream_connect (const char *path, GCancellable *cancellable, GError **error);

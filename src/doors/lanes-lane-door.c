@@ -185,6 +185,7 @@ update (LanesLane *lane, LanesBusLane *bus)
   const LanesOptions *options = lanes_lane_get_options (lane);
   const LanesLaneStatus *status = lanes_lane_get_status (lane);
   const LanesPlan *plan = lanes_lane_get_plan (lane);
+  g_auto (GStrv) caveats = lanes_lane_dup_caveats (lane);
 
   lanes_bus_lane_set_name (bus, options->name);
   lanes_bus_lane_set_tier (bus, lanes_enum_to_nick (LANES_TYPE_TIER, (int) options->tier));
@@ -196,7 +197,7 @@ update (LanesLane *lane, LanesBusLane *bus)
                               lanes_enum_to_nick (LANES_TYPE_CONTROL, (int) status->state.control));
   lanes_bus_lane_set_reason (bus, status->reason);
   lanes_bus_lane_set_queue_position (bus, status->queue_position);
-  lanes_bus_lane_set_caveats (bus, (const char *const *) plan->caveats);
+  lanes_bus_lane_set_caveats (bus, (const char *const *) caveats);
   lanes_bus_lane_set_memory_bytes (bus, status->memory_used);
   lanes_bus_lane_set_reserved_bytes (bus, lanes_lane_is_over (lane) ? 0 : status->memory_reserved);
   lanes_bus_lane_set_limit_bytes (bus, plan->memory_limit);

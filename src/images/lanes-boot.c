@@ -147,3 +147,27 @@ lanes_boot_prepare (const LanesImage *image, GCancellable *cancellable, GError *
   self->cdrom = find_file (image, LANES_CDROM_FILE);
   return g_steal_pointer (&self);
 }
+
+char *
+lanes_boot_find_kernel (void)
+{
+  g_autoptr (LanesImage) image = lanes_image_find (NULL, LANES_TIER_MICROVM, NULL);
+
+  return image != NULL ? find_file (image, KERNEL_FILE) : NULL;
+}
+
+char *
+lanes_boot_prepare_kernel (GCancellable *cancellable, GError **error)
+{
+  g_autoptr (LanesImageJob) job = NULL;
+  g_autoptr (LanesImage) image = NULL;
+  char *kernel = lanes_boot_find_kernel ();
+
+  if (kernel != NULL)
+    return kernel;
+  job = lanes_image_job_new (LANES_DEFAULT_IMAGE, cancellable);
+  image = lanes_image_obtain_base (job, LANES_DEFAULT_IMAGE, error);
+  return image != NULL && fetch_kernel (job, image, error)
+             ? lanes_image_path (image->id, KERNEL_FILE)
+             : NULL;
+}

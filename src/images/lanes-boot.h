@@ -35,3 +35,8 @@ lanes_boot_prepare (const LanesImage *image, GCancellable *cancellable, GError *
 LANES_SUSPENDS gboolean lanes_boot_convert (LanesImageJob *job,
                                             const LanesImage *image,
                                             GError **error);
+
+/* A kernel for a trial boot, the default image's. The first gives NULL unless it has been fetched.
+ */
+char *lanes_boot_find_kernel (void);
+LANES_SUSPENDS char *lanes_boot_prepare_kernel (GCancellable *cancellable, GError **error);

@@ -9,6 +9,7 @@
 #include "lanes-error.h"
 
 #define MEASURE_INTERVAL_MS 2000
+#define EXIT_GRACE_MS 30000
 #define LAST_FRAME_MS 500
 #define RECONNECT_INTERVAL_MS 250
 
@@ -160,6 +161,24 @@ watch_for_exit (LanesLane *self)
     fail (self, reason);
 }
 
+/* A lane without the guest program reaches its proxy through a network card. If the card is gone
+ * because the VM is, watch_for_exit() has the better reason, so it gets time to give it. */
+static LANES_SUSPENDS void
+serve_network (LanesLane *self)
+{
+  g_autoptr (GError) error = NULL;
+  GIOStream *connection;
+
+  while ((connection = lanes_backend_accept (self->parts.backend, self->parts.id, self->life,
+                                             &error)) != NULL)
+    {
+      lanes_proxy_serve (self->proxy, connection);
+      g_object_unref (connection);
+    }
+  if (lanes_sleep (EXIT_GRACE_MS, self->life, NULL))
+    fail (self, error->message);
+}
+
 static LANES_SUSPENDS void
 measure (LanesLane *self)
 {
@@ -193,6 +212,8 @@ start (LanesLane *self, GError **error)
 
   lanes_fiber_spawn_for (self, watch_for_exit);
   lanes_fiber_spawn_for (self, keep_measuring);
+  if (!self->parts.plan->has_guest)
+    lanes_fiber_spawn_for (self, serve_network);
   if (!connect_all (self, deadline, error))
     return lanes_deadline_explain (deadline, error, too_slow);
 

@@ -101,6 +101,10 @@ lanes_lane_new (LanesLaneParts *parts)
   self->proxy = lanes_proxy_new (self->parts.gate, self->parts.authority);
   self->status.memory_reserved = self->parts.plan->memory_expected;
 
+  /* Only the guest program installs the gate's certificate by itself. */
+  if (!self->parts.plan->has_guest)
+    lanes_gate_set_destinations_only (self->parts.gate, TRUE);
+
   g_signal_connect_object (self->parts.gate, "changed", G_CALLBACK (lanes_lane_emit_changed), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (self->proxy, "changed", G_CALLBACK (wake_waiters), self,
@@ -156,6 +160,19 @@ LanesJournal *
 lanes_lane_get_journal (LanesLane *self)
 {
   return self->parts.journal;
+}
+
+GStrv
+lanes_lane_dup_caveats (LanesLane *self)
+{
+  g_autoptr (GStrvBuilder) caveats = g_strv_builder_new ();
+
+  if (lanes_gate_get_destinations_only (self->parts.gate))
+    g_strv_builder_add (caveats, _ ("Only destinations are checked. In the guest, set the proxy "
+                                    "10.0.2.100:3128 and open http://lanes.invalid/"));
+  if (self->parts.plan->caveats != NULL)
+    g_strv_builder_addv (caveats, (const char **) self->parts.plan->caveats);
+  return g_strv_builder_end (caveats);
 }
 
 LanesGate *

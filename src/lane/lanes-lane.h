@@ -58,6 +58,9 @@ LanesGate *lanes_lane_get_gate (LanesLane *self);
 LanesProxy *lanes_lane_get_proxy (LanesLane *self);
 LanesScreen *lanes_lane_get_screen (LanesLane *self);
 
+/* Short translated notes on what is weaker or slower than usual, the gravest first. */
+GStrv lanes_lane_dup_caveats (LanesLane *self);
+
 /* Known once the lane runs. */
 gboolean lanes_lane_has_display (LanesLane *self);
 gboolean lanes_lane_is_over (LanesLane *self);

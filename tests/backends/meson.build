@@ -3,7 +3,7 @@ backend_test_deps = [test_dep, backends_dep, images_dep, link_dep]
 backend_fixture = static_library('lanes-fixture', 'lanes-fixture.c', dependencies: backend_test_deps)
 
 backend_tests = {}
-foreach name : ['container', 'contract']
+foreach name : ['container', 'contract', 'network', 'vm']
   backend_tests += {
     name: executable('test-' + name, 'test-@0@.c'.format(name),
       link_with: backend_fixture,
@@ -16,7 +16,10 @@ endforeach
 test('container', backend_tests['container'],
   suite: ['backends', 'image'], protocol: 'tap', timeout: 300)
 
-foreach tier, needs : {'container': 'image'}
+test('network', backend_tests['network'], suite: 'backends', protocol: 'tap', timeout: 300)
+test('vm', backend_tests['vm'], suite: ['backends', 'vm'], protocol: 'tap', timeout: 900)
+
+foreach tier, needs : {'container': 'image', 'microvm': 'vm', 'vm': 'vm'}
   test('contract-' + tier, backend_tests['contract'],
     args: tier, suite: ['backends', needs], protocol: 'tap', timeout: 900)
 endforeach

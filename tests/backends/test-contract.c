@@ -97,6 +97,19 @@ test_starts (void)
 }
 
 static void
+test_small_at_first (void)
+{
+  g_autofree char *state = lanes_path (LANES_FOLDER_STATE, NULL);
+  g_autofree char *usage = lanes_process_run (
+      NULL, (const char *const[]){ "du", "--summarize", "--block-size=1", state, NULL }, NULL,
+      NULL);
+
+  g_test_message ("%s", usage);
+  g_assert_cmpuint (g_ascii_strtoull (usage, NULL, 10), >, 0);
+  g_assert_cmpuint (g_ascii_strtoull (usage, NULL, 10), <, 20 * LANES_MB);
+}
+
+static void
 test_only_loopback (void)
 {
   lanes_assert_output (lane, "sed -n 's/^ *\\([^ ]*\\):.*/\\1/p' /proc/net/dev", "lo");
@@ -330,6 +343,7 @@ main (int argc, char **argv)
   lanes_test_add ("/backends/contract/probe-finds-no-error", test_probe);
   lanes_test_add ("/backends/contract/missing-image-names-the-fix", test_missing_image);
   lanes_test_add ("/backends/contract/starts-and-is-listed", test_starts);
+  lanes_test_add ("/backends/contract/new-lane-costs-little-disk", test_small_at_first);
   lanes_test_add ("/backends/contract/no-interface-but-loopback", test_only_loopback);
   lanes_test_add ("/backends/contract/no-privileges", test_no_privileges);
   lanes_test_add ("/backends/contract/no-host-file", test_no_host_file);

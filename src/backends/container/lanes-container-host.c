@@ -55,7 +55,7 @@ ask_podman (LanesContainerHost *host, GCancellable *cancellable, GError **error)
     return FALSE;
 
   /* If this fails, the next caller asks again. */
-  g_file_set_contents_full (path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+  g_file_set_contents_full (path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
   *host = lanes_container_host_from_info (info);
   return TRUE;
 }

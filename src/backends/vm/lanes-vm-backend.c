@@ -1,0 +1,355 @@
+#include "config.h"
+
+#include "lanes-vm-backend.h"
+
+#include "lanes-disks.h"
+#include "lanes-error.h"
+#include "lanes-hypervisor.h"
+#include "lanes-kvm.h"
+#include "lanes-lane-folder.h"
+#include "lanes-paths.h"
+#include "lanes-tsc.h"
+#include "lanes-units.h"
+#include "lanes-vm.h"
+
+#include <glib/gi18n.h>
+
+#define DEFAULT_CPUS 2
+#define MIN_MEMORY (256 * LANES_MB)
+#define QEMU_OVERHEAD (128 * LANES_MB)
+
+#define START_SECONDS 180
+#define START_SECONDS_EMULATED 900
+#define CONVERSION_SECONDS 900
+
+static const guint64 default_memory[] = {
+  [LANES_BOARD_MICROVM] = 2 * LANES_GB,
+  [LANES_BOARD_LINUX] = 2 * LANES_GB,
+  [LANES_BOARD_WINDOWS] = 4 * LANES_GB,
+};
+
+/* What a guest with the kit touches of its memory. It gives free pages back. */
+static const guint64 expected_memory[] = {
+  [LANES_KIND_DESKTOP] = 800 * LANES_MB,
+  [LANES_KIND_BROWSER] = 800 * LANES_MB,
+  [LANES_KIND_SHELL] = 256 * LANES_MB,
+};
+
+struct _LanesVmBackend
+{
+  GObject parent_instance;
+
+  LanesTier tier;
+  GHashTable *vms; /* id → LanesVm */
+};
+
+static void lanes_vm_backend_iface_init (LanesBackendInterface *iface);
+
+G_DEFINE_FINAL_TYPE_WITH_CODE (LanesVmBackend,
+                               lanes_vm_backend,
+                               G_TYPE_OBJECT,
+                               G_IMPLEMENT_INTERFACE (LANES_TYPE_BACKEND,
+                                                      lanes_vm_backend_iface_init))
+
+static void
+on_notice (LanesVm *vm, const char *text, LanesBackend *self)
+{
+  lanes_backend_emit_notice (self, lanes_vm_get_id (vm), text);
+}
+
+static LanesVm *
+dup_vm (LanesBackend *backend, const char *id)
+{
+  LanesVmBackend *self = LANES_VM_BACKEND (backend);
+  LanesVm *vm = g_hash_table_lookup (self->vms, id);
+
+  if (vm == NULL)
+    {
+      vm = lanes_vm_new (self->tier, id);
+      g_signal_connect_object (vm, "notice", G_CALLBACK (on_notice), self, 0);
+      g_hash_table_insert (self->vms, g_strdup (id), vm);
+    }
+  return g_object_ref (vm);
+}
+
+static LanesBoard
+choose_board (LanesTier tier, const LanesImage *image)
+{
+  if (tier == LANES_TIER_MICROVM)
+    return LANES_BOARD_MICROVM;
+  return image->profile == LANES_PROFILE_WINDOWS ? LANES_BOARD_WINDOWS : LANES_BOARD_LINUX;
+}
+
+/* A missing tier is only a warning, since the others still work. */
+static void
+add_outcome (GPtrArray *findings, const char *check, const GError *error, const char *if_well)
+{
+  lanes_findings_add (findings, check, error == NULL ? LANES_HEALTH_OK : LANES_HEALTH_WARNING,
+                      error == NULL ? if_well : error->message, NULL);
+}
+
+static void
+probe_micro (GPtrArray *findings, GCancellable *cancellable)
+{
+  g_autoptr (GError) error = NULL;
+
+  lanes_hypervisor_check (&error);
+  add_outcome (findings, "libvirt", error, _ ("Libvirt and QEMU are installed."));
+  if (error == NULL)
+    lanes_kvm_probe (findings, cancellable);
+}
+
+static void
+probe_full (GPtrArray *findings)
+{
+  g_autoptr (GError) image_error = NULL;
+  g_autoptr (GError) uefi_error = NULL;
+  g_autoptr (LanesImage) image = lanes_image_find (NULL, LANES_TIER_VM, &image_error);
+
+  add_outcome (findings, "vm-image", image_error, _ ("The default image for full VMs is built."));
+  if (lanes_hypervisor_check (&uefi_error))
+    lanes_hypervisor_check_uefi (&uefi_error);
+  add_outcome (findings, "vm-uefi", uefi_error,
+               _ ("The Windows profile has its UEFI firmware and TPM."));
+}
+
+static void
+probe (LanesBackend *backend, GPtrArray *findings, GCancellable *cancellable)
+{
+  if (LANES_VM_BACKEND (backend)->tier == LANES_TIER_MICROVM)
+    probe_micro (findings, cancellable);
+  else
+    probe_full (findings);
+}
+
+static gboolean
+check_lane (const LanesOptions *options, const LanesImage *image, LanesBoard board, GError **error)
+{
+  g_autofree char *state = lanes_path (LANES_FOLDER_STATE, NULL);
+
+  if (!image->has_guest && options->kind != LANES_KIND_DESKTOP)
+    return lanes_fail (error, LANES_ERROR_INVALID,
+                       _ ("The image “%s” does not have the Lanes kit, so its lanes can only be "
+                          "desktops. Leave --kind out."),
+                       image->name);
+  if (options->memory != 0 && options->memory < MIN_MEMORY)
+    return lanes_fail (error, LANES_ERROR_INVALID,
+                       _ ("A VM needs at least %u MB. Give it more with --memory."),
+                       (guint) (MIN_MEMORY / LANES_MB));
+  return lanes_folder_ensure (LANES_FOLDER_STATE, error) && lanes_disks_check_room (state, error) &&
+         (board != LANES_BOARD_WINDOWS || lanes_hypervisor_check_uefi (error));
+}
+
+static guint64
+choose_memory (const LanesOptions *options, LanesBoard board)
+{
+  return options->memory != 0 ? options->memory : default_memory[board];
+}
+
+static LanesPlan *
+plan (LanesBackend *backend, const LanesOptions *options, GCancellable *cancellable, GError **error)
+{
+  LanesTier tier = LANES_VM_BACKEND (backend)->tier;
+  g_autoptr (LanesImage) image =
+      lanes_hypervisor_check (error) ? lanes_image_find (options->image, tier, error) : NULL;
+  g_autoptr (GStrvBuilder) caveats = g_strv_builder_new ();
+  LanesPlan *result;
+  guint64 memory;
+  guint64 overhead;
+  gboolean kvm;
+
+  if (image == NULL || !check_lane (options, image, choose_board (tier, image), error) ||
+      !lanes_kvm_try (&kvm, cancellable, error))
+    return NULL;
+
+  if (!kvm)
+    g_strv_builder_add (caveats, _ ("Emulated: slower, and a weaker wall"));
+  if (options->disk != 0)
+    g_strv_builder_add (caveats, _ ("The disk has the size of its image"));
+
+  memory = choose_memory (options, choose_board (tier, image));
+  overhead = QEMU_OVERHEAD + (kvm ? 0 : LANES_TRANSLATION_CACHE_MB * LANES_MB);
+
+  result = g_new0 (LanesPlan, 1);
+  result->image = g_strdup (image->name);
+  result->has_guest = image->has_guest;
+  result->has_own_screen = tier == LANES_TIER_VM && options->kind != LANES_KIND_SHELL;
+  result->memory_limit = memory + overhead;
+  if (image->has_guest)
+    memory = MIN (memory, expected_memory[image->has_display ? options->kind : LANES_KIND_SHELL]);
+  result->memory_expected = memory + overhead;
+  result->start_seconds = (kvm ? START_SECONDS : START_SECONDS_EMULATED) +
+                          (lanes_boot_is_ready (image) ? 0 : CONVERSION_SECONDS);
+  result->caveats = g_strv_builder_end (caveats);
+  return result;
+}
+
+static gboolean
+start (LanesBackend *backend,
+       const char *id,
+       const LanesOptions *options,
+       const LanesPlan *lane_plan,
+       GCancellable *cancellable,
+       GError **error)
+{
+  LanesTier tier = LANES_VM_BACKEND (backend)->tier;
+  g_autofree char *folder = lanes_lane_folder_path (tier, id, NULL);
+  g_autoptr (LanesImage) image = lanes_image_find (lane_plan->image, tier, error);
+  g_autoptr (LanesVm) vm = dup_vm (backend, id);
+  g_autoptr (LanesBoot) boot = NULL;
+  LanesMachine machine = { .has_guest = lane_plan->has_guest,
+                           .has_screen = lane_plan->has_own_screen,
+                           .width = options->width,
+                           .height = options->height };
+
+  if (image == NULL || !lanes_kvm_try (&machine.kvm, cancellable, error) ||
+      !lanes_lane_folder_create (tier, id, error) || !lanes_image_hold (image, folder, error))
+    return FALSE;
+  boot = lanes_boot_prepare (image, cancellable, error);
+  if (boot == NULL)
+    return FALSE;
+
+  machine.boot = boot;
+  machine.board = choose_board (tier, image);
+  machine.memory = choose_memory (options, machine.board);
+  if (machine.board == LANES_BOARD_MICROVM && !machine.kvm)
+    machine.tsc_khz = lanes_tsc_measure_khz ();
+
+  /* Emulated processors spend much of their time waiting for each other. */
+  machine.cpus = MIN (options->cpus != 0                  ? options->cpus
+                      : machine.kvm || !machine.has_guest ? DEFAULT_CPUS
+                                                          : 1,
+                      g_get_num_processors ());
+  return lanes_vm_start (vm, machine, cancellable, error);
+}
+
+static GIOStream *
+open_wire (LanesBackend *backend, const char *id, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (LanesVm) vm = dup_vm (backend, id);
+
+  return lanes_vm_connect (vm, LANES_MACHINE_WIRE, cancellable, error);
+}
+
+static GIOStream *
+open_screen (LanesBackend *backend, const char *id, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (LanesVm) vm = dup_vm (backend, id);
+
+  return lanes_vm_connect (vm, LANES_MACHINE_SCREEN, cancellable, error);
+}
+
+static GIOStream *
+accept_connection (LanesBackend *backend, const char *id, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (LanesVm) vm = dup_vm (backend, id);
+
+  return lanes_vm_accept (vm, cancellable, error);
+}
+
+static gboolean
+set_frozen (LanesBackend *backend,
+            const char *id,
+            gboolean frozen,
+            GCancellable *cancellable,
+            GError **error)
+{
+  g_autoptr (LanesVm) vm = dup_vm (backend, id);
+
+  return lanes_vm_set_frozen (vm, frozen, cancellable, error);
+}
+
+static gboolean
+read_memory (LanesBackend *backend,
+             const char *id,
+             guint64 *bytes,
+             GCancellable *cancellable,
+             GError **error)
+{
+  g_autoptr (LanesVm) vm = dup_vm (backend, id);
+
+  return lanes_vm_read_memory (vm, bytes, error);
+}
+
+static char *
+wait_for_exit (LanesBackend *backend, const char *id, GCancellable *cancellable)
+{
+  g_autoptr (LanesVm) vm = dup_vm (backend, id);
+
+  return lanes_vm_wait_for_exit (vm, cancellable);
+}
+
+static gboolean
+destroy (LanesBackend *backend, const char *id, GCancellable *cancellable, GError **error)
+{
+  LanesVmBackend *self = LANES_VM_BACKEND (backend);
+  g_autoptr (LanesVm) vm = dup_vm (backend, id);
+
+  if (!lanes_vm_destroy (vm, error))
+    return FALSE;
+  g_hash_table_remove (self->vms, id);
+  return lanes_lane_folder_remove (self->tier, id, error);
+}
+
+static GStrv
+list (LanesBackend *backend, GCancellable *cancellable, GError **error)
+{
+  return lanes_lane_folder_list (LANES_VM_BACKEND (backend)->tier, error);
+}
+
+static void
+lanes_vm_backend_iface_init (LanesBackendInterface *iface)
+{
+  iface->probe = probe;
+  iface->plan = plan;
+  iface->start = start;
+  iface->open_wire = open_wire;
+  iface->open_screen = open_screen;
+  iface->accept = accept_connection;
+  iface->set_frozen = set_frozen;
+  iface->read_memory = read_memory;
+  iface->wait_for_exit = wait_for_exit;
+  iface->destroy = destroy;
+  iface->list = list;
+}
+
+static void
+lanes_vm_backend_finalize (GObject *object)
+{
+  g_hash_table_unref (LANES_VM_BACKEND (object)->vms);
+
+  G_OBJECT_CLASS (lanes_vm_backend_parent_class)->finalize (object);
+}
+
+static void
+lanes_vm_backend_class_init (LanesVmBackendClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = lanes_vm_backend_finalize;
+}
+
+static void
+lanes_vm_backend_init (LanesVmBackend *self)
+{
+  self->vms = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
+}
+
+static LanesBackend *
+create (LanesTier tier)
+{
+  LanesVmBackend *self = g_object_new (LANES_TYPE_VM_BACKEND, NULL);
+
+  self->tier = tier;
+  return LANES_BACKEND (self);
+}
+
+LanesBackend *
+lanes_vm_backend_new_micro (void)
+{
+  return create (LANES_TIER_MICROVM);
+}
+
+LanesBackend *
+lanes_vm_backend_new_full (void)
+{
+  return create (LANES_TIER_VM);
+}

@@ -1,0 +1,7 @@
+executable('lanes-net',
+  'lanes-cell.c',
+  'lanes-net.c',
+  dependencies: [dependency('glib-2.0'), dependency('libseccomp'), dependency('slirp', version: '>= 4.7')],
+  install: true,
+  install_dir: pkglibexecdir,
+)
