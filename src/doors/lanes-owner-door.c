@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include "lanes-bus-objects.h"
 #include "lanes-deadline.h"
 #include "lanes-interfaces.h"
 
@@ -33,8 +34,7 @@ struct _LanesOwnerDoor
   LanesAgentDoor *agent_door;
   LanesRuns *runs;
   GDBusServer *server;
-  GPtrArray *objects;  /* every exported GDBusObjectSkeleton */
-  GPtrArray *managers; /* a GDBusObjectManagerServer for each client */
+  LanesBusObjects *objects;
   GPtrArray *mirrors;
   guint64 last_serial;
 };
@@ -76,8 +76,7 @@ lanes_owner_door_finalize (GObject *object)
   LanesOwnerDoor *self = LANES_OWNER_DOOR (object);
 
   g_ptr_array_unref (self->mirrors);
-  g_ptr_array_unref (self->managers);
-  g_ptr_array_unref (self->objects);
+  lanes_bus_objects_free (self->objects);
   g_clear_object (&self->server);
   g_object_unref (self->runs);
   g_object_unref (self->agent_door);
@@ -100,45 +99,27 @@ lanes_owner_door_class_init (LanesOwnerDoorClass *klass)
 static void
 lanes_owner_door_init (LanesOwnerDoor *self)
 {
-  self->objects = g_ptr_array_new_with_free_func (g_object_unref);
-  self->managers = g_ptr_array_new_with_free_func (g_object_unref);
+  self->objects = lanes_bus_objects_new (ROOT_PATH);
   self->mirrors = g_ptr_array_new_with_free_func ((GDestroyNotify) mirror_free);
-}
-
-/* Takes @object. */
-static void
-publish (LanesOwnerDoor *self, LanesBusObjectSkeleton *object)
-{
-  g_ptr_array_add (self->objects, object);
-  for (guint i = 0; i < self->managers->len; i++)
-    g_dbus_object_manager_server_export (self->managers->pdata[i], G_DBUS_OBJECT_SKELETON (object));
-}
-
-static void
-withdraw (LanesOwnerDoor *self, GDBusObject *object)
-{
-  for (guint i = 0; i < self->managers->len; i++)
-    g_dbus_object_manager_server_unexport (self->managers->pdata[i],
-                                           g_dbus_object_get_object_path (object));
-  g_ptr_array_remove (self->objects, object);
 }
 
 static void
 on_items_changed (GListModel *items, guint position, guint removed, guint added, Mirror *mirror)
 {
   for (guint i = 0; i < removed; i++)
-    withdraw (mirror->door, g_ptr_array_remove_index (mirror->objects, position));
+    lanes_bus_objects_remove_object (mirror->door->objects,
+                                     g_ptr_array_remove_index (mirror->objects, position));
 
   for (guint i = position; i < position + added; i++)
     {
       g_autoptr (GObject) item = g_list_model_get_item (items, i);
       g_autofree char *path = g_strdup_printf (ROOT_PATH "/%s/%" G_GUINT64_FORMAT, mirror->folder,
                                                ++mirror->door->last_serial);
-      LanesBusObjectSkeleton *object = lanes_bus_object_skeleton_new (path);
+      g_autoptr (LanesBusObjectSkeleton) object = lanes_bus_object_skeleton_new (path);
 
       mirror->export(mirror->door, object, item);
       g_ptr_array_insert (mirror->objects, (int) i, object);
-      publish (mirror->door, object);
+      lanes_bus_objects_add_object (mirror->door->objects, G_DBUS_OBJECT (object));
     }
 }
 
@@ -170,31 +151,18 @@ export_lane (LanesOwnerDoor *self, LanesBusObjectSkeleton *object, GObject *lane
 static void
 on_closed (GDBusConnection *connection, gboolean vanished, GError *error, LanesOwnerDoor *self)
 {
-  for (guint i = 0; i < self->managers->len; i++)
-    {
-      g_autoptr (GDBusConnection) served =
-          g_dbus_object_manager_server_get_connection (self->managers->pdata[i]);
-
-      if (served == connection)
-        {
-          g_dbus_object_manager_server_set_connection (self->managers->pdata[i], NULL);
-          g_ptr_array_remove_index (self->managers, i);
-          g_signal_emit (self, signals[CHANGED], 0);
-          return;
-        }
-    }
+  lanes_bus_objects_remove_peer (self->objects, connection);
+  g_signal_emit (self, signals[CHANGED], 0);
 }
 
 static gboolean
 on_new_connection (LanesOwnerDoor *self, GDBusConnection *connection)
 {
-  GDBusObjectManagerServer *manager = g_dbus_object_manager_server_new (ROOT_PATH);
+  /* It may have closed between its greeting, on another thread, and now. */
+  if (g_dbus_connection_is_closed (connection))
+    return FALSE;
 
-  for (guint i = 0; i < self->objects->len; i++)
-    g_dbus_object_manager_server_export (manager, self->objects->pdata[i]);
-  g_dbus_object_manager_server_set_connection (manager, connection);
-
-  g_ptr_array_add (self->managers, manager);
+  lanes_bus_objects_add_peer (self->objects, connection);
   g_signal_connect_object (connection, "closed", G_CALLBACK (on_closed), self, 0);
   g_signal_emit (self, signals[CHANGED], 0);
   return TRUE;
@@ -233,7 +201,7 @@ lanes_owner_door_open (const char *socket_path,
                        GError **error)
 {
   g_autoptr (LanesOwnerDoor) self = g_object_new (LANES_TYPE_OWNER_DOOR, NULL);
-  LanesBusObjectSkeleton *root;
+  g_autoptr (LanesBusObjectSkeleton) root = NULL;
 
   self->fleet = g_object_ref (fleet);
   self->agent_door = g_object_ref (agent_door);
@@ -244,7 +212,7 @@ lanes_owner_door_open (const char *socket_path,
   root = lanes_bus_object_skeleton_new (ROOT_PATH "/Fleet");
   for (gsize i = 0; i < G_N_ELEMENTS (root_interfaces); i++)
     root_interfaces[i](self, root);
-  publish (self, root);
+  lanes_bus_objects_add_object (self->objects, G_DBUS_OBJECT (root));
   lanes_owner_door_mirror (self, "lanes", G_LIST_MODEL (fleet), export_lane);
   lanes_owner_door_mirror (self, "approvals", G_LIST_MODEL (lanes_fleet_get_approvals (fleet)),
                            lanes_approval_door_export);
@@ -259,13 +227,11 @@ void
 lanes_owner_door_close (LanesOwnerDoor *self)
 {
   g_autoptr (GCancellable) patience = lanes_deadline_new (NULL, FLUSH_PATIENCE_MS);
-  g_autoptr (GPtrArray) connections = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (GPtrArray) connections = g_ptr_array_copy (lanes_bus_objects_get_peers (self->objects),
+                                                        (GCopyFunc) (GCallback) g_object_ref, NULL);
 
   g_dbus_server_stop (self->server);
   lanes_runs_close (self->runs);
-  for (guint i = 0; i < self->managers->len; i++)
-    g_ptr_array_add (connections,
-                     g_dbus_object_manager_server_get_connection (self->managers->pdata[i]));
 
   for (guint i = 0; i < connections->len; i++)
     {
@@ -277,7 +243,7 @@ lanes_owner_door_close (LanesOwnerDoor *self)
 guint
 lanes_owner_door_count_clients (LanesOwnerDoor *self)
 {
-  return self->managers->len;
+  return lanes_bus_objects_get_peers (self->objects)->len;
 }
 
 LanesFleet *

@@ -6,6 +6,7 @@ doors_dep = declare_dependency(
     'lanes-agent-door.c',
     'lanes-approval-door.c',
     'lanes-bus-method.c',
+    'lanes-bus-objects.c',
     'lanes-exchange.c',
     'lanes-fleet-door.c',
     'lanes-fleet-tools.c',
