@@ -11,6 +11,7 @@
 #define DEFAULT_IMAGE "desktop"
 #define MAX_DESCRIPTION_CHARS 70
 #define PROGRESS_STEP 20 /* per cent between two lines */
+#define PROGRESS_INTERVAL_MS 1000
 
 /* Follows the daemon's job for one image while a call is under way. */
 typedef struct
@@ -19,7 +20,7 @@ typedef struct
   LanesBusImages *images;
   const char *name;
   char *shown;
-  gulong progress_handler;
+  guint progress_source;
   gulong interrupt_handler;
 } Follower;
 
@@ -31,9 +32,11 @@ connect_to_images (LanesInvocation *invocation, GError **error)
   return lanes_bus_object_get_images (lanes_client_get_root (invocation->client));
 }
 
-static void
-on_jobs_changed (Follower *self)
+/* On a timer, so that a stage that is over at once, or a refusal, prints no progress. */
+static gboolean
+show_progress (gpointer data)
 {
+  Follower *self = data;
   GVariant *jobs = lanes_bus_images_get_jobs (self->images);
   g_autofree char *line = NULL;
   const char *name, *stage;
@@ -41,7 +44,7 @@ on_jobs_changed (Follower *self)
   double fraction;
 
   if (jobs == NULL)
-    return;
+    return G_SOURCE_CONTINUE;
   g_variant_iter_init (&iter, jobs);
   while (line == NULL && g_variant_iter_next (&iter, "(&s&sd)", &name, &stage, &fraction))
     {
@@ -52,10 +55,11 @@ on_jobs_changed (Follower *self)
                            : g_strdup_printf (_ ("%s…"), stage);
     }
   if (line == NULL || g_strcmp0 (line, self->shown) == 0)
-    return;
+    return G_SOURCE_CONTINUE;
   lanes_print_note ("%s", line);
   g_free (self->shown);
   self->shown = g_steal_pointer (&line);
+  return G_SOURCE_CONTINUE;
 }
 
 /* The call itself goes on, so that the command ends only once the daemon has tidied up. */
@@ -73,8 +77,7 @@ follower_start (Follower *self, LanesInvocation *invocation, const char *name, G
   self->images = connect_to_images (invocation, error);
   if (self->images == NULL || g_cancellable_set_error_if_cancelled (invocation->cancellable, error))
     return FALSE;
-  self->progress_handler =
-      g_signal_connect_swapped (self->images, "notify::jobs", G_CALLBACK (on_jobs_changed), self);
+  self->progress_source = g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, self);
   self->interrupt_handler =
       g_cancellable_connect (invocation->cancellable, G_CALLBACK (on_interrupted), self, NULL);
   return TRUE;
@@ -83,9 +86,9 @@ follower_start (Follower *self, LanesInvocation *invocation, const char *name, G
 static void
 follower_clear (Follower *self)
 {
-  if (self->progress_handler != 0)
+  if (self->progress_source != 0)
     {
-      g_signal_handler_disconnect (self->images, self->progress_handler);
+      g_source_remove (self->progress_source);
       g_cancellable_disconnect (self->invocation->cancellable, self->interrupt_handler);
     }
   g_clear_object (&self->images);

@@ -160,6 +160,17 @@ has_subordinate_ids (const char *path)
          lanes_subordinate_ids_count (table, g_get_user_name (), geteuid ()) >= IDS_NEEDED;
 }
 
+/* A directory service may hand them out in place of the two files. Podman then has the last word.
+ */
+static gboolean
+gets_subordinate_ids_elsewhere (void)
+{
+  g_autofree char *services = NULL;
+
+  return g_file_get_contents ("/etc/nsswitch.conf", &services, NULL, NULL) &&
+         g_regex_match_simple ("^subid:[ \t]*+(?!files)\\w", services, G_REGEX_MULTILINE, 0);
+}
+
 static gboolean
 check_program (GPtrArray *findings)
 {
@@ -184,7 +195,8 @@ check_subordinate_ids (GPtrArray *findings)
       lanes_findings_add (findings, "subuids", LANES_HEALTH_OK, _ ("Root needs no subuids."), NULL);
       return TRUE;
     }
-  if (!has_subordinate_ids ("/etc/subuid") || !has_subordinate_ids ("/etc/subgid"))
+  if ((!has_subordinate_ids ("/etc/subuid") || !has_subordinate_ids ("/etc/subgid")) &&
+      !gets_subordinate_ids_elsewhere ())
     {
       fix = g_strdup_printf (_ ("Run “sudo usermod --add-subuids %1$s --add-subgids %1$s %2$s”, or "
                                 "the same with another range that is free in /etc/subuid."),

@@ -242,7 +242,8 @@ static gboolean
 read_from (Reader *reader, JsonNode *node, GError **error)
 {
   reader->recipe->from = g_strdup (expect_text (node, error));
-  return reader->recipe->from != NULL && lanes_image_check_name (reader->recipe->from, error);
+  return reader->recipe->from != NULL &&
+         lanes_image_check_name (g_strstrip (reader->recipe->from), error);
 }
 
 static gboolean
@@ -269,10 +270,21 @@ read_setup (Reader *reader, JsonNode *node, GError **error)
   return read_list (reader, node, lanes_recipe_add_command, error);
 }
 
+static int
+compare_texts (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(const char *const *) a, *(const char *const *) b);
+}
+
 static gboolean
 read_environment (Reader *reader, JsonNode *node, GError **error)
 {
-  return read_pairs (reader, node, add_variable, error);
+  if (!read_pairs (reader, node, add_variable, error))
+    return FALSE;
+
+  /* Their order means nothing, so it must not change the fingerprint. */
+  g_ptr_array_sort (reader->recipe->environment, compare_texts);
+  return TRUE;
 }
 
 static gboolean
@@ -335,8 +347,8 @@ read_recipe (Reader *reader, GBytes *contents, GError **error)
     return lanes_fail (error, LANES_ERROR_INVALID,
                        _ ("This recipe is for a newer version of Lanes."));
   if (version != RECIPE_VERSION)
-    return lanes_fail (error, LANES_ERROR_INVALID, _ ("A recipe must have \"version\": %d."),
-                       RECIPE_VERSION);
+    return lanes_fail (error, LANES_ERROR_INVALID,
+                       _ ("A recipe must have \"version\": %d, as a number."), RECIPE_VERSION);
 
   json_object_iter_init_ordered (&iter, object);
   while (json_object_iter_next_ordered (&iter, &name, &node))
