@@ -139,11 +139,9 @@ add_memory_and_entropy (GString *xml, const LanesMachine *self)
 }
 
 static void
-add_desk (GString *xml, const LanesMachine *self)
+add_screen (GString *xml, const LanesMachine *self)
 {
   add (xml,
-       "<controller type='usb' model='qemu-xhci'/><input type='tablet' bus='usb'/><panic "
-       "model='isa'/>"
        "<video><model type='vga' vram='65536'><resolution x='%u' y='%u'/></model></video>"
        "<graphics type='vnc' sharePolicy='ignore'><listen type='socket' "
        "socket='%s/" LANES_MACHINE_SCREEN "'/></graphics>",
@@ -163,9 +161,13 @@ add_devices (GString *xml, const LanesMachine *self)
     add_ports (xml, self);
 
   if (self->has_screen)
-    add_desk (xml, self);
-  else
+    add_screen (xml, self);
+
+  if (self->board == LANES_BOARD_MICROVM)
     add (xml, "<controller type='usb' model='none'/>");
+  else
+    add (xml, "<controller type='usb' model='qemu-xhci'/><input type='tablet' bus='usb'/><panic "
+              "model='isa'/>");
 
   if (self->board == LANES_BOARD_WINDOWS)
     add (xml, "<memballoon model='none'/><tpm model='tpm-crb'><backend type='emulator' "
