@@ -8,6 +8,7 @@
 
 #include "lanes-commands.h"
 #include "lanes-output.h"
+#include "lanes-run-plan.h"
 #include "lanes-stream.h"
 #include "lanes-units.h"
 
@@ -136,10 +137,40 @@ are_defaults (const LanesOptions *options)
   return g_variant_equal (given, usual);
 }
 
-LANES_SUSPENDS static GIOStream *
-open_mcp (LanesInvocation *invocation,
-          const char *lane,
-          guint max_lanes,
+typedef struct { char *lane; char *fleet; char *agent; char *base_url; guint64 max_lanes; } McpFlags;
+
+static void mcp_flags_clear (McpFlags *self) {
+  g_free (self->lane);
+  g_free (self->fleet);
+  g_free (self->agent);
+  g_free (self->base_url);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (McpFlags, mcp_flags_clear)
+
+static gboolean parse_mcp_flags (LanesInvocation *invocation, McpFlags *flags, LanesOptions *options, GError **error) {
+  /* clang-format off */
+  const GOptionEntry entries[] = {
+    { "lane", 0, 0, G_OPTION_ARG_STRING, &flags->lane, N_ ("Use this lane instead of a new one"), N_ ("LANE") },
+    { "fleet", 0, 0, G_OPTION_ARG_STRING, &flags->fleet, N_ ("Let the client run up to N lanes"), N_ ("N") },
+    { "agent", 0, 0, G_OPTION_ARG_STRING, &flags->agent, N_ ("With --fleet: who does the tasks that the client starts"), N_ ("AGENT") },
+    { "base-url", 0, 0, G_OPTION_ARG_STRING, &flags->base_url, N_ ("Where that agent’s model is served"), N_ ("URL") },
+    G_OPTION_ENTRY_NULL,
+  };
+  /* clang-format on */
+  const char *cause = NULL;
+
+  if (!lanes_invocation_parse (invocation, entries, options, error)) return FALSE;
+
+  if (flags->fleet != NULL && !g_ascii_string_to_unsigned (flags->fleet, 10, 1, MAX_FLEET, &flags->max_lanes, NULL)) cause = _ ("--fleet takes a number of lanes from 1 to 1000.");
+  else if (flags->lane != NULL && (flags->fleet != NULL || !are_defaults (options))) cause = _ ("A lane that exists keeps its own options, so --lane takes no others.");
+  else if ((flags->agent != NULL && flags->fleet == NULL) || (flags->base_url != NULL && flags->agent == NULL)) cause = _ ("--agent goes with --fleet, and --base-url with --agent.");
+  return cause == NULL || lanes_invocation_refuse (invocation, cause, error);
+}
+
+static const char *or_empty (const char *text) { return text != NULL ? text : ""; }
+
+LANES_SUSPENDS static GIOStream * open_mcp (LanesInvocation *invocation, const McpFlags *flags,
           LanesOptions *options,
           GError **error)
 {
@@ -150,15 +181,18 @@ open_mcp (LanesInvocation *invocation,
 
   if (!lanes_client_add_secrets (invocation->client, options, error))
     return NULL;
-  if (max_lanes > 0)
-    {
-      lanes_bus_fleet_call_open_mcp_fleet (fleet, max_lanes, lanes_options_to_variant (options),
+  if (flags->max_lanes > 0) {
+ g_auto (GStrv) environment = lanes_run_plan_dup_environment ();
+ g_autofree char *folder = g_get_current_dir ();
+ g_autofree char *valid_folder = g_utf8_make_valid (folder, -1);
+
+ lanes_bus_fleet_call_open_mcp_fleet (fleet, (guint) flags->max_lanes, lanes_options_to_variant (options), or_empty (flags->agent), or_empty (flags->base_url), valid_folder, (const char *const *) environment,
                                            NULL, invocation->cancellable, LANES_AWAIT);
       lanes_bus_fleet_call_open_mcp_fleet_finish (fleet, &handle, &fds, lanes_await (), error);
     }
   else
     {
-      lanes_bus_fleet_call_open_mcp (fleet, lane != NULL ? lane : "",
+      lanes_bus_fleet_call_open_mcp (fleet, or_empty (flags->lane),
                                      lanes_options_to_variant (options), NULL,
                                      invocation->cancellable, LANES_AWAIT);
       lanes_bus_fleet_call_open_mcp_finish (fleet, &handle, &fds, lanes_await (), error);
@@ -213,38 +247,12 @@ lanes_command_mcp (LanesInvocation *invocation, GError **error)
   g_autoptr (LanesOptions) options = lanes_options_new ();
   g_autoptr (LanesBusLane) lane = NULL;
   g_autoptr (GIOStream) server = NULL;
-  g_autofree char *name = NULL;
-  g_autofree char *fleet = NULL;
-  guint64 max_lanes = 0;
-  const GOptionEntry entries[] = {
-    { "fleet", 0, 0, G_OPTION_ARG_STRING, &fleet, N_ ("Let the client run up to N lanes"),
-      N_ ("N") },
-    { "lane", 0, 0, G_OPTION_ARG_STRING, &name, N_ ("Use this lane instead of a new one"),
-      N_ ("LANE") },
-    G_OPTION_ENTRY_NULL,
-  };
+  g_auto (McpFlags) flags = { 0 };
 
   lanes_invocation_release_signals (invocation);
-  if (!lanes_invocation_parse (invocation, entries, options, error))
-    return FALSE;
+  if (!parse_mcp_flags (invocation, &flags, options, error) || (flags.lane != NULL && (lane = lanes_invocation_dup_lane (invocation, flags.lane, error)) == NULL) || !lanes_invocation_connect (invocation, error)) return FALSE;
 
-  if (fleet != NULL && !g_ascii_string_to_unsigned (fleet, 10, 1, MAX_FLEET, &max_lanes, NULL))
-    return lanes_invocation_refuse (invocation,
-                                    _ ("--fleet takes a number of lanes from 1 to 1000."), error);
-  if (name != NULL)
-    {
-      if (fleet != NULL || !are_defaults (options))
-        return lanes_invocation_refuse (
-            invocation, _ ("A lane that exists keeps its own options, so --lane takes no others."),
-            error);
-      lane = lanes_invocation_dup_lane (invocation, name, error);
-      if (lane == NULL)
-        return FALSE;
-    }
-  if (!lanes_invocation_connect (invocation, error))
-    return FALSE;
-
-  server = open_mcp (invocation, name, (guint) max_lanes, options, error);
+  server = open_mcp (invocation, &flags, options, error);
   if (server == NULL)
     return FALSE;
 

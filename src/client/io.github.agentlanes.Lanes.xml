@@ -37,11 +37,16 @@
       <arg name="options" type="a(ss)" direction="in"/>
       <arg name="socket" type="h" direction="out"/>
     </method>
-    <!-- The same for a client that may make up to "max_lanes" lanes with these options. -->
+    <!-- The same for a client that may make up to "max_lanes" lanes with these options. With an
+         "agent" it may also give them tasks, which start in "folder" with "environment". -->
     <method name="OpenMcpFleet">
       <annotation name="org.gtk.GDBus.C.UnixFD" value="true"/>
       <arg name="max_lanes" type="u" direction="in"/>
       <arg name="options" type="a(ss)" direction="in"/>
+      <arg name="agent" type="s" direction="in"/>
+      <arg name="base_url" type="s" direction="in"/>
+      <arg name="folder" type="s" direction="in"/>
+      <arg name="environment" type="as" direction="in"/>
       <arg name="socket" type="h" direction="out"/>
     </method>
     <!-- Events as JSON objects, oldest first, also of a lane that is gone. A negative "after"

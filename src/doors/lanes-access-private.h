@@ -11,6 +11,7 @@ struct _LanesAccess
   LanesOptions *options;
   guint max_lanes;
   char *client_name;
+  LanesWorkers workers; /* zeroed if the client may start no tasks */
   GPtrArray *sessions; /* one for each lane */
   LanesLock making;
   GCancellable *closed;
@@ -19,6 +20,9 @@ struct _LanesAccess
 /* Makes a lane called @name, which may be NULL, and returns its session. Hold the `making` lock. */
 LANES_SUSPENDS LanesSession *
 lanes_access_add_lane (LanesAccess *self, const char *name, GError **error);
+
+/* The same, with one of the workers set to do @text there. The lane stays when the task ends. */
+LANES_SUSPENDS LanesSession *lanes_access_add_task (LanesAccess *self, const char *name, const char *text, GError **error);
 
 /* Among the client's own lanes only. */
 LanesSession *lanes_access_find_session (LanesAccess *self, const char *lane_name, GError **error);

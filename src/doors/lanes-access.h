@@ -5,6 +5,7 @@
 #pragma once
 
 #include "lanes-fleet.h"
+#include "lanes-runs.h"
 #include "lanes-session.h"
 
 #define LANES_TYPE_ACCESS (lanes_access_get_type ())
@@ -18,6 +19,13 @@ LANES_SUSPENDS LanesAccess *lanes_access_new_for_client (LanesFleet *fleet,
                                                          const LanesOptions *options,
                                                          guint max_lanes,
                                                          GError **error);
+
+/* Who does the tasks that a client with the fleet tools starts. */
+typedef struct { LanesRuns *runs; char *agent; char *base_url; /* may be NULL */
+ char *folder; GStrv environment; } LanesWorkers;
+
+/* Copies @workers. */
+void lanes_access_set_workers (LanesAccess *self, const LanesWorkers *workers);
 
 /* What the person sees as the agent of the lanes that it makes. */
 void lanes_access_set_client_name (LanesAccess *self, const char *name);

@@ -51,7 +51,7 @@ export async function actOverMcp(client, name, args = {}) {
 
   // On a busy machine, even a call that waits for no person can take long enough to get an id.
   const pending = pendingId(textOf(result));
-  return pending ? actOverMcp(client, 'wait', { pending }) : result;
+  return pending ? actOverMcp(client, 'wait', { pending, lane: args.lane }) : result;
 }
 
 /** @param {string} word */
