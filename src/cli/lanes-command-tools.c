@@ -137,9 +137,18 @@ are_defaults (const LanesOptions *options)
   return g_variant_equal (given, usual);
 }
 
-typedef struct { char *lane; char *fleet; char *agent; char *base_url; guint64 max_lanes; } McpFlags;
+typedef struct
+{
+  char *lane;
+  char *fleet;
+  char *agent;
+  char *base_url;
+  guint64 max_lanes;
+} McpFlags;
 
-static void mcp_flags_clear (McpFlags *self) {
+static void
+mcp_flags_clear (McpFlags *self)
+{
   g_free (self->lane);
   g_free (self->fleet);
   g_free (self->agent);
@@ -148,7 +157,12 @@ static void mcp_flags_clear (McpFlags *self) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (McpFlags, mcp_flags_clear)
 
-static gboolean parse_mcp_flags (LanesInvocation *invocation, McpFlags *flags, LanesOptions *options, GError **error) {
+static gboolean
+parse_mcp_flags (LanesInvocation *invocation,
+                 McpFlags *flags,
+                 LanesOptions *options,
+                 GError **error)
+{
   /* clang-format off */
   const GOptionEntry entries[] = {
     { "lane", 0, 0, G_OPTION_ARG_STRING, &flags->lane, N_ ("Use this lane instead of a new one"), N_ ("LANE") },
@@ -160,19 +174,28 @@ static gboolean parse_mcp_flags (LanesInvocation *invocation, McpFlags *flags, L
   /* clang-format on */
   const char *cause = NULL;
 
-  if (!lanes_invocation_parse (invocation, entries, options, error)) return FALSE;
+  if (!lanes_invocation_parse (invocation, entries, options, error))
+    return FALSE;
 
-  if (flags->fleet != NULL && !g_ascii_string_to_unsigned (flags->fleet, 10, 1, MAX_FLEET, &flags->max_lanes, NULL)) cause = _ ("--fleet takes a number of lanes from 1 to 1000.");
-  else if (flags->lane != NULL && (flags->fleet != NULL || !are_defaults (options))) cause = _ ("A lane that exists keeps its own options, so --lane takes no others.");
-  else if ((flags->agent != NULL && flags->fleet == NULL) || (flags->base_url != NULL && flags->agent == NULL)) cause = _ ("--agent goes with --fleet, and --base-url with --agent.");
+  if (flags->fleet != NULL &&
+      !g_ascii_string_to_unsigned (flags->fleet, 10, 1, MAX_FLEET, &flags->max_lanes, NULL))
+    cause = _ ("--fleet takes a number of lanes from 1 to 1000.");
+  else if (flags->lane != NULL && (flags->fleet != NULL || !are_defaults (options)))
+    cause = _ ("A lane that exists keeps its own options, so --lane takes no others.");
+  else if ((flags->agent != NULL && flags->fleet == NULL) ||
+           (flags->base_url != NULL && flags->agent == NULL))
+    cause = _ ("--agent goes with --fleet, and --base-url with --agent.");
   return cause == NULL || lanes_invocation_refuse (invocation, cause, error);
 }
 
-static const char *or_empty (const char *text) { return text != NULL ? text : ""; }
+static const char *
+or_empty (const char *text)
+{
+  return text != NULL ? text : "";
+}
 
-LANES_SUSPENDS static GIOStream * open_mcp (LanesInvocation *invocation, const McpFlags *flags,
-          LanesOptions *options,
-          GError **error)
+LANES_SUSPENDS static GIOStream *
+open_mcp (LanesInvocation *invocation, const McpFlags *flags, LanesOptions *options, GError **error)
 {
   LanesBusFleet *fleet = lanes_client_get_fleet (invocation->client);
   g_autoptr (GUnixFDList) fds = NULL;
@@ -181,13 +204,16 @@ LANES_SUSPENDS static GIOStream * open_mcp (LanesInvocation *invocation, const M
 
   if (!lanes_client_add_secrets (invocation->client, options, error))
     return NULL;
-  if (flags->max_lanes > 0) {
- g_auto (GStrv) environment = lanes_run_plan_dup_environment ();
- g_autofree char *folder = g_get_current_dir ();
- g_autofree char *valid_folder = g_utf8_make_valid (folder, -1);
+  if (flags->max_lanes > 0)
+    {
+      g_auto (GStrv) environment = lanes_run_plan_dup_environment ();
+      g_autofree char *folder = g_get_current_dir ();
+      g_autofree char *valid_folder = g_utf8_make_valid (folder, -1);
 
- lanes_bus_fleet_call_open_mcp_fleet (fleet, (guint) flags->max_lanes, lanes_options_to_variant (options), or_empty (flags->agent), or_empty (flags->base_url), valid_folder, (const char *const *) environment,
-                                           NULL, invocation->cancellable, LANES_AWAIT);
+      lanes_bus_fleet_call_open_mcp_fleet (
+          fleet, (guint) flags->max_lanes, lanes_options_to_variant (options),
+          or_empty (flags->agent), or_empty (flags->base_url), valid_folder,
+          (const char *const *) environment, NULL, invocation->cancellable, LANES_AWAIT);
       lanes_bus_fleet_call_open_mcp_fleet_finish (fleet, &handle, &fds, lanes_await (), error);
     }
   else
@@ -250,7 +276,11 @@ lanes_command_mcp (LanesInvocation *invocation, GError **error)
   g_auto (McpFlags) flags = { 0 };
 
   lanes_invocation_release_signals (invocation);
-  if (!parse_mcp_flags (invocation, &flags, options, error) || (flags.lane != NULL && (lane = lanes_invocation_dup_lane (invocation, flags.lane, error)) == NULL) || !lanes_invocation_connect (invocation, error)) return FALSE;
+  if (!parse_mcp_flags (invocation, &flags, options, error) ||
+      (flags.lane != NULL &&
+       (lane = lanes_invocation_dup_lane (invocation, flags.lane, error)) == NULL) ||
+      !lanes_invocation_connect (invocation, error))
+    return FALSE;
 
   server = open_mcp (invocation, &flags, options, error);
   if (server == NULL)

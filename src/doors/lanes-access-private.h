@@ -12,7 +12,7 @@ struct _LanesAccess
   guint max_lanes;
   char *client_name;
   LanesWorkers workers; /* zeroed if the client may start no tasks */
-  GPtrArray *sessions; /* one for each lane */
+  GPtrArray *sessions;  /* one for each lane */
   LanesLock making;
   GCancellable *closed;
 };
@@ -22,7 +22,8 @@ LANES_SUSPENDS LanesSession *
 lanes_access_add_lane (LanesAccess *self, const char *name, GError **error);
 
 /* The same, with one of the workers set to do @text there. The lane stays when the task ends. */
-LANES_SUSPENDS LanesSession *lanes_access_add_task (LanesAccess *self, const char *name, const char *text, GError **error);
+LANES_SUSPENDS LanesSession *
+lanes_access_add_task (LanesAccess *self, const char *name, const char *text, GError **error);
 
 /* Among the client's own lanes only. */
 LanesSession *lanes_access_find_session (LanesAccess *self, const char *lane_name, GError **error);

@@ -25,7 +25,8 @@ lanes_access_finalize (GObject *object)
   g_free (self->workers.base_url);
   g_free (self->workers.folder);
   g_strfreev (self->workers.environment);
-  g_free (self->client_name); g_ptr_array_unref (self->sessions);
+  g_free (self->client_name);
+  g_ptr_array_unref (self->sessions);
   g_object_unref (self->closed);
   G_OBJECT_CLASS (lanes_access_parent_class)->finalize (object);
 }
@@ -97,11 +98,17 @@ lanes_access_add_lane (LanesAccess *self, const char *name, GError **error)
   return session;
 }
 
-void lanes_access_set_workers (LanesAccess *self, const LanesWorkers *workers) {
-  self->workers = (LanesWorkers){ g_object_ref (workers->runs), g_strdup (workers->agent), g_strdup (workers->base_url), g_strdup (workers->folder), g_strdupv (workers->environment) };
+void
+lanes_access_set_workers (LanesAccess *self, const LanesWorkers *workers)
+{
+  self->workers = (LanesWorkers){ g_object_ref (workers->runs), g_strdup (workers->agent),
+                                  g_strdup (workers->base_url), g_strdup (workers->folder),
+                                  g_strdupv (workers->environment) };
 }
 
-static LanesRunPlan *plan_task (LanesAccess *self, const char *text) {
+static LanesRunPlan *
+plan_task (LanesAccess *self, const char *text)
+{
   LanesRunPlan *plan = lanes_run_plan_new ();
 
   lanes_options_free (plan->options);
@@ -119,35 +126,48 @@ static LanesRunPlan *plan_task (LanesAccess *self, const char *text) {
   return plan;
 }
 
-static LANES_SUSPENDS LanesLane *wait_for_lane (LanesTask *task, GError **error) {
+static LANES_SUSPENDS LanesLane *
+wait_for_lane (LanesTask *task, GError **error)
+{
   LanesCondition changed = { 0 };
-  gulong handler = g_signal_connect_swapped (task, "changed", G_CALLBACK (lanes_condition_broadcast), &changed);
+  gulong handler =
+      g_signal_connect_swapped (task, "changed", G_CALLBACK (lanes_condition_broadcast), &changed);
 
-  while (lanes_task_get_lane (task) == NULL && !lanes_task_has_ended (task)) lanes_condition_wait (&changed, NULL, NULL);
+  while (lanes_task_get_lane (task) == NULL && !lanes_task_has_ended (task))
+    lanes_condition_wait (&changed, NULL, NULL);
   g_signal_handler_disconnect (task, handler);
 
-  if (lanes_task_get_lane (task) == NULL) lanes_fail (error, LANES_ERROR_FAILED, "%s", lanes_task_get_status (task)->answer);
+  if (lanes_task_get_lane (task) == NULL)
+    lanes_fail (error, LANES_ERROR_FAILED, "%s", lanes_task_get_status (task)->answer);
   return lanes_task_get_lane (task);
 }
 
-LanesSession *lanes_access_add_task (LanesAccess *self, const char *name, const char *text, GError **error) {
+LanesSession *
+lanes_access_add_task (LanesAccess *self, const char *name, const char *text, GError **error)
+{
   g_autoptr (LanesRunPlan) plan = plan_task (self, text);
   g_autoptr (LanesRun) run = NULL;
   LanesLane *lane;
 
-  if (self->workers.agent == NULL) {
-    lanes_fail (error, LANES_ERROR_UNAVAILABLE, _("The person has named no agent for tasks; that takes “lanes mcp --fleet N --agent AGENT”. Leave “task” out, and drive the lane yourself."));
-    return NULL;
-  }
+  if (self->workers.agent == NULL)
+    {
+      lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                  _ ("The person has named no agent for tasks; that takes “lanes mcp --fleet N "
+                     "--agent AGENT”. Leave “task” out, and drive the lane yourself."));
+      return NULL;
+    }
   if ((name != NULL && !lanes_options_set (plan->options, "name", name, error)) ||
-      (run = lanes_runs_start (self->workers.runs, g_steal_pointer (&plan), LANES_RUN_STORED, self->workers.environment, error)) == NULL ||
-      (lane = wait_for_lane (lanes_run_get_tasks (run)->pdata[0], error)) == NULL) return NULL;
+      (run = lanes_runs_start (self->workers.runs, g_steal_pointer (&plan), LANES_RUN_STORED,
+                               self->workers.environment, error)) == NULL ||
+      (lane = wait_for_lane (lanes_run_get_tasks (run)->pdata[0], error)) == NULL)
+    return NULL;
 
   g_ptr_array_add (self->sessions, lanes_session_new (lane));
   return self->sessions->pdata[self->sessions->len - 1];
 }
 
-LanesSession * lanes_access_find_session (LanesAccess *self, const char *lane_name, GError **error)
+LanesSession *
+lanes_access_find_session (LanesAccess *self, const char *lane_name, GError **error)
 {
   for (guint i = 0; i < self->sessions->len; i++)
     if (g_strcmp0 (lanes_lane_get_name (lanes_session_get_lane (self->sessions->pdata[i])),

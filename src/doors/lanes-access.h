@@ -21,8 +21,14 @@ LANES_SUSPENDS LanesAccess *lanes_access_new_for_client (LanesFleet *fleet,
                                                          GError **error);
 
 /* Who does the tasks that a client with the fleet tools starts. */
-typedef struct { LanesRuns *runs; char *agent; char *base_url; /* may be NULL */
- char *folder; GStrv environment; } LanesWorkers;
+typedef struct
+{
+  LanesRuns *runs;
+  char *agent;
+  char *base_url; /* may be NULL */
+  char *folder;
+  GStrv environment;
+} LanesWorkers;
 
 /* Copies @workers. */
 void lanes_access_set_workers (LanesAccess *self, const LanesWorkers *workers);

@@ -82,25 +82,53 @@ reply_with_mcp (GDBusMethodInvocation *invocation, LanesAccess *access, GError *
                                                            fds);
 }
 
-static LANES_SUSPENDS LanesAccess *new_client_access (LanesOwnerDoor *door, GVariant *variant, guint max_lanes, GError **error) {
+static LANES_SUSPENDS LanesAccess *
+new_client_access (LanesOwnerDoor *door, GVariant *variant, guint max_lanes, GError **error)
+{
   g_autoptr (LanesOptions) options = lanes_options_new_from_variant (variant, error);
 
-  return options != NULL ? lanes_access_new_for_client (fleet_of (door), options, max_lanes, error) : NULL;
+  return options != NULL ? lanes_access_new_for_client (fleet_of (door), options, max_lanes, error)
+                         : NULL;
 }
 
-static LANES_SUSPENDS void open_mcp_fleet (LanesBusFleet *bus, GDBusMethodInvocation *invocation, GUnixFDList *fds, guint max_lanes, GVariant *variant, const char *agent, const char *base_url, const char *folder, GStrv environment, GError **error, LanesOwnerDoor *door) {
+static LANES_SUSPENDS void
+open_mcp_fleet (LanesBusFleet *bus,
+                GDBusMethodInvocation *invocation,
+                GUnixFDList *fds,
+                guint max_lanes,
+                GVariant *variant,
+                const char *agent,
+                const char *base_url,
+                const char *folder,
+                GStrv environment,
+                GError **error,
+                LanesOwnerDoor *door)
+{
   LanesAccess *access = new_client_access (door, variant, MAX (max_lanes, 1), error);
-  LanesWorkers workers = { lanes_owner_door_get_runs (door), (char *) agent, *base_url != '\0' ? (char *) base_url : NULL, (char *) folder, environment };
+  LanesWorkers workers = { lanes_owner_door_get_runs (door), (char *) agent,
+                           *base_url != '\0' ? (char *) base_url : NULL, (char *) folder,
+                           environment };
 
-  if (access != NULL && *agent != '\0') lanes_access_set_workers (access, &workers);
+  if (access != NULL && *agent != '\0')
+    lanes_access_set_workers (access, &workers);
   reply_with_mcp (invocation, access, error);
 }
 
-static LANES_SUSPENDS void open_mcp (LanesBusFleet *bus, GDBusMethodInvocation *invocation, GUnixFDList *fds, const char *name, GVariant *variant, GError **error, LanesOwnerDoor *door) {
+static LANES_SUSPENDS void
+open_mcp (LanesBusFleet *bus,
+          GDBusMethodInvocation *invocation,
+          GUnixFDList *fds,
+          const char *name,
+          GVariant *variant,
+          GError **error,
+          LanesOwnerDoor *door)
+{
   LanesLane *lane;
 
-  if (*name == '\0') reply_with_mcp (invocation, new_client_access (door, variant, 0, error), error);
-  else if ((lane = lanes_fleet_find (fleet_of (door), name, error)) != NULL) reply_with_mcp (invocation, lanes_access_new_for_lane (lane), error);
+  if (*name == '\0')
+    reply_with_mcp (invocation, new_client_access (door, variant, 0, error), error);
+  else if ((lane = lanes_fleet_find (fleet_of (door), name, error)) != NULL)
+    reply_with_mcp (invocation, lanes_access_new_for_lane (lane), error);
 }
 
 static LANES_SUSPENDS void

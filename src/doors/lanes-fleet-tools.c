@@ -15,15 +15,19 @@ const LanesParameter lanes_lane_parameter[] = {
 static const LanesParameter new_parameters[] = {
   { "name", LANES_VALUE_TEXT, LANES_OPTIONAL,
     "A short name that tells the person what the lane is for.", .max = 40 },
-  { "task", LANES_VALUE_TEXT, LANES_OPTIONAL, "Have the agent that the person chose do this in the lane. list_lanes gives its outcome and result.", .max = 16000 },
+  { "task", LANES_VALUE_TEXT, LANES_OPTIONAL,
+    "Have the agent that the person chose do this in the lane. list_lanes gives its outcome and "
+    "result.",
+    .max = 16000 },
   { NULL },
 };
 
 static const LanesParameter no_parameters[] = { { NULL } };
 
 static void
-describe_lane (LanesAccess *access, LanesSession *session, JsonObject *object) {
- LanesTask *task = NULL;
+describe_lane (LanesAccess *access, LanesSession *session, JsonObject *object)
+{
+  LanesTask *task = NULL;
   LanesLane *lane = lanes_session_get_lane (session);
   const LanesLaneStatus *status = lanes_lane_get_status (lane);
 
@@ -33,10 +37,15 @@ describe_lane (LanesAccess *access, LanesSession *session, JsonObject *object) {
   lanes_json_set_text (object, "control",
                        lanes_enum_to_nick (LANES_TYPE_CONTROL, (int) status->state.control));
   lanes_json_set_text (object, "reason", status->reason);
-  
-  if (access->workers.runs == NULL || lanes_runs_find_lane (access->workers.runs, lanes_lane_get_name (lane), &task) == NULL || lanes_task_get_lane (task) != lane) return;
+
+  if (access->workers.runs == NULL ||
+      lanes_runs_find_lane (access->workers.runs, lanes_lane_get_name (lane), &task) == NULL ||
+      lanes_task_get_lane (task) != lane)
+    return;
   lanes_json_set_text (object, "task", status->task);
-  lanes_json_set_text (object, "outcome", lanes_enum_to_nick (LANES_TYPE_TASK_STATE, (int) lanes_task_get_status (task)->state));
+  lanes_json_set_text (
+      object, "outcome",
+      lanes_enum_to_nick (LANES_TYPE_TASK_STATE, (int) lanes_task_get_status (task)->state));
   lanes_json_set_text (object, "result", lanes_task_get_status (task)->answer);
 }
 
@@ -46,19 +55,21 @@ new_lane (LanesAccess *access, JsonObject *arguments, LanesResult *result, GErro
   g_autoptr (LanesLock) making = lanes_lock_acquire (&access->making, access->closed, error);
   g_autoptr (JsonObject) object = json_object_new ();
   const char *name = lanes_json_get_string (arguments, "name", NULL);
- const char *task = lanes_json_get_string (arguments, "task", NULL);
- LanesSession *session;
+  const char *task = lanes_json_get_string (arguments, "task", NULL);
+  LanesSession *session;
 
- if (making == NULL)
+  if (making == NULL)
     return FALSE;
   if (access->sessions->len >= access->max_lanes)
     return lanes_fail (
         error, LANES_ERROR_DENIED,
         _ ("You have as many lanes as the person allows, which is %u. End one with end_lane."),
         access->max_lanes);
-  
-session = task != NULL ? lanes_access_add_task (access, name, task, error) : lanes_access_add_lane (access, name, error);
- if (session == NULL) return FALSE;
+
+  session = task != NULL ? lanes_access_add_task (access, name, task, error)
+                         : lanes_access_add_lane (access, name, error);
+  if (session == NULL)
+    return FALSE;
 
   describe_lane (access, session, object);
   g_ptr_array_add (result->texts, lanes_json_print_object (object));
