@@ -310,6 +310,49 @@
     </method>
   </interface>
 
+  <!-- On a lane. A path in the lane is from its home; one on the host is absolute. "exclude"
+       holds patterns of names or paths. A lane that is paused is an error. -->
+  <interface name="io.github.agentlanes.Lanes.Files">
+    <!-- An empty lane_path is the source's name. "left_out" holds paths and reasons. -->
+    <method name="CopyIn">
+      <arg name="host_path" type="s" direction="in"/>
+      <arg name="lane_path" type="s" direction="in"/>
+      <arg name="exclude" type="as" direction="in"/>
+      <arg name="include_secrets" type="b" direction="in"/>
+      <arg name="overwrite" type="b" direction="in"/>
+      <arg name="lane_root" type="s" direction="out"/>
+      <arg name="files" type="u" direction="out"/>
+      <arg name="bytes" type="t" direction="out"/>
+      <arg name="left_out" type="a(ss)" direction="out"/>
+    </method>
+    <!-- For each copy that went in, its path in the lane and on the host. -->
+    <method name="ListCopies">
+      <arg name="copies" type="a(ss)" direction="out"/>
+    </method>
+    <!-- What copying out would do. A change has "change" (added, modified, deleted or skipped),
+         "path", "host_path", "kind" (file, folder, link, other or absent), "size" (t), "conflict"
+         (b) and "token", and perhaps "runs_on_host", "skipped" (each a reason in words), "target"
+         and "patch" (the hunks of a unified diff). Its texts are the lane's. -->
+    <method name="Review">
+      <arg name="lane_path" type="s" direction="in"/>
+      <arg name="host_path" type="s" direction="in"/>
+      <arg name="exclude" type="as" direction="in"/>
+      <arg name="patches" type="b" direction="in"/>
+      <arg name="changes" type="aa{sv}" direction="out"/>
+    </method>
+    <!-- Makes the changes that have these tokens, or none if one is no longer as reviewed. -->
+    <method name="CopyOut">
+      <arg name="lane_path" type="s" direction="in"/>
+      <arg name="host_path" type="s" direction="in"/>
+      <arg name="exclude" type="as" direction="in"/>
+      <arg name="tokens" type="as" direction="in"/>
+    </method>
+    <!-- Tests the lane's walls. The findings are as those of Diagnose. -->
+    <method name="Verify">
+      <arg name="findings" type="a(ssss)" direction="out"/>
+    </method>
+  </interface>
+
   <!-- Exists while it is pending. Its texts may hold words of a page or a model. -->
   <interface name="io.github.agentlanes.Lanes.Approval">
     <property name="Id" type="s" access="read"/>

@@ -8,11 +8,11 @@
 
 #include <glib/gi18n.h>
 
-static GStrv
-get_strings (JsonObject *object, const char *name)
+GStrv
+lanes_request_dup_strings (LanesRequest *self, const char *name)
 {
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  JsonArray *array = lanes_json_get_array (object, name);
+  JsonArray *array = lanes_json_get_array (self->arguments, name);
 
   for (guint i = 0; array && i < json_array_get_length (array); i++)
     if (lanes_json_holds_string (json_array_get_element (array, i)))
@@ -41,7 +41,7 @@ set_up (LanesRequest *self, GError **error)
 
   lanes_ports_set_host_ports (self->ports, host_ports);
   g_strfreev (environment->extra_variables);
-  environment->extra_variables = get_strings (self->arguments, "environment");
+  environment->extra_variables = lanes_request_dup_strings (self, "environment");
 
   if (!lanes_enum_parse (LANES_TYPE_KIND, lanes_json_get_string (self->arguments, "kind", ""),
                          &kind, error) ||
@@ -113,14 +113,23 @@ static const struct
   const char *name;
   gboolean (*handle) (LanesRequest *request, GError **error);
 } handlers[] = {
+  { "catch-up", lanes_request_catch_up },
   { "events", send_events },
   { "flush-home", lanes_request_flush_home },
-  { "pack-home", lanes_request_pack_home },
+  { "get-tree", lanes_request_get_tree },
+  { "inspect", lanes_request_inspect },
+  { "list-folder", lanes_request_list_folder },
   { "navigate", lanes_request_navigate },
+  { "pack-home", lanes_request_pack_home },
+  { "put-tree", lanes_request_put_tree },
+  { "read-file", lanes_request_read_file },
+  { "resolve-path", lanes_request_resolve_path },
   { "run", lanes_request_run },
+  { "scan-tree", lanes_request_scan_tree },
   { "set-up", set_up },
   { "type", lanes_request_type },
   { "vnc", open_vnc },
+  { "write-file", lanes_request_write_file },
 };
 
 gboolean

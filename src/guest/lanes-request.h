@@ -26,6 +26,23 @@ void lanes_request_serve (LanesChannel *channel, LanesDesktop *desktop, LanesPor
 /* Sends the reply now, for a handler that goes on to use the channel. */
 LANES_SUSPENDS gboolean lanes_request_reply (LanesRequest *self, GError **error);
 
+/* The same, followed by a list of LanesEntry. */
+LANES_SUSPENDS gboolean lanes_request_reply_with_entries (LanesRequest *self, GPtrArray *entries, GError **error);
+
+GStrv lanes_request_dup_strings (LanesRequest *self, const char *name);
+
+/* The argument "path", from the home folder, absolute and free of links. */
+char *lanes_request_dup_path (LanesRequest *request);
+
+LANES_SUSPENDS gboolean lanes_request_catch_up (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_get_tree (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_inspect (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_list_folder (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_put_tree (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_read_file (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_resolve_path (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_scan_tree (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_write_file (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_flush_home (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_pack_home (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_navigate (LanesRequest *request, GError **error);

@@ -30,6 +30,7 @@ typedef struct
   char *id;
   char *session;
   char *parent_session;
+  gboolean shows_dialog;
 } Target;
 
 static const char *const type_names[] = { "tab", "page", "iframe" };
@@ -136,6 +137,23 @@ on_detached (LanesTabs *self, const char *method, const char *session, JsonObjec
     }
 }
 
+static void
+on_dialog (LanesTabs *self, const char *method, const char *session, JsonObject *params)
+{
+  Target *page = find_session (self, session);
+
+  if (page)
+    page->shows_dialog = g_str_has_suffix (method, "Opening");
+}
+
+gboolean
+lanes_tabs_shows_dialog (LanesTabs *self, const char *session)
+{
+  Target *page = find_session (self, session);
+
+  return page && page->shows_dialog;
+}
+
 LanesTabs *
 lanes_tabs_new (LanesDevtools *devtools)
 {
@@ -146,6 +164,8 @@ lanes_tabs_new (LanesDevtools *devtools)
                            self, G_CONNECT_SWAPPED);
   g_signal_connect_object (devtools, "event::Target.detachedFromTarget", G_CALLBACK (on_detached),
                            self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (devtools, "event::Page.javascriptDialogOpening", G_CALLBACK (on_dialog), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (devtools, "event::Page.javascriptDialogClosed", G_CALLBACK (on_dialog), self, G_CONNECT_SWAPPED);
   attach_to_children (self, NULL, TARGET_TAB);
   return self;
 }

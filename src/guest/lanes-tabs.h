@@ -11,6 +11,9 @@ G_DECLARE_FINAL_TYPE (LanesTabs, lanes_tabs, LANES, TABS, GObject)
 LanesTabs *lanes_tabs_new (LanesDevtools *devtools);
 LanesDevtools *lanes_tabs_get_devtools (LanesTabs *self);
 
+/* Whether the page is stopped by alert(), confirm() or the like. */
+gboolean lanes_tabs_shows_dialog (LanesTabs *self, const char *session);
+
 /* The session of the page that @window shows, or for NULL of the newest active tab. Waits for the
  * browser to have a page. */
 LANES_SUSPENDS char *lanes_tabs_find_page (LanesTabs *self,

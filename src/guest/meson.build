@@ -1,4 +1,4 @@
-guest_deps = [wire_dep, dependency('gio-unix-2.0'), dependency('xcb'), dependency('xcb-xtest')]
+guest_deps = [wire_dep, tree_dep, dependency('gio-unix-2.0'), dependency('xcb'), dependency('xcb-xtest')]
 
 guest_resources = gnome.compile_resources('lanes-guest-resources', 'guest.gresource.xml',
   c_name: 'lanes_guest',
@@ -6,12 +6,15 @@ guest_resources = gnome.compile_resources('lanes-guest-resources', 'guest.gresou
 
 guest_lib = static_library('guest',
   'lanes-browser.c',
+  'lanes-catch-up.c',
   'lanes-child.c',
   'lanes-command.c',
   'lanes-desktop.c',
   'lanes-devtools.c',
   'lanes-environment.c',
   'lanes-home.c',
+  'lanes-files.c',
+  'lanes-inspect.c',
   'lanes-keymap.c',
   'lanes-navigate.c',
   'lanes-ports.c',
@@ -19,6 +22,7 @@ guest_lib = static_library('guest',
   'lanes-resident.c',
   'lanes-socket.c',
   'lanes-tabs.c',
+  'lanes-trees.c',
   'lanes-typing.c',
   'lanes-x11.c',
   dependencies: guest_deps,
