@@ -107,12 +107,18 @@ note_fetch (LanesDownloads *self, char **words)
     }
 }
 
+gboolean
+lanes_downloads_check_path (LanesDownloads *self, const char *path)
+{
+  return strstr (path, "Downloads/") || g_str_equal (last_step (path), "Downloads") || knows (&self->saved, path);
+}
+
 static gboolean
 check_simple_command (LanesDownloads *self, const char *command)
 {
   g_auto (GStrv) words = split_words (command);
   const char *program = words[0] ? last_step (words[0]) : "";
-  gboolean runs_arguments = g_regex_match_simple (runner, program, G_REGEX_RAW, 0);
+  gboolean runs_arguments = self->fetched.length > 0 && g_regex_match_simple (runner, program, G_REGEX_RAW, 0);
 
   if (g_str_equal (program, "ls"))
     return FALSE;
@@ -125,8 +131,7 @@ check_simple_command (LanesDownloads *self, const char *command)
     {
       gboolean is_run = word == words ? strchr (*word, '/') != NULL : runs_arguments;
 
-      if (strstr (*word, "Downloads/") || g_str_equal (last_step (*word), "Downloads") ||
-          knows (&self->saved, *word) || (is_run && knows (&self->fetched, *word)))
+      if (lanes_downloads_check_path (self, *word) || (is_run && knows (&self->fetched, *word)))
         return TRUE;
     }
   return FALSE;

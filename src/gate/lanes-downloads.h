@@ -16,6 +16,9 @@ void lanes_downloads_note_response (LanesDownloads *self,
                                     const LanesRequest *request,
                                     const LanesPairs *headers);
 
+/* Whether @path names one of the browser's downloads. */
+gboolean lanes_downloads_check_path (LanesDownloads *self, const char *path);
+
 /* Whether @command names one of the browser's downloads, or runs what curl or wget fetched. It
  * also remembers what @command fetches. */
 gboolean lanes_downloads_check_command (LanesDownloads *self, const char *command);

@@ -197,27 +197,21 @@ refuse_action (LanesGate *self, const char *rule, GError **error)
   return lanes_fail (error, LANES_ERROR_DENIED, _ ("The lane’s policy denies this (%s)."), rule);
 }
 
-gboolean
-lanes_gate_check_command (LanesGate *self,
-                          const char *command,
-                          GCancellable *cancellable,
-                          GError **error)
+/* @card has a summary and a detail. @download_summary is NULL unless a download is used. */
+static LANES_SUSPENDS gboolean
+check_shell (LanesGate *self, LanesCard card, const char *download_summary, GCancellable *cancellable, GError **error)
 {
-  gboolean uses_download = lanes_downloads_check_command (self->downloads, command);
   LanesDecision decision = lanes_decide_classes (
       self->policy, LANES_CLASS_BIT (LANES_CLASS_SHELL) |
-                        (uses_download ? LANES_CLASS_BIT (LANES_CLASS_RUN_DOWNLOAD) : 0));
+                        (download_summary ? LANES_CLASS_BIT (LANES_CLASS_RUN_DOWNLOAD) : 0));
   g_autofree char *rule = lanes_decision_explain (&decision, self->policy);
   gboolean is_plain = decision.action_class == LANES_CLASS_SHELL;
   g_autoptr (LanesApproval) approval = NULL;
-  LanesCard card = {
-    .action_class = decision.action_class,
-    .summary = is_plain ? _ ("Run a command in the lane.")
-                        : _ ("Run a command that uses a downloaded file."),
-    .detail = command,
-    .rule = rule,
-    .widest_scope = is_plain ? lanes_gate_get_widest_scope (self) : LANES_SCOPE_ONCE,
-  };
+
+  card.action_class = decision.action_class;
+  card.summary = is_plain ? card.summary : download_summary;
+  card.rule = rule;
+  card.widest_scope = is_plain ? lanes_gate_get_widest_scope (self) : LANES_SCOPE_ONCE;
 
   if (decision.verdict == LANES_VERDICT_DENY)
     return refuse_action (self, rule, error);
@@ -226,6 +220,29 @@ lanes_gate_check_command (LanesGate *self,
     return TRUE;
   approval = lanes_gate_new_approval (self, &card);
   return lanes_gate_put (self, approval, "shell", cancellable, error);
+}
+
+gboolean
+lanes_gate_check_command (LanesGate *self, const char *command, GCancellable *cancellable, GError **error)
+{
+  gboolean uses_download = lanes_downloads_check_command (self->downloads, command);
+
+  return check_shell (self, (LanesCard){ .summary = _("Run a command in the lane."), .detail = command },
+                      uses_download ? _("Run a command that uses a downloaded file.") : NULL, cancellable, error);
+}
+
+gboolean
+lanes_gate_check_file (LanesGate *self, const char *path, const char *content, GCancellable *cancellable, GError **error)
+{
+  gboolean is_download = lanes_downloads_check_path (self->downloads, path);
+  g_autofree char *detail = g_strjoin ("\n\n", path, content, NULL);
+
+  if (content == NULL)
+    return check_shell (self, (LanesCard){ .summary = _("Read a file in the lane."), .detail = detail },
+                        is_download ? _("Read a downloaded file, which the agent could then copy and run.") : NULL, cancellable, error);
+
+  return check_shell (self, (LanesCard){ .summary = _("Write a file in the lane."), .detail = detail },
+                      is_download || lanes_downloads_check_command (self->downloads, content) ? _("Write a file that is or uses a downloaded file.") : NULL, cancellable, error);
 }
 
 static LanesRequest *

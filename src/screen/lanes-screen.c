@@ -312,6 +312,7 @@ typedef struct
 {
   LanesMotion *motion;
   gint64 moved_at;
+  gboolean is_still;
 } Watch;
 
 static gint64
@@ -329,7 +330,7 @@ on_watched_update (Watch *watch, const LanesRect *rects, guint n_rects)
 
 static LANES_SUSPENDS gboolean
 wait_for_quiet (LanesScreen *self,
-                const Watch *watch,
+                Watch *watch,
                 guint quiet_ms,
                 gint64 limit,
                 GCancellable *cancellable,
@@ -350,7 +351,8 @@ wait_for_quiet (LanesScreen *self,
       /* Silence may only mean that the server is behind. */
       if (!lanes_screen_refresh (self, cancellable, error))
         return FALSE;
-      if (watch->moved_at == moved_at || now_ms () >= limit)
+      watch->is_still = watch->moved_at == moved_at && now_ms () >= moved_at + quiet_ms;
+      if (watch->is_still || now_ms () >= limit)
         return TRUE;
     }
 }
@@ -358,7 +360,7 @@ wait_for_quiet (LanesScreen *self,
 gboolean
 lanes_screen_wait_until_still (LanesScreen *self,
                                guint quiet_ms,
-                               guint limit_ms,
+                               guint limit_ms, gboolean *moving,
                                GCancellable *cancellable,
                                GError **error)
 {
@@ -376,6 +378,8 @@ lanes_screen_wait_until_still (LanesScreen *self,
   ok = wait_for_quiet (self, &watch, quiet_ms, watch.moved_at + limit_ms, cancellable, error);
   lanes_decoder_end_hurry (decoder);
   g_signal_handlers_disconnect_by_data (decoder, &watch);
+  if (moving != NULL)
+    *moving = !watch.is_still;
   return ok;
 }
 

@@ -53,10 +53,10 @@ LANES_SUSPENDS GBytes *lanes_screen_capture (LanesScreen *self,
                                              GError **error);
 
 /* Waits until the picture has been still for @quiet_ms, or @limit_ms have passed. A caret or a
- * spinner does not count as movement. */
+ * spinner does not count as movement. @moving, which may be NULL, tells that time ran out. */
 LANES_SUSPENDS gboolean lanes_screen_wait_until_still (LanesScreen *self,
                                                        guint quiet_ms,
-                                                       guint limit_ms,
+                                                       guint limit_ms, gboolean *moving,
                                                        GCancellable *cancellable,
                                                        GError **error);
 

@@ -130,7 +130,7 @@ perform (LanesCall *call, GError **error)
   if (!lanes_screen_sync (lanes_lane_get_screen (call->lane), call->cancellable, error))
     return FALSE;
   if (lanes_json_get_boolean (call->arguments, "settle", TRUE) &&
-      !lanes_settle (call->lane, before, call->cancellable, error))
+      !lanes_settle (call, before, error))
     return FALSE;
   return !lanes_json_get_boolean (call->arguments, "screenshot", TRUE) ||
          (keep_turn (call, error) && lanes_call_show_screen (call, error));

@@ -4,9 +4,27 @@
 
 #include "lanes-deadline.h"
 
-#define QUIET_MS 100
+#include <glib/gi18n.h>
+
+#define QUIET_MS 80
 #define MOVEMENT_LIMIT_MS 2000
 #define NETWORK_LIMIT_MS 10000
+#define GUEST_LIMIT_MS 10000
+
+/* Without a guest to ask, only a longer quiet shows that a program is done. */
+#define UNAIDED_QUIET_MS 300
+
+/* Each answer may lead to another request. A page that polls would go on for ever. */
+#define MAX_ROUNDS 5
+
+typedef struct
+{
+  LanesCall *call;
+  LanesTraffic before;
+  GCancellable *network; /* the time that servers get */
+  gboolean saw_traffic;
+  gboolean moving;
+} Settling;
 
 LanesTraffic
 lanes_traffic_measure (LanesLane *lane)
@@ -17,32 +35,110 @@ lanes_traffic_measure (LanesLane *lane)
   };
 }
 
-gboolean
-lanes_settle (LanesLane *lane, LanesTraffic before, GCancellable *cancellable, GError **error)
+static gboolean
+has_guest (LanesLane *lane)
 {
-  g_autoptr (GCancellable) network = lanes_deadline_new (cancellable, NETWORK_LIMIT_MS);
-  gboolean still = FALSE;
+  return lanes_lane_get_plan (lane)->has_guest;
+}
+
+/* A guest that fails or stalls here only makes the picture early. */
+static LANES_SUSPENDS gboolean
+catch_up (LanesLane *lane, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GCancellable) deadline = lanes_deadline_new (cancellable, GUEST_LIMIT_MS);
+  g_autoptr (LanesLink) link = has_guest (lane) ? lanes_lane_dup_link (lane, deadline, NULL) : NULL;
+  g_autoptr (JsonObject) reply = link != NULL ? lanes_link_ask (link, "catch-up", NULL, deadline, NULL) : NULL;
+
+  return reply != NULL || !g_cancellable_set_error_if_cancelled (cancellable, error);
+}
+
+gboolean
+lanes_settle_input (LanesLane *lane, GCancellable *cancellable, GError **error)
+{
+  LanesScreen *screen = lanes_lane_get_screen (lane);
+
+  if (!lanes_screen_sync (screen, cancellable, error))
+    return FALSE;
+  if (has_guest (lane))
+    return catch_up (lane, cancellable, error);
+  return lanes_screen_wait_until_still (screen, QUIET_MS, UNAIDED_QUIET_MS, NULL, cancellable, error);
+}
+
+static gboolean
+is_held (Settling *self)
+{
+  return lanes_traffic_measure (self->call->lane).held > self->before.held;
+}
+
+static gboolean
+is_loading (Settling *self)
+{
+  return lanes_traffic_measure (self->call->lane).in_flight > self->before.in_flight;
+}
+
+static LANES_SUSPENDS gboolean
+wait_for_answers (Settling *self, GError **error)
+{
+  LanesCall *call = self->call;
 
   for (;;)
-    {
-      LanesTraffic now = lanes_traffic_measure (lane);
+    if (is_held (self))
+      {
+        if (!lanes_lane_wait_for_change (call->lane, call->cancellable, error))
+          return FALSE;
+        g_object_unref (self->network);
+        self->network = lanes_deadline_new (call->cancellable, NETWORK_LIMIT_MS);
+      }
+    else if (!is_loading (self) || !lanes_lane_wait_for_change (call->lane, self->network, NULL))
+      return TRUE;
+}
 
-      if (now.held > before.held)
-        {
-          if (!lanes_lane_wait_for_change (lane, cancellable, error))
-            return FALSE;
-          g_object_unref (network);
-          network = lanes_deadline_new (cancellable, NETWORK_LIMIT_MS);
-          still = FALSE;
-        }
-      else if (now.in_flight > before.in_flight && lanes_lane_wait_for_change (lane, network, NULL))
-        still = FALSE;
-      else if (still)
-        return TRUE;
-      else if (lanes_screen_wait_until_still (lanes_lane_get_screen (lane), QUIET_MS,
-                                              MOVEMENT_LIMIT_MS, cancellable, error))
-        still = TRUE;
-      else
+static LANES_SUSPENDS gboolean
+run_rounds (Settling *self, GError **error)
+{
+  LanesCall *call = self->call;
+  guint quiet_ms = has_guest (call->lane) ? QUIET_MS : UNAIDED_QUIET_MS;
+
+  for (guint round = 1;; round++)
+    {
+      gboolean is_last = round >= MAX_ROUNDS || g_cancellable_is_cancelled (self->network);
+
+      if (!wait_for_answers (self, error))
         return FALSE;
+
+      self->saw_traffic = FALSE;
+      if (!catch_up (call->lane, call->cancellable, error))
+        return FALSE;
+      if (self->saw_traffic && !is_last)
+        continue;
+
+      if (!lanes_screen_wait_until_still (lanes_lane_get_screen (call->lane), quiet_ms, MOVEMENT_LIMIT_MS, &self->moving, call->cancellable, error))
+        return FALSE;
+      if (!is_held (self) && (!self->saw_traffic || self->moving || is_last))
+        return TRUE;
     }
+}
+
+static void
+on_traffic (Settling *self)
+{
+  self->saw_traffic = TRUE;
+}
+
+gboolean
+lanes_settle (LanesCall *call, LanesTraffic before, GError **error)
+{
+  LanesProxy *proxy = lanes_lane_get_proxy (call->lane);
+  Settling self = { call, before, lanes_deadline_new (call->cancellable, NETWORK_LIMIT_MS) };
+  gulong handler = g_signal_connect_swapped (proxy, "changed", G_CALLBACK (on_traffic), &self);
+  gboolean settled = run_rounds (&self, error);
+
+  if (settled && is_loading (&self) && lanes_deadline_has_expired (self.network))
+    lanes_result_add_text (call->result, "%s", _("A server has not answered yet, so the page may change."));
+  else if (settled && self.moving)
+    lanes_result_add_text (call->result, "%s", _("The screen is still changing."));
+
+  g_signal_handler_disconnect (proxy, handler);
+  g_object_unref (self.network);
+  return settled;
 }

@@ -8,9 +8,17 @@
 #include "lanes-text.h"
 
 extern const LanesTool lanes_tool_screenshot;
+extern const LanesTool lanes_tool_click;
+extern const LanesTool lanes_tool_move;
+extern const LanesTool lanes_tool_drag;
+extern const LanesTool lanes_tool_scroll;
 extern const LanesTool lanes_tool_type;
+extern const LanesTool lanes_tool_key;
 extern const LanesTool lanes_tool_navigate;
 extern const LanesTool lanes_tool_shell;
+extern const LanesTool lanes_tool_read_file;
+extern const LanesTool lanes_tool_write_file;
+extern const LanesTool lanes_tool_list_files;
 extern const LanesTool lanes_tool_batch;
 extern const LanesTool lanes_tool_wait;
 extern const LanesTool lanes_tool_ask_human;
@@ -19,9 +27,17 @@ extern const LanesTool lanes_tool_request_approval;
 /* clang-format off */
 static const LanesTool *const tools[] = {
   &lanes_tool_screenshot,
+  &lanes_tool_click,
+  &lanes_tool_move,
+  &lanes_tool_drag,
+  &lanes_tool_scroll,
   &lanes_tool_type,
+  &lanes_tool_key,
   &lanes_tool_navigate,
   &lanes_tool_shell,
+  &lanes_tool_read_file,
+  &lanes_tool_write_file,
+  &lanes_tool_list_files,
   &lanes_tool_batch,
   &lanes_tool_wait,
   &lanes_tool_ask_human,
