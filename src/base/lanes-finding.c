@@ -48,3 +48,20 @@ lanes_findings_check (GPtrArray *findings, GError **error)
     }
   return TRUE;
 }
+
+GVariant *
+lanes_findings_to_variant (GPtrArray *findings)
+{
+  GVariantBuilder builder = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(ssss)"));
+
+  for (guint i = 0; i < findings->len; i++)
+    {
+      const LanesFinding *finding = findings->pdata[i];
+
+      g_variant_builder_add (&builder, "(ssss)", finding->check,
+                             lanes_enum_to_nick (LANES_TYPE_HEALTH, (int) finding->health),
+                             finding->summary, finding->fix != NULL ? finding->fix : "");
+    }
+
+  return g_variant_builder_end (&builder);
+}

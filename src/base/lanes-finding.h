@@ -23,3 +23,6 @@ void lanes_findings_add (GPtrArray *findings,
 
 /* Fails with LANES_ERROR_UNAVAILABLE, the summary and the fix, if any finding is an error. */
 gboolean lanes_findings_check (GPtrArray *findings, GError **error);
+
+/* A floating a(ssss), as the owner door sends them. */
+GVariant *lanes_findings_to_variant (GPtrArray *findings);

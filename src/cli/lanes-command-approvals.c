@@ -1,18 +1,14 @@
 /* approvals, approve, deny and answer. */
 #include "config.h"
 
-#include <fcntl.h>
-#include <gio/gunixinputstream.h>
 #include <glib/gi18n.h>
-#include <stdio.h>
 
 #include "lanes-commands.h"
 #include "lanes-deadline.h"
 #include "lanes-fields.h"
-#include "lanes-stream.h"
+#include "lanes-terminal.h"
 #include "lanes-text.h"
 
-#define MAX_REPLY_BYTES 4096
 #define MAX_SUMMARY_CHARS 200
 
 /* Our own words come last, next to the prompt, where a long request cannot scroll them away. */
@@ -91,33 +87,21 @@ lanes_command_approvals (LanesInvocation *invocation, GError **error)
   return TRUE;
 }
 
-/* Asks on the controlling terminal, which a pipe into this command cannot answer. */
 LANES_SUSPENDS static gboolean
 confirm (LanesBusApproval *approval, LanesScope scope, GCancellable *cancellable, GError **error)
 {
   g_autoptr (LanesTable) table = lanes_fields_to_table (approval_fields, G_DBUS_PROXY (approval));
   g_autofree char *card = lanes_table_format (table);
-  g_autoptr (GInputStream) terminal = NULL;
-  g_autoptr (GInputStream) lines = NULL;
-  g_autoptr (GString) reply = NULL;
-  int fd = open ("/dev/tty", O_RDWR | O_CLOEXEC);
+  g_autofree char *prompt = g_strdup_printf ("%s\n\n%s", card, _ (prompts[scope]));
+  g_autoptr (GError) failure = NULL;
 
-  if (fd < 0)
-    return lanes_fail (error, LANES_ERROR_DENIED,
-                       _ ("Only a person can approve. Run this in a terminal, or use the window."));
-
-  terminal = g_unix_input_stream_new (fd, TRUE);
-  if (dprintf (fd, "%s\n\n%s", card, _ (prompts[scope])) < 0)
-    return lanes_fail_errno (error, _ ("Could not write to the terminal"));
-
-  lines = g_buffered_input_stream_new (terminal);
-  reply =
-      lanes_stream_read_line (G_BUFFERED_INPUT_STREAM (lines), MAX_REPLY_BYTES, cancellable, NULL);
-  if (reply == NULL)
-    dprintf (fd, "\n");
-  else if (g_ascii_strcasecmp (g_strstrip (reply->str), "y") == 0 ||
-           g_ascii_strcasecmp (reply->str, "yes") == 0)
+  if (lanes_terminal_confirm (prompt, cancellable, &failure))
     return TRUE;
+  if (failure != NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
 
   return lanes_fail (error, LANES_ERROR_DENIED,
                      _ ("Not approved. The request is still waiting; “lanes deny %s” refuses it."),

@@ -50,13 +50,38 @@ print_finding_json (const char *check, const char *health, const char *summary, 
 }
 
 gboolean
-lanes_command_doctor (LanesInvocation *invocation, GError **error)
+lanes_print_findings (GVariant *findings, gboolean json)
 {
   g_autoptr (LanesTable) table = lanes_table_new ();
-  g_autoptr (GVariant) findings = NULL;
   const char *check, *health, *summary, *fix;
-  LanesBusFleet *fleet;
+  gboolean healthy = TRUE;
   GVariantIter iter;
+
+  g_variant_iter_init (&iter, findings);
+  while (g_variant_iter_next (&iter, "(&s&s&s&s)", &check, &health, &summary, &fix))
+    {
+      if (lanes_enum_from_nick (LANES_TYPE_HEALTH, health, LANES_HEALTH_WARNING) ==
+          LANES_HEALTH_ERROR)
+        healthy = FALSE;
+
+      if (json)
+        {
+          print_finding_json (check, health, summary, fix);
+          continue;
+        }
+      lanes_table_add (table, health, check, summary, NULL);
+      if (*fix != '\0')
+        lanes_table_add (table, "", "", fix, NULL);
+    }
+  lanes_table_print (table);
+  return healthy;
+}
+
+gboolean
+lanes_command_doctor (LanesInvocation *invocation, GError **error)
+{
+  g_autoptr (GVariant) findings = NULL;
+  LanesBusFleet *fleet;
 
   if (!lanes_invocation_parse (invocation, NULL, NULL, error) ||
       !lanes_invocation_connect (invocation, error))
@@ -67,23 +92,8 @@ lanes_command_doctor (LanesInvocation *invocation, GError **error)
   if (!lanes_bus_fleet_call_diagnose_finish (fleet, &findings, lanes_await (), error))
     return FALSE;
 
-  g_variant_iter_init (&iter, findings);
-  while (g_variant_iter_next (&iter, "(&s&s&s&s)", &check, &health, &summary, &fix))
-    {
-      if (lanes_enum_from_nick (LANES_TYPE_HEALTH, health, LANES_HEALTH_WARNING) ==
-          LANES_HEALTH_ERROR)
-        invocation->status = LANES_ERROR_UNAVAILABLE;
-
-      if (invocation->json)
-        {
-          print_finding_json (check, health, summary, fix);
-          continue;
-        }
-      lanes_table_add (table, health, check, summary, NULL);
-      if (*fix != '\0')
-        lanes_table_add (table, "", "", fix, NULL);
-    }
-  lanes_table_print (table);
+  if (!lanes_print_findings (findings, invocation->json))
+    invocation->status = LANES_ERROR_UNAVAILABLE;
   return TRUE;
 }
 

@@ -32,6 +32,11 @@ static const LanesCommand commands[] = {
   { "call", lanes_command_call, "LANE TOOL [JSON|-]", 2, 3, TRUE, N_("Make one tool call") },
   { "env", lanes_command_env, "LANE", 1, 1, TRUE, N_("Print the address and token of a lane’s HTTP door") },
 
+  { .summary = N_("Files:") },
+  { "copy-in", lanes_command_copy_in, "LANE SRC [DEST]", 2, 3, TRUE, N_("Copy a file or a folder into a lane") },
+  { "diff", lanes_command_diff, "LANE [SRC DEST]", 1, 3, TRUE, N_("Show what a lane has changed in the files copied in") },
+  { "copy-out", lanes_command_copy_out, "LANE SRC DEST", 3, 3, TRUE, N_("Review files and copy them out of a lane") },
+
   { .summary = N_("The gate:") },
   { "approvals", lanes_command_approvals, "", 0, 0, TRUE, N_("List what is waiting for you") },
   { "approve", lanes_command_approve, "ID", 1, 1, FALSE, N_("Read a request and allow it") },
@@ -45,6 +50,7 @@ static const LanesCommand commands[] = {
   { "secret set", lanes_command_secret_set, "NAME", 1, 1, FALSE, N_("Store a secret, read from standard input") },
   { "secret list", lanes_command_secret_list, "", 0, 0, TRUE, N_("List the names of the stored secrets") },
   { "secret rm", lanes_command_secret_rm, "NAME", 1, 1, FALSE, N_("Remove a stored secret") },
+  { "verify", lanes_command_verify, "LANE", 1, 1, TRUE, N_("Test a lane’s walls from inside") },
 
   { .summary = N_("Images:") },
   { "image build", lanes_command_image_build, "[NAME|FILE]", 0, 1, TRUE, N_("Build an image from a recipe") },

@@ -49,6 +49,7 @@ LanesCommandFunc lanes_command_image_import;
 LanesCommandFunc lanes_command_image_list;
 LanesCommandFunc lanes_command_image_rm;
 LanesCommandFunc lanes_command_image_save;
+
 /* lanes-command-policy.c */
 LanesCommandFunc lanes_command_policy_check;
 LanesCommandFunc lanes_command_policy_list;
@@ -61,7 +62,14 @@ LanesCommandFunc lanes_command_secret_set;
 LanesCommandFunc lanes_command_secret_list;
 LanesCommandFunc lanes_command_secret_rm;
 
+/* lanes-command-files.c */
+LanesCommandFunc lanes_command_copy_in;
+LanesCommandFunc lanes_command_diff;
+LanesCommandFunc lanes_command_copy_out;
+LanesCommandFunc lanes_command_verify;
+
 /* lanes-command-daemon.c */
+gboolean lanes_print_findings (GVariant *findings, gboolean json); /* FALSE if one is an error */
 LanesCommandFunc lanes_command_budget;
 LanesCommandFunc lanes_command_doctor;
 LanesCommandFunc lanes_command_shutdown;

@@ -58,6 +58,16 @@ lanes_print_note (const char *format, ...)
 }
 
 void
+lanes_print_block (const char *text)
+{
+  g_autofree char *block = lanes_text_block (text, strlen (text));
+
+  if (g_str_has_suffix (block, "\n"))
+    block[strlen (block) - 1] = '\0';
+  write_line (stdout, block);
+}
+
+void
 lanes_print_json (JsonObject *object)
 {
   g_autofree char *line = lanes_json_print_object (object);

@@ -9,6 +9,9 @@
 void lanes_print (const char *format, ...) G_GNUC_PRINTF (1, 2);
 void lanes_print_note (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
+/* Whole lines, with their tabs. */
+void lanes_print_block (const char *text);
+
 void lanes_print_json (JsonObject *object);
 
 /* As "lanes: MESSAGE" on standard error. */

@@ -3,6 +3,7 @@ cli_sources = files(
   'lanes-command-daemon.c',
   'lanes-command-demo.c',
   'lanes-command-images.c',
+  'lanes-command-files.c',
   'lanes-command-lanes.c',
   'lanes-command-list.c',
   'lanes-command-log.c',
@@ -15,6 +16,8 @@ cli_sources = files(
   'lanes-follow-run.c',
   'lanes-invocation.c',
   'lanes-output.c',
+  'lanes-review-output.c',
+  'lanes-terminal.c',
 )
 cli_deps = [client_dep, tasks_dep]
 

@@ -155,7 +155,6 @@ diagnose (LanesBusFleet *bus,
 {
   g_autoptr (GEnumClass) tiers = g_type_class_ref (LANES_TYPE_TIER);
   g_autoptr (GPtrArray) findings = lanes_findings_new ();
-  GVariantBuilder builder = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(ssss)"));
 
   for (int tier = tiers->minimum; tier <= tiers->maximum; tier++)
     {
@@ -165,15 +164,7 @@ diagnose (LanesBusFleet *bus,
         lanes_backend_probe (backend, findings, lanes_bus_get_presence (invocation));
     }
 
-  for (guint i = 0; i < findings->len; i++)
-    {
-      const LanesFinding *finding = findings->pdata[i];
-
-      g_variant_builder_add (&builder, "(ssss)", finding->check,
-                             lanes_enum_to_nick (LANES_TYPE_HEALTH, (int) finding->health),
-                             finding->summary, finding->fix != NULL ? finding->fix : "");
-    }
-  lanes_bus_fleet_complete_diagnose (bus, invocation, g_variant_builder_end (&builder));
+  lanes_bus_fleet_complete_diagnose (bus, invocation, lanes_findings_to_variant (findings));
 }
 
 static LANES_SUSPENDS void

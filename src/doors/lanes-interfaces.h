@@ -21,6 +21,8 @@ lanes_gate_door_export_lane (LanesOwnerDoor *door, LanesBusObjectSkeleton *objec
 void lanes_lane_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
 void
 lanes_takeover_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
+void
+lanes_files_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
 
 void lanes_approval_door_export (LanesOwnerDoor *door,
                                  LanesBusObjectSkeleton *object,

@@ -24,6 +24,7 @@ static void (*const lane_interfaces[]) (LanesOwnerDoor *, LanesBusObjectSkeleton
   lanes_gate_door_export_lane,
   lanes_takeover_door_export,
   lanes_agent_interface_export,
+  lanes_files_door_export,
 };
 /* clang-format on */
 

@@ -1,4 +1,4 @@
-doors_deps = [tools_dep, demo_dep, bus_dep, images_dep, dependency('libsoup-3.0', version: '>= 3.2')]
+doors_deps = [tools_dep, demo_dep, files_dep, verify_dep, bus_dep, images_dep, dependency('libsoup-3.0', version: '>= 3.2')]
 
 doors_dep = declare_dependency(
   link_with: static_library('lanes-doors',
@@ -8,6 +8,7 @@ doors_dep = declare_dependency(
     'lanes-bus-method.c',
     'lanes-bus-objects.c',
     'lanes-exchange.c',
+    'lanes-files-door.c',
     'lanes-fleet-door.c',
     'lanes-fleet-tools.c',
     'lanes-images-door.c',

@@ -38,20 +38,27 @@ append (GPtrArray *copies, const char *lane_root, const char *host_root, const c
 {
   LanesCopy *copy = g_new (LanesCopy, 1);
 
-  *copy = (LanesCopy){ g_strdup (lane_root), g_strdup (host_root), g_strdupv ((GStrv) exclude), g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) lanes_entry_free) };
+  *copy = (LanesCopy){ g_strdup (lane_root), g_strdup (host_root), g_strdupv ((GStrv) exclude),
+                       g_hash_table_new_full (g_str_hash, g_str_equal, NULL,
+                                              (GDestroyNotify) lanes_entry_free) };
   g_ptr_array_add (copies, copy);
   return copy;
 }
 
 LanesCopy *
-lanes_copies_add (GPtrArray *copies, const char *lane_root, const char *host_root, const char *const *exclude)
+lanes_copies_add (GPtrArray *copies,
+                  const char *lane_root,
+                  const char *host_root,
+                  const char *const *exclude)
 {
   for (guint i = copies->len; i > 0; i--)
     {
       const LanesCopy *old = copies->pdata[i - 1];
       const char *below = lanes_path_get_below (lane_root, old->lane_root);
 
-      if (below != NULL && (*below == '\0' || g_strcmp0 (below, lanes_path_get_below (host_root, old->host_root)) == 0))
+      if (below != NULL &&
+          (*below == '\0' ||
+           g_strcmp0 (below, lanes_path_get_below (host_root, old->host_root)) == 0))
         g_ptr_array_remove_index (copies, i - 1);
     }
 
@@ -59,14 +66,18 @@ lanes_copies_add (GPtrArray *copies, const char *lane_root, const char *host_roo
 }
 
 LanesCopy *
-lanes_copies_find (GPtrArray *copies, const char *lane_root, const char *host_root, const char **below)
+lanes_copies_find (GPtrArray *copies,
+                   const char *lane_root,
+                   const char *host_root,
+                   const char **below)
 {
   for (guint i = 0; i < copies->len; i++)
     {
       LanesCopy *copy = copies->pdata[i];
 
       *below = lanes_path_get_below (copy->lane_root, lane_root);
-      if (*below != NULL && g_strcmp0 (*below, lanes_path_get_below (copy->host_root, host_root)) == 0)
+      if (*below != NULL &&
+          g_strcmp0 (*below, lanes_path_get_below (copy->host_root, host_root)) == 0)
         return copy;
     }
 
@@ -108,7 +119,8 @@ read_copy (GPtrArray *copies, GVariant *value)
 
   g_variant_get (value, "(&s&s^a&sa(sybts))", &lane_root, &host_root, &exclude, &entries);
   copy = append (copies, lane_root, host_root, exclude);
-  while (g_variant_iter_next (entries, "(&sybt&s)", &entry.path, &kind, &entry.executable, &entry.size, &entry.content))
+  while (g_variant_iter_next (entries, "(&sybt&s)", &entry.path, &kind, &entry.executable,
+                              &entry.size, &entry.content))
     {
       entry.kind = kind;
       lanes_copy_set (copy, "", &entry);
@@ -130,11 +142,13 @@ lanes_copies_load (const char *path, GError **error)
   if (!g_file_get_contents (path, &contents, &size, error))
     return NULL;
 
-  file = g_variant_ref_sink (g_variant_new_from_data (G_VARIANT_TYPE ("(uv)"), contents, size, FALSE, g_free, contents));
+  file = g_variant_ref_sink (
+      g_variant_new_from_data (G_VARIANT_TYPE ("(uv)"), contents, size, FALSE, g_free, contents));
   g_variant_get (file, "(uv)", &version, &list);
   if (version != VERSION || !g_variant_is_of_type (list, G_VARIANT_TYPE (COPIES_TYPE)))
     {
-      lanes_fail (error, LANES_ERROR_FAILED, _("“%s” is damaged, or from a newer version of Lanes."), path);
+      lanes_fail (error, LANES_ERROR_FAILED,
+                  _ ("“%s” is damaged, or from a newer version of Lanes."), path);
       return NULL;
     }
 
@@ -163,10 +177,14 @@ lanes_copies_save (GPtrArray *copies, const char *path, GError **error)
 
       g_hash_table_iter_init (&iter, copy->entries);
       while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &entry))
-        g_variant_builder_add (&entries, "(sybts)", entry->path, entry->kind, entry->executable, entry->size, entry->content);
-      g_variant_builder_add (&list, "(ss^asa(sybts))", copy->lane_root, copy->host_root, copy->exclude, &entries);
+        g_variant_builder_add (&entries, "(sybts)", entry->path, entry->kind, entry->executable,
+                               entry->size, entry->content);
+      g_variant_builder_add (&list, "(ss^asa(sybts))", copy->lane_root, copy->host_root,
+                             copy->exclude, &entries);
     }
 
   file = g_variant_ref_sink (g_variant_new ("(uv)", VERSION, g_variant_builder_end (&list)));
-  return g_file_set_contents_full (path, g_variant_get_data (file), (gssize) g_variant_get_size (file), G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
+  return g_file_set_contents_full (path, g_variant_get_data (file),
+                                   (gssize) g_variant_get_size (file),
+                                   G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
 }

@@ -20,10 +20,16 @@ GPtrArray *lanes_copies_load (const char *path, GError **error);
 gboolean lanes_copies_save (GPtrArray *copies, const char *path, GError **error);
 
 /* The copy of which these two are the same part, or NULL. @below is that part's path in it. */
-LanesCopy *lanes_copies_find (GPtrArray *copies, const char *lane_root, const char *host_root, const char **below);
+LanesCopy *lanes_copies_find (GPtrArray *copies,
+                              const char *lane_root,
+                              const char *host_root,
+                              const char **below);
 
 /* Adds an empty copy, in place of any at or below @lane_root. */
-LanesCopy *lanes_copies_add (GPtrArray *copies, const char *lane_root, const char *host_root, const char *const *exclude);
+LanesCopy *lanes_copies_add (GPtrArray *copies,
+                             const char *lane_root,
+                             const char *host_root,
+                             const char *const *exclude);
 
 /* The entry of the part @below, or NULL. Its own path is the one in the whole copy. */
 const LanesEntry *lanes_copy_get (LanesCopy *self, const char *below, const char *path);

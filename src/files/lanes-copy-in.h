@@ -26,7 +26,10 @@ typedef struct
   GPtrArray *entries;
 } LanesCopyIn;
 
-LANES_SUSPENDS LanesCopyIn *lanes_copy_in_gather (const LanesTransfer *transfer, gboolean include_secrets, GCancellable *cancellable, GError **error);
+LANES_SUSPENDS LanesCopyIn *lanes_copy_in_gather (const LanesTransfer *transfer,
+                                                  gboolean include_secrets,
+                                                  GCancellable *cancellable,
+                                                  GError **error);
 
 /* An empty lane path is the source's name in the lane's home. */
 LANES_SUSPENDS gboolean lanes_copy_in_send (LanesCopyIn *self, gboolean overwrite, GError **error);

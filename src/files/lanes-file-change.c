@@ -10,23 +10,28 @@ static const char *
 find_obstacle (const LanesEntry *lane, const LanesEntry *host)
 {
   if (lane->kind == LANES_ENTRY_OTHER)
-    return _("it is a special file, cannot be read, or has an unsafe name");
+    return _ ("it is a special file, cannot be read, or has an unsafe name");
   if (lane->kind == LANES_ENTRY_LINK && !lanes_hazard_link_stays_inside (lane))
-    return _("it is a link that may lead out of the folder");
+    return _ ("it is a link that may lead out of the folder");
   if (host->kind == LANES_ENTRY_OTHER)
-    return _("a link, a file or something unreadable is in the way on this computer");
-  if (host->kind != LANES_ENTRY_ABSENT && (host->kind == LANES_ENTRY_FOLDER) != (lane->kind == LANES_ENTRY_FOLDER))
-    return _("it is a folder on one side only");
+    return _ ("a link, a file or something unreadable is in the way on this computer");
+  if (host->kind != LANES_ENTRY_ABSENT &&
+      (host->kind == LANES_ENTRY_FOLDER) != (lane->kind == LANES_ENTRY_FOLDER))
+    return _ ("it is a folder on one side only");
   return NULL;
 }
 
 LanesFileChange *
-lanes_file_change_new (const char *host_path, const LanesEntry *lane, const LanesEntry *host, const LanesEntry *base)
+lanes_file_change_new (const char *host_path,
+                       const LanesEntry *lane,
+                       const LanesEntry *host,
+                       const LanesEntry *base)
 {
   LanesFileChange *self;
 
   /* What the lane has left alone stays as the person has it now. */
-  if ((lanes_entry_equal (lane, host) && lane->kind != LANES_ENTRY_OTHER) || (base != NULL && lanes_entry_equal (lane, base)))
+  if ((lanes_entry_equal (lane, host) && lane->kind != LANES_ENTRY_OTHER) ||
+      (base != NULL && lanes_entry_equal (lane, base)))
     return NULL;
 
   self = g_new0 (LanesFileChange, 1);
@@ -63,7 +68,9 @@ char *
 lanes_file_change_dup_token (const LanesFileChange *self)
 {
   g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
-  g_autofree char *numbers = g_strdup_printf ("%d %d %d %d", self->lane->kind, self->lane->executable, self->host->kind, self->host->executable);
+  g_autofree char *numbers =
+      g_strdup_printf ("%d %d %d %d", self->lane->kind, self->lane->executable, self->host->kind,
+                       self->host->executable);
   const char *fields[] = { self->host_path, self->lane->content, self->host->content, numbers };
 
   for (gsize i = 0; i < G_N_ELEMENTS (fields); i++)

@@ -25,7 +25,10 @@ typedef struct
 
 /* Compares a path in the lane, on the host and as it was copied in. @base is NULL if the folders
  * are not a copy's, and absent if only this path was not. NULL if there is nothing to do. */
-LanesFileChange *lanes_file_change_new (const char *host_path, const LanesEntry *lane, const LanesEntry *host, const LanesEntry *base);
+LanesFileChange *lanes_file_change_new (const char *host_path,
+                                        const LanesEntry *lane,
+                                        const LanesEntry *host,
+                                        const LanesEntry *base);
 void lanes_file_change_free (LanesFileChange *self);
 
 /* Stands for exactly this change: these bytes, over those bytes, at that path. */

@@ -15,25 +15,55 @@ typedef struct
 
 static const Rule secret_names[] = {
   { NULL, ".env*.example .env*.sample .env*.template .env*.dist *.pub .ssh/known_hosts" },
-  { N_("an environment file"), ".env .env.* .env-* *.env .envrc .dev.vars *.tfvars *.tfstate *.tfstate.backup" },
-  { N_("a private key"), "id_rsa* id_dsa* id_ecdsa* id_ed25519* *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx master.key .ssh/* .gnupg/*" },
-  { N_("a file of credentials"), ".netrc .pgpass .pypirc .git-credentials .htpasswd .vault-token credentials.json .credentials.json client_secret*.json secrets.y*ml secrets.json .aws/* .azure/* .kube/config .docker/config.json .config/gcloud/* .config/gh/hosts.yml .cargo/credentials* .gem/credentials .password-store/* keyrings/*.keyring" },
+  { N_ ("an environment file"),
+    ".env .env.* .env-* *.env .envrc .dev.vars *.tfvars *.tfstate *.tfstate.backup" },
+  { N_ ("a private key"), "id_rsa* id_dsa* id_ecdsa* id_ed25519* *.p12 *.pfx *.ppk *.jks "
+                          "*.keystore *.kdbx master.key .ssh/* .gnupg/*" },
+  { N_ ("a file of credentials"),
+    ".netrc .pgpass .pypirc .git-credentials .htpasswd .vault-token credentials.json "
+    ".credentials.json client_secret*.json secrets.y*ml secrets.json .aws/* .azure/* .kube/config "
+    ".docker/config.json .config/gcloud/* .config/gh/hosts.yml .cargo/credentials* "
+    ".gem/credentials .password-store/* keyrings/*.keyring" },
 };
 
 /* Regular expressions, for the files that match the pattern. */
-static const struct { const char *reason; const char *patterns; const char *expression; } secret_contents[] = {
-  { N_("a private key"), "*", "PRIVATE KEY( BLOCK)?-----(\\s|\\\\[rn])+([\\w-]+: .{0,100}\\s+){0,4}[A-Za-z0-9+/]{40}" },
-  { N_("a file of credentials"), ".npmrc .yarnrc .yarnrc.yml", "(?i)(_auth|authToken|_password)\"?\\s*[=:]\\s*\"?[^$\\s\"]" },
-  { N_("a file of credentials"), ".git/config .git/modules/*/config pip.conf", "(?i)https?://([^/@\\s]{1,200}:[^/@\\s]{1,500}|[^/@\\s]{30,500})@|extraheader\\s*=\\s*\"?authorization" },
+static const struct
+{
+  const char *reason;
+  const char *patterns;
+  const char *expression;
+} secret_contents[] = {
+  { N_ ("a private key"), "*",
+    "PRIVATE KEY( BLOCK)?-----(\\s|\\\\[rn])+([\\w-]+: .{0,100}\\s+){0,4}[A-Za-z0-9+/]{40}" },
+  { N_ ("a file of credentials"), ".npmrc .yarnrc .yarnrc.yml",
+    "(?i)(_auth|authToken|_password)\"?\\s*[=:]\\s*\"?[^$\\s\"]" },
+  { N_ ("a file of credentials"), ".git/config .git/modules/*/config pip.conf",
+    "(?i)https?://([^/@\\s]{1,200}:[^/@\\s]{1,500}|[^/"
+    "@\\s]{30,500})@|extraheader\\s*=\\s*\"?authorization" },
 };
 
 static const Rule running_names[] = {
   { NULL, ".git/hooks/*.sample" },
-  { N_("Git runs it, or what it names"), ".git .git/hooks .git/hooks/* .git/*config* .git/*commondir .git/info/attributes .git/modules/*/hooks/* .git/rebase-*/* .gitconfig .config/git/* .gitmodules .gitattributes .githooks/* .husky/* .pre-commit-config.y*ml lefthook.y*ml .hg/hgrc" },
-  { N_("an editor or an agent runs it, or what it names"), ".vscode/* *.code-workspace .idea/* .devcontainer/* .devcontainer.json .exrc .vimrc .nvim.lua .dir-locals.el .mcp.json .claude/settings*.json .claude/hooks/* .cursor/*.json .codex/config.toml .gemini/settings.json" },
-  { N_("a shell or the desktop runs it"), ".envrc .profile .bash* .zsh* .zprofile .zlogin .xprofile .xinitrc .config/fish/* .config/systemd/* .config/environment.d/* *.desktop .ssh/* .local/bin/* mise.toml .mise.toml" },
-  { N_("building, testing or installing runs it"), "Makefile GNUmakefile *.mk justfile meson.build CMakeLists.txt *.cmake configure configure.ac package.json .npmrc .yarnrc* .pnpmfile.cjs *.config.js *.config.[cm]js *.config.ts node_modules/* setup.py pyproject.toml conftest.py tox.ini noxfile.py sitecustomize.py *.pyc site-packages/* build.rs .cargo/config* Gemfile Rakefile *.gradle *.gradle.kts pom.xml composer.json Dockerfile Containerfile *compose.y*ml Vagrantfile flake.nix shell.nix" },
-  { N_("continuous integration runs it"), ".github/workflows/* .github/actions/* .gitlab-ci.yml .circleci/* Jenkinsfile" },
+  { N_ ("Git runs it, or what it names"),
+    ".git .git/hooks .git/hooks/* .git/*config* .git/*commondir .git/info/attributes "
+    ".git/modules/*/hooks/* .git/rebase-*/* .gitconfig .config/git/* .gitmodules .gitattributes "
+    ".githooks/* .husky/* .pre-commit-config.y*ml lefthook.y*ml .hg/hgrc" },
+  { N_ ("an editor or an agent runs it, or what it names"),
+    ".vscode/* *.code-workspace .idea/* .devcontainer/* .devcontainer.json .exrc .vimrc .nvim.lua "
+    ".dir-locals.el .mcp.json .claude/settings*.json .claude/hooks/* .cursor/*.json "
+    ".codex/config.toml .gemini/settings.json" },
+  { N_ ("a shell or the desktop runs it"),
+    ".envrc .profile .bash* .zsh* .zprofile .zlogin .xprofile .xinitrc .config/fish/* "
+    ".config/systemd/* .config/environment.d/* *.desktop .ssh/* .local/bin/* mise.toml "
+    ".mise.toml" },
+  { N_ ("building, testing or installing runs it"),
+    "Makefile GNUmakefile *.mk justfile meson.build CMakeLists.txt *.cmake configure configure.ac "
+    "package.json .npmrc .yarnrc* .pnpmfile.cjs *.config.js *.config.[cm]js *.config.ts "
+    "node_modules/* setup.py pyproject.toml conftest.py tox.ini noxfile.py sitecustomize.py *.pyc "
+    "site-packages/* build.rs .cargo/config* Gemfile Rakefile *.gradle *.gradle.kts pom.xml "
+    "composer.json Dockerfile Containerfile *compose.y*ml Vagrantfile flake.nix shell.nix" },
+  { N_ ("continuous integration runs it"),
+    ".github/workflows/* .github/actions/* .gitlab-ci.yml .circleci/* Jenkinsfile" },
 };
 
 static gboolean
@@ -49,7 +79,8 @@ matches (const char *patterns, const char *path)
       next += length;
 
       /* Only a pattern with a folder in it may span folders. */
-      if (fnmatch (pattern, strchr (pattern + 2, '/') != NULL ? path : strrchr (path, '/'), FNM_CASEFOLD) == 0)
+      if (fnmatch (pattern, strchr (pattern + 2, '/') != NULL ? path : strrchr (path, '/'),
+                   FNM_CASEFOLD) == 0)
         return TRUE;
     }
 
@@ -61,7 +92,7 @@ find_reason (const Rule *rules, gsize n_rules, const char *path, gboolean *match
 {
   for (gsize i = 0; i < n_rules; i++)
     if ((*matched = matches (rules[i].patterns, path)))
-      return rules[i].reason != NULL ? _(rules[i].reason) : NULL;
+      return rules[i].reason != NULL ? _ (rules[i].reason) : NULL;
 
   return NULL;
 }
@@ -72,7 +103,8 @@ get_expression (gsize index)
   static GRegex *compiled[G_N_ELEMENTS (secret_contents)];
 
   if (g_once_init_enter (&compiled[index]))
-    g_once_init_leave (&compiled[index], g_regex_new (secret_contents[index].expression, G_REGEX_RAW, 0, NULL));
+    g_once_init_leave (&compiled[index],
+                       g_regex_new (secret_contents[index].expression, G_REGEX_RAW, 0, NULL));
   return compiled[index];
 }
 
@@ -82,8 +114,9 @@ lanes_hazard_of_secret (const char *path, const char *head, gsize size)
   gboolean matched;
 
   for (gsize i = 0; i < G_N_ELEMENTS (secret_contents); i++)
-    if (matches (secret_contents[i].patterns, path) && g_regex_match_full (get_expression (i), head, (gssize) size, 0, 0, NULL, NULL))
-      return _(secret_contents[i].reason);
+    if (matches (secret_contents[i].patterns, path) &&
+        g_regex_match_full (get_expression (i), head, (gssize) size, 0, 0, NULL, NULL))
+      return _ (secret_contents[i].reason);
 
   return find_reason (secret_names, G_N_ELEMENTS (secret_names), path, &matched);
 }
@@ -101,10 +134,11 @@ lanes_hazard_of_running (const char *path, const LanesEntry *entry, const LanesE
   if (matched)
     return reason;
   if (entry->executable || old->executable)
-    return _("it is a program");
+    return _ ("it is a program");
 
   /* As “.vscode” or “.config”, a link would turn harmless names into any of the above. */
-  return entry->kind == LANES_ENTRY_LINK ? _("it is a link, which can stand in for a program") : NULL;
+  return entry->kind == LANES_ENTRY_LINK ? _ ("it is a link, which can stand in for a program")
+                                         : NULL;
 }
 
 gboolean

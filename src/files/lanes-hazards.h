@@ -9,8 +9,10 @@
 /* Why the file at the absolute @path, which begins with @head, should stay on the host; or NULL. */
 const char *lanes_hazard_of_secret (const char *path, const char *head, gsize size);
 
-/* How @entry, written to the absolute @path on the host over @old, may get to run there; or NULL. */
-const char *lanes_hazard_of_running (const char *path, const LanesEntry *entry, const LanesEntry *old);
+/* How @entry, written to the absolute @path on the host over @old, may get to run there; or NULL.
+ */
+const char *
+lanes_hazard_of_running (const char *path, const LanesEntry *entry, const LanesEntry *old);
 
 /* Whether the link @entry leads to a place inside its tree, whatever other such links exist. */
 gboolean lanes_hazard_link_stays_inside (const LanesEntry *entry);

@@ -18,7 +18,8 @@ typedef struct
 static gboolean
 is_file_or_absent (const LanesEntry *entry)
 {
-  return entry->kind == LANES_ENTRY_ABSENT || (entry->kind == LANES_ENTRY_FILE && entry->size <= MAX_FILE_BYTES);
+  return entry->kind == LANES_ENTRY_ABSENT ||
+         (entry->kind == LANES_ENTRY_FILE && entry->size <= MAX_FILE_BYTES);
 }
 
 /* The lines from the first “@@” on, or NULL if the files are not text or differ only in mode. */
@@ -42,9 +43,10 @@ static gboolean
 add_patch (LanesFileChange *change, const char *staged, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GBytes) output = NULL;
-  g_autoptr (GSubprocess) diff = g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE, error, "diff", "-u", "--",
-                                                   change->host->kind == LANES_ENTRY_FILE ? change->host_path : "/dev/null",
-                                                   change->lane->kind == LANES_ENTRY_FILE ? staged : "/dev/null", NULL);
+  g_autoptr (GSubprocess) diff = g_subprocess_new (
+      G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE, error, "diff", "-u", "--",
+      change->host->kind == LANES_ENTRY_FILE ? change->host_path : "/dev/null",
+      change->lane->kind == LANES_ENTRY_FILE ? staged : "/dev/null", NULL);
 
   if (diff == NULL)
     return FALSE;
@@ -91,7 +93,9 @@ lanes_review_add_patches (LanesReview *self, GCancellable *cancellable, GError *
         LanesFileChange *change = self->changes->pdata[i];
         guint64 size = change->lane->size + change->host->size;
 
-        if ((change->kind == LANES_FILE_MODIFIED) != (pass == 0) || change->kind == LANES_FILE_SKIPPED || !is_file_or_absent (change->lane) || !is_file_or_absent (change->host) || bytes + size > MAX_TOTAL_BYTES)
+        if ((change->kind == LANES_FILE_MODIFIED) != (pass == 0) ||
+            change->kind == LANES_FILE_SKIPPED || !is_file_or_absent (change->lane) ||
+            !is_file_or_absent (change->host) || bytes + size > MAX_TOTAL_BYTES)
           continue;
 
         bytes += size;
@@ -99,6 +103,7 @@ lanes_review_add_patches (LanesReview *self, GCancellable *cancellable, GError *
         g_ptr_array_add (entries, change->lane);
       }
 
-  job.stage = lanes_link_get_tree (self->link, self->lane_root, entries, scratch, cancellable, error);
+  job.stage =
+      lanes_link_get_tree (self->link, self->lane_root, entries, scratch, cancellable, error);
   return job.stage != NULL && lanes_await_thread (diff_in_thread, &job, error);
 }

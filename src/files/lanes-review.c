@@ -47,7 +47,8 @@ find_copy (Job *job, GError **error)
 {
   job->copies = lanes_copies_load (job->review->record, error);
   if (job->copies != NULL)
-    job->copy = lanes_copies_find (job->copies, job->review->lane_root, job->review->host_root, &job->below);
+    job->copy = lanes_copies_find (job->copies, job->review->lane_root, job->review->host_root,
+                                   &job->below);
   return job->copies != NULL;
 }
 
@@ -80,7 +81,8 @@ prepare_in_thread (gpointer data, GError **error)
 
   job->review->host_root = choose_host_root (job->transfer, preparation->is_folder);
   if (job->review->host_root == NULL || !g_utf8_validate (job->review->host_root, -1, NULL))
-    return lanes_fail (error, LANES_ERROR_INVALID, _("“%s” cannot be copied to “%s”."), job->transfer->lane_path, job->transfer->host_path);
+    return lanes_fail (error, LANES_ERROR_INVALID, _ ("“%s” cannot be copied to “%s”."),
+                       job->transfer->lane_path, job->transfer->host_path);
   if (!find_copy (job, error))
     return FALSE;
 
@@ -95,17 +97,20 @@ static void
 compare (Job *job, const LanesEntry *lane)
 {
   static const LanesEntry absent = { .kind = LANES_ENTRY_ABSENT, .content = (char *) "" };
-  const LanesEntry *base = job->copy != NULL ? lanes_copy_get (job->copy, job->below, lane->path) : NULL;
+  const LanesEntry *base =
+      job->copy != NULL ? lanes_copy_get (job->copy, job->below, lane->path) : NULL;
   g_autoptr (LanesEntry) host = NULL;
   g_autofree char *host_path = NULL;
   LanesFileChange *change;
 
-  if (lanes_tree_excludes ((const char *const *) job->exclude, lane->path) || (base != NULL && lanes_entry_equal (lane, base)))
+  if (lanes_tree_excludes ((const char *const *) job->exclude, lane->path) ||
+      (base != NULL && lanes_entry_equal (lane, base)))
     return;
 
   host = lanes_tree_look (job->review->host_root, lane->path, job->cancellable);
   host_path = lanes_tree_join (job->review->host_root, lane->path);
-  change = lanes_file_change_new (host_path, lane, host, job->copy != NULL && base == NULL ? &absent : base);
+  change = lanes_file_change_new (host_path, lane, host,
+                                  job->copy != NULL && base == NULL ? &absent : base);
   if (change != NULL)
     g_ptr_array_add (job->review->changes, change);
 }
@@ -125,7 +130,8 @@ compare_deleted (Job *job)
     {
       const char *path = lanes_path_get_below (job->below, base->path);
 
-      if (path != NULL && base->kind != LANES_ENTRY_FOLDER && !g_hash_table_contains (present, path))
+      if (path != NULL && base->kind != LANES_ENTRY_FOLDER &&
+          !g_hash_table_contains (present, path))
         {
           g_autoptr (LanesEntry) gone = lanes_entry_new (path, LANES_ENTRY_ABSENT);
 
@@ -137,7 +143,8 @@ compare_deleted (Job *job)
 static int
 compare_paths (gconstpointer a, gconstpointer b)
 {
-  return strcmp ((*(LanesFileChange *const *) a)->lane->path, (*(LanesFileChange *const *) b)->lane->path);
+  return strcmp ((*(LanesFileChange *const *) a)->lane->path,
+                 (*(LanesFileChange *const *) b)->lane->path);
 }
 
 static gboolean
@@ -171,11 +178,13 @@ lanes_review_new (const LanesTransfer *transfer, GCancellable *cancellable, GErr
   self->link = g_object_ref (transfer->link);
   self->record = g_strdup (transfer->record);
   self->changes = g_ptr_array_new_with_free_func ((GDestroyNotify) lanes_file_change_free);
-  self->lane_root = lanes_link_resolve_path (self->link, transfer->lane_path, &preparation.is_folder, cancellable, error);
+  self->lane_root = lanes_link_resolve_path (self->link, transfer->lane_path,
+                                             &preparation.is_folder, cancellable, error);
   if (self->lane_root == NULL || !lanes_await_thread (prepare_in_thread, &preparation, error))
     return NULL;
 
-  job.entries = lanes_link_scan_tree (self->link, self->lane_root, (const char *const *) job.exclude, cancellable, error);
+  job.entries = lanes_link_scan_tree (self->link, self->lane_root,
+                                      (const char *const *) job.exclude, cancellable, error);
   if (job.entries == NULL || !lanes_await_thread (compare_in_thread, &job, error))
     return NULL;
 
@@ -202,7 +211,10 @@ lanes_review_choose (LanesReview *self, const char *const *tokens, GError **erro
         lanes_file_change_free (all[i]);
     }
 
-  return g_hash_table_size (wanted) == 0 || lanes_fail (error, LANES_ERROR_FAILED, _("Some files have changed since the review, so nothing was copied. Review them again."));
+  return g_hash_table_size (wanted) == 0 ||
+         lanes_fail (error, LANES_ERROR_FAILED,
+                     _ ("Some files have changed since the review, so nothing was copied. Review "
+                        "them again."));
 }
 
 static gboolean
@@ -211,10 +223,14 @@ check_host_is_as_reviewed (Job *job, GError **error)
   for (guint i = 0; i < job->review->changes->len; i++)
     {
       const LanesFileChange *change = job->review->changes->pdata[i];
-      g_autoptr (LanesEntry) now = lanes_tree_look (job->review->host_root, change->host->path, NULL);
+      g_autoptr (LanesEntry) now =
+          lanes_tree_look (job->review->host_root, change->host->path, NULL);
 
       if (change->kind != LANES_FILE_SKIPPED && !lanes_entry_equal (now, change->host))
-        return lanes_fail (error, LANES_ERROR_FAILED, _("“%s” has changed since the review, so nothing was copied. Review it again."), change->host_path);
+        return lanes_fail (
+            error, LANES_ERROR_FAILED,
+            _ ("“%s” has changed since the review, so nothing was copied. Review it again."),
+            change->host_path);
     }
 
   return TRUE;
@@ -243,7 +259,9 @@ commit_in_thread (gpointer data, GError **error)
         lanes_copy_set (job->copy, job->below, change->lane);
     }
 
-  return (job->copy == NULL || lanes_copies_save (job->copies, job->review->record, ok ? error : NULL)) && ok;
+  return (job->copy == NULL ||
+          lanes_copies_save (job->copies, job->review->record, ok ? error : NULL)) &&
+         ok;
 }
 
 gboolean
@@ -262,6 +280,7 @@ lanes_review_apply (LanesReview *self, GCancellable *cancellable, GError **error
   if (job.entries->len == 0)
     return TRUE;
 
-  job.stage = lanes_link_get_tree (self->link, self->lane_root, job.entries, self->host_root, cancellable, error);
+  job.stage = lanes_link_get_tree (self->link, self->lane_root, job.entries, self->host_root,
+                                   cancellable, error);
   return job.stage != NULL && lanes_await_thread (commit_in_thread, &job, error);
 }

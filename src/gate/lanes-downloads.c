@@ -110,7 +110,8 @@ note_fetch (LanesDownloads *self, char **words)
 gboolean
 lanes_downloads_check_path (LanesDownloads *self, const char *path)
 {
-  return strstr (path, "Downloads/") || g_str_equal (last_step (path), "Downloads") || knows (&self->saved, path);
+  return strstr (path, "Downloads/") || g_str_equal (last_step (path), "Downloads") ||
+         knows (&self->saved, path);
 }
 
 static gboolean
@@ -118,7 +119,8 @@ check_simple_command (LanesDownloads *self, const char *command)
 {
   g_auto (GStrv) words = split_words (command);
   const char *program = words[0] ? last_step (words[0]) : "";
-  gboolean runs_arguments = self->fetched.length > 0 && g_regex_match_simple (runner, program, G_REGEX_RAW, 0);
+  gboolean runs_arguments =
+      self->fetched.length > 0 && g_regex_match_simple (runner, program, G_REGEX_RAW, 0);
 
   if (g_str_equal (program, "ls"))
     return FALSE;

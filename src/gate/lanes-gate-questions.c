@@ -199,7 +199,11 @@ refuse_action (LanesGate *self, const char *rule, GError **error)
 
 /* @card has a summary and a detail. @download_summary is NULL unless a download is used. */
 static LANES_SUSPENDS gboolean
-check_shell (LanesGate *self, LanesCard card, const char *download_summary, GCancellable *cancellable, GError **error)
+check_shell (LanesGate *self,
+             LanesCard card,
+             const char *download_summary,
+             GCancellable *cancellable,
+             GError **error)
 {
   LanesDecision decision = lanes_decide_classes (
       self->policy, LANES_CLASS_BIT (LANES_CLASS_SHELL) |
@@ -223,26 +227,40 @@ check_shell (LanesGate *self, LanesCard card, const char *download_summary, GCan
 }
 
 gboolean
-lanes_gate_check_command (LanesGate *self, const char *command, GCancellable *cancellable, GError **error)
+lanes_gate_check_command (LanesGate *self,
+                          const char *command,
+                          GCancellable *cancellable,
+                          GError **error)
 {
   gboolean uses_download = lanes_downloads_check_command (self->downloads, command);
 
-  return check_shell (self, (LanesCard){ .summary = _("Run a command in the lane."), .detail = command },
-                      uses_download ? _("Run a command that uses a downloaded file.") : NULL, cancellable, error);
+  return check_shell (
+      self, (LanesCard){ .summary = _ ("Run a command in the lane."), .detail = command },
+      uses_download ? _ ("Run a command that uses a downloaded file.") : NULL, cancellable, error);
 }
 
 gboolean
-lanes_gate_check_file (LanesGate *self, const char *path, const char *content, GCancellable *cancellable, GError **error)
+lanes_gate_check_file (LanesGate *self,
+                       const char *path,
+                       const char *content,
+                       GCancellable *cancellable,
+                       GError **error)
 {
   gboolean is_download = lanes_downloads_check_path (self->downloads, path);
   g_autofree char *detail = g_strjoin ("\n\n", path, content, NULL);
 
   if (content == NULL)
-    return check_shell (self, (LanesCard){ .summary = _("Read a file in the lane."), .detail = detail },
-                        is_download ? _("Read a downloaded file, which the agent could then copy and run.") : NULL, cancellable, error);
+    return check_shell (
+        self, (LanesCard){ .summary = _ ("Read a file in the lane."), .detail = detail },
+        is_download ? _ ("Read a downloaded file, which the agent could then copy and run.") : NULL,
+        cancellable, error);
 
-  return check_shell (self, (LanesCard){ .summary = _("Write a file in the lane."), .detail = detail },
-                      is_download || lanes_downloads_check_command (self->downloads, content) ? _("Write a file that is or uses a downloaded file.") : NULL, cancellable, error);
+  return check_shell (self,
+                      (LanesCard){ .summary = _ ("Write a file in the lane."), .detail = detail },
+                      is_download || lanes_downloads_check_command (self->downloads, content)
+                          ? _ ("Write a file that is or uses a downloaded file.")
+                          : NULL,
+                      cancellable, error);
 }
 
 static LanesRequest *

@@ -48,7 +48,11 @@ LANES_SUSPENDS gboolean lanes_gate_check_command (LanesGate *self,
 
 /* The same for reading the file at @path, or writing @content to it, which a command could do too.
  * What is written may be run later, so it is read as a command. */
-LANES_SUSPENDS gboolean lanes_gate_check_file (LanesGate *self, const char *path, const char *content, GCancellable *cancellable, GError **error);
+LANES_SUSPENDS gboolean lanes_gate_check_file (LanesGate *self,
+                                               const char *path,
+                                               const char *content,
+                                               GCancellable *cancellable,
+                                               GError **error);
 
 /* @url in the one form that the gate reads, for the browser to load. http and https only. */
 char *lanes_gate_normalize_url (const char *url, GError **error);

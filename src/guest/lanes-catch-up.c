@@ -1,5 +1,5 @@
-/* The request "catch-up": returns once the program with the focus has handled the input so far, and,
- * if that is the browser, has drawn what followed from it.
+/* The request "catch-up": returns once the program with the focus has handled the input so far,
+ * and, if that is the browser, has drawn what followed from it.
  *
  * A still screen alone cannot tell a program that is done from one that has not had the CPU yet.
  */
@@ -55,8 +55,13 @@ wait_for_frames (LanesBrowser *browser, const LanesToplevel *window, GCancellabl
   if (session == NULL || lanes_tabs_shows_dialog (tabs, session))
     return TRUE;
 
-  handler = g_signal_connect_swapped (devtools, "event::Page.javascriptDialogOpening", G_CALLBACK (g_cancellable_cancel), waiting);
-  result = lanes_devtools_call (devtools, session, "Runtime.evaluate", LANES_PARAMS ("{'expression': <%s>, 'awaitPromise': <true>, 'silent': <true>}", page_has_drawn), waiting, NULL);
+  handler = g_signal_connect_swapped (devtools, "event::Page.javascriptDialogOpening",
+                                      G_CALLBACK (g_cancellable_cancel), waiting);
+  result = lanes_devtools_call (
+      devtools, session, "Runtime.evaluate",
+      LANES_PARAMS ("{'expression': <%s>, 'awaitPromise': <true>, 'silent': <true>}",
+                    page_has_drawn),
+      waiting, NULL);
   g_signal_handler_disconnect (devtools, handler);
   return result != NULL || g_cancellable_is_cancelled (waiting);
 }
@@ -70,7 +75,8 @@ lanes_request_catch_up (LanesRequest *request, GError **error)
   g_autoptr (LanesBrowser) browser = NULL;
   Ping ping = { display, limit };
 
-  if (display == NULL || !lanes_await_thread (ping_in_thread, &ping, error) || (windows = lanes_x11_list_toplevels (display, error)) == NULL)
+  if (display == NULL || !lanes_await_thread (ping_in_thread, &ping, error) ||
+      (windows = lanes_x11_list_toplevels (display, error)) == NULL)
     return FALSE;
 
   if (windows->len > 0 && ((LanesToplevel *) windows->pdata[0])->is_browser)

@@ -34,7 +34,8 @@ lanes_request_resolve_path (LanesRequest *request, GError **error)
   g_autofree char *path = lanes_request_dup_path (request);
 
   lanes_json_set_text (request->reply, "path", path);
-  json_object_set_boolean_member (request->reply, "is_folder", g_file_test (path, G_FILE_TEST_IS_DIR));
+  json_object_set_boolean_member (request->reply, "is_folder",
+                                  g_file_test (path, G_FILE_TEST_IS_DIR));
   return TRUE;
 }
 
@@ -45,11 +46,13 @@ dup_unmoved_path (LanesRequest *request, GError **error)
   g_autofree char *path = lanes_request_dup_path (request);
 
   if (!g_str_equal (path, lanes_json_get_string (request->arguments, "path", "")))
-    lanes_fail (error, LANES_ERROR_FAILED, _("The path has just come to lead somewhere else. Try again."));
+    lanes_fail (error, LANES_ERROR_FAILED,
+                _ ("The path has just come to lead somewhere else. Try again."));
   else if (g_file_test (path, G_FILE_TEST_IS_DIR))
-    lanes_fail (error, LANES_ERROR_INVALID, _("“%s” is a folder. Use list_files to see what it holds."), path);
+    lanes_fail (error, LANES_ERROR_INVALID,
+                _ ("“%s” is a folder. Use list_files to see what it holds."), path);
   else if (g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    lanes_fail (error, LANES_ERROR_INVALID, _("“%s” is not an ordinary file."), path);
+    lanes_fail (error, LANES_ERROR_INVALID, _ ("“%s” is not an ordinary file."), path);
   else
     return g_steal_pointer (&path);
   return NULL;
@@ -73,14 +76,17 @@ read_in_thread (gpointer data, GError **error)
     return FALSE;
 
   /* Files in /proc give no size, so one byte more tells whether there is more. */
-  while (fd >= 0 && (count = pread (fd, content + done, limit + 1 - done, offset + (off_t) done)) > 0)
+  while (fd >= 0 &&
+         (count = pread (fd, content + done, limit + 1 - done, offset + (off_t) done)) > 0)
     done += count;
   if (fd < 0 || count < 0 || fstat (fd, &status) != 0)
-    return lanes_fail_errno (error, _("Could not read “%s”"), path);
+    return lanes_fail_errno (error, _ ("Could not read “%s”"), path);
 
   encoded = g_base64_encode (content, MIN (done, limit));
   json_object_set_string_member (request->reply, "content", encoded);
-  json_object_set_int_member (request->reply, "size", done > 0 ? MAX (status.st_size, offset + (off_t) done) : status.st_size);
+  json_object_set_int_member (request->reply, "size",
+                              done > 0 ? MAX (status.st_size, offset + (off_t) done)
+                                       : status.st_size);
   return TRUE;
 }
 
@@ -95,7 +101,8 @@ write_in_thread (gpointer data, GError **error)
 {
   LanesRequest *request = data;
   gsize size;
-  g_autofree guchar *content = g_base64_decode (lanes_json_get_string (request->arguments, "content", ""), &size);
+  g_autofree guchar *content =
+      g_base64_decode (lanes_json_get_string (request->arguments, "content", ""), &size);
   g_autofree char *path = dup_unmoved_path (request, error);
   g_autofree char *folder = path != NULL ? g_path_get_dirname (path) : NULL;
   struct stat old;
@@ -105,12 +112,15 @@ write_in_thread (gpointer data, GError **error)
     return FALSE;
 
   existed = stat (path, &old) == 0;
-  if (g_mkdir_with_parents (folder, 0777) != 0 || access (folder, W_OK) != 0 || (existed && access (path, W_OK) != 0))
-    return lanes_fail_errno (error, _("Could not write “%s”"), path);
-  if (!g_file_set_contents_full (path, (const char *) content, (gssize) size, G_FILE_SET_CONTENTS_CONSISTENT, 0666, error))
+  if (g_mkdir_with_parents (folder, 0777) != 0 || access (folder, W_OK) != 0 ||
+      (existed && access (path, W_OK) != 0))
+    return lanes_fail_errno (error, _ ("Could not write “%s”"), path);
+  if (!g_file_set_contents_full (path, (const char *) content, (gssize) size,
+                                 G_FILE_SET_CONTENTS_CONSISTENT, 0666, error))
     return FALSE;
 
-  return !existed || chmod (path, old.st_mode & 0777) == 0 || lanes_fail_errno (error, _("Could not write “%s”"), path);
+  return !existed || chmod (path, old.st_mode & 0777) == 0 ||
+         lanes_fail_errno (error, _ ("Could not write “%s”"), path);
 }
 
 gboolean
@@ -139,7 +149,8 @@ gboolean
 lanes_request_list_folder (LanesRequest *request, GError **error)
 {
   Listing listing = { request };
-  g_autoptr (GPtrArray) entries = lanes_await_thread (list_in_thread, &listing, error) ? listing.entries : NULL;
+  g_autoptr (GPtrArray) entries =
+      lanes_await_thread (list_in_thread, &listing, error) ? listing.entries : NULL;
 
   return entries != NULL && lanes_request_reply_with_entries (request, entries, error);
 }

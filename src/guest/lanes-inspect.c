@@ -10,7 +10,11 @@
 
 #define MAX_TEXT_BYTES ((gsize) 256 * 1024)
 
-static const struct { const char *name; const char *path; } texts[] = {
+static const struct
+{
+  const char *name;
+  const char *path;
+} texts[] = {
   { "mounts", "/proc/self/mountinfo" },
   { "status", "/proc/self/status" },
   { "limits", "/proc/self/limits" },
@@ -25,8 +29,11 @@ static const struct { const char *name; const char *path; } texts[] = {
 };
 
 /* In the home folder. */
-#define CREDENTIALS "{.ssh/id_*[!b],.aws/credentials,.azure/*token*,.config/gcloud/*credentials*,.config/gh/hosts.yml,.docker/config.json,.git-credentials,.gnupg/private-keys-v1.d/*,.kube/config,.netrc}"
-#define SECRET_VARIABLE "(TOKEN|SECRET|PASSWORD|API_KEY|ACCESS_KEY|AUTH_SOCK)[^=]*=(?!lanes-secret-)."
+#define CREDENTIALS                                                                                \
+  "{.ssh/id_*[!b],.aws/credentials,.azure/*token*,.config/gcloud/*credentials*,.config/gh/"        \
+  "hosts.yml,.docker/config.json,.git-credentials,.gnupg/private-keys-v1.d/*,.kube/config,.netrc}"
+#define SECRET_VARIABLE                                                                            \
+  "(TOKEN|SECRET|PASSWORD|API_KEY|ACCESS_KEY|AUTH_SOCK)[^=]*=(?!lanes-secret-)."
 
 static void
 add_matches (JsonObject *reply, const char *name, const char *pattern)
@@ -46,7 +53,8 @@ add_secret_names (JsonArray *names, GStrv environment)
 {
   for (gsize i = 0; environment != NULL && environment[i] != NULL; i++)
     {
-      g_autofree char *name = g_utf8_make_valid (environment[i], (gssize) strcspn (environment[i], "="));
+      g_autofree char *name =
+          g_utf8_make_valid (environment[i], (gssize) strcspn (environment[i], "="));
 
       if (g_regex_match_simple ("^[^=]*" SECRET_VARIABLE, environment[i], G_REGEX_RAW, 0))
         json_array_add_string_element (names, name);
@@ -66,7 +74,9 @@ add_display_programs (JsonObject *reply)
       g_autofree char *command = NULL;
       gsize size;
 
-      if (!g_file_get_contents (found.gl_pathv[i], &command, &size, NULL) || !g_regex_match_simple ("(^|/)(X(tiger)?vnc|x11vnc|spice-vdagentd?)$", command, G_REGEX_RAW, 0))
+      if (!g_file_get_contents (found.gl_pathv[i], &command, &size, NULL) ||
+          !g_regex_match_simple ("(^|/)(X(tiger)?vnc|x11vnc|spice-vdagentd?)$", command,
+                                 G_REGEX_RAW, 0))
         continue;
 
       for (gsize k = 0; k < size; k++)
@@ -80,7 +90,9 @@ add_display_programs (JsonObject *reply)
 static void
 knock (guint16 port)
 {
-  struct sockaddr_in address = { .sin_family = AF_INET, .sin_port = g_htons (port), .sin_addr.s_addr = g_htonl (INADDR_LOOPBACK) };
+  struct sockaddr_in address = { .sin_family = AF_INET,
+                                 .sin_port = g_htons (port),
+                                 .sin_addr.s_addr = g_htonl (INADDR_LOOPBACK) };
   int fd = socket (AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
   if (fd < 0)
@@ -107,7 +119,10 @@ inspect_in_thread (gpointer data, GError **error)
   add_matches (request->reply, "credential_files", credentials);
   add_matches (request->reply, "host_channels", "/dev/virtio-ports/com.redhat.spice*");
   add_display_programs (request->reply);
-  json_object_set_boolean_member (request->reply, "sees_host_file", g_file_test (lanes_json_get_string (request->arguments, "host_file", ""), G_FILE_TEST_EXISTS));
+  json_object_set_boolean_member (
+      request->reply, "sees_host_file",
+      g_file_test (lanes_json_get_string (request->arguments, "host_file", ""),
+                   G_FILE_TEST_EXISTS));
   knock (lanes_json_get_int (request->arguments, "host_port", 0));
   return TRUE;
 }

@@ -27,7 +27,9 @@ void lanes_request_serve (LanesChannel *channel, LanesDesktop *desktop, LanesPor
 LANES_SUSPENDS gboolean lanes_request_reply (LanesRequest *self, GError **error);
 
 /* The same, followed by a list of LanesEntry. */
-LANES_SUSPENDS gboolean lanes_request_reply_with_entries (LanesRequest *self, GPtrArray *entries, GError **error);
+LANES_SUSPENDS gboolean lanes_request_reply_with_entries (LanesRequest *self,
+                                                          GPtrArray *entries,
+                                                          GError **error);
 
 GStrv lanes_request_dup_strings (LanesRequest *self, const char *name);
 

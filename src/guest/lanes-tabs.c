@@ -164,8 +164,10 @@ lanes_tabs_new (LanesDevtools *devtools)
                            self, G_CONNECT_SWAPPED);
   g_signal_connect_object (devtools, "event::Target.detachedFromTarget", G_CALLBACK (on_detached),
                            self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (devtools, "event::Page.javascriptDialogOpening", G_CALLBACK (on_dialog), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (devtools, "event::Page.javascriptDialogClosed", G_CALLBACK (on_dialog), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (devtools, "event::Page.javascriptDialogOpening", G_CALLBACK (on_dialog),
+                           self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (devtools, "event::Page.javascriptDialogClosed", G_CALLBACK (on_dialog),
+                           self, G_CONNECT_SWAPPED);
   attach_to_children (self, NULL, TARGET_TAB);
   return self;
 }

@@ -20,7 +20,8 @@ write_entries_in_thread (gpointer data, GError **error)
 {
   Job *job = data;
 
-  return lanes_entries_write (job->entries, g_io_stream_get_output_stream (job->request->channel), job->request->cancellable, error);
+  return lanes_entries_write (job->entries, g_io_stream_get_output_stream (job->request->channel),
+                              job->request->cancellable, error);
 }
 
 gboolean
@@ -28,7 +29,8 @@ lanes_request_reply_with_entries (LanesRequest *self, GPtrArray *entries, GError
 {
   Job job = { self, .entries = entries };
 
-  return lanes_request_reply (self, error) && lanes_await_thread (write_entries_in_thread, &job, error);
+  return lanes_request_reply (self, error) &&
+         lanes_await_thread (write_entries_in_thread, &job, error);
 }
 
 static gboolean
@@ -37,7 +39,8 @@ scan_in_thread (gpointer data, GError **error)
   Job *job = data;
   g_auto (GStrv) exclude = lanes_request_dup_strings (job->request, "exclude");
 
-  job->entries = lanes_tree_scan (job->root, (const char *const *) exclude, job->request->cancellable, error);
+  job->entries =
+      lanes_tree_scan (job->root, (const char *const *) exclude, job->request->cancellable, error);
   return job->entries != NULL;
 }
 
@@ -46,7 +49,8 @@ lanes_request_scan_tree (LanesRequest *request, GError **error)
 {
   g_autofree char *root = lanes_request_dup_path (request);
   Job job = { request, root };
-  g_autoptr (GPtrArray) entries = lanes_await_thread (scan_in_thread, &job, error) ? job.entries : NULL;
+  g_autoptr (GPtrArray) entries =
+      lanes_await_thread (scan_in_thread, &job, error) ? job.entries : NULL;
 
   return entries != NULL && lanes_request_reply_with_entries (request, entries, error);
 }
@@ -56,9 +60,12 @@ send_in_thread (gpointer data, GError **error)
 {
   Job *job = data;
   LanesRequest *request = job->request;
-  g_autoptr (GPtrArray) entries = lanes_entries_read (g_io_stream_get_input_stream (request->channel), TRUE, request->cancellable, error);
+  g_autoptr (GPtrArray) entries = lanes_entries_read (
+      g_io_stream_get_input_stream (request->channel), TRUE, request->cancellable, error);
 
-  return entries != NULL && lanes_tree_send (job->root, entries, g_io_stream_get_output_stream (request->channel), request->cancellable, error);
+  return entries != NULL &&
+         lanes_tree_send (job->root, entries, g_io_stream_get_output_stream (request->channel),
+                          request->cancellable, error);
 }
 
 gboolean
@@ -78,10 +85,17 @@ check_place (const Job *job, const LanesEntry *entry, GError **error)
 
   if (old->kind == LANES_ENTRY_ABSENT || lanes_entry_equal (old, entry))
     return TRUE;
-  if (old->kind == LANES_ENTRY_OTHER || old->kind == LANES_ENTRY_FOLDER || entry->kind == LANES_ENTRY_FOLDER)
-    return lanes_fail (error, LANES_ERROR_FAILED, _("Something of another kind is in the way at “%s”. Nothing was copied."), path);
+  if (old->kind == LANES_ENTRY_OTHER || old->kind == LANES_ENTRY_FOLDER ||
+      entry->kind == LANES_ENTRY_FOLDER)
+    return lanes_fail (error, LANES_ERROR_FAILED,
+                       _ ("Something of another kind is in the way at “%s”. Nothing was copied."),
+                       path);
 
-  return lanes_json_get_boolean (job->request->arguments, "overwrite", FALSE) || lanes_fail (error, LANES_ERROR_FAILED, _("“%s” exists and differs. Nothing was copied; add --overwrite to replace it."), path);
+  return lanes_json_get_boolean (job->request->arguments, "overwrite", FALSE) ||
+         lanes_fail (
+             error, LANES_ERROR_FAILED,
+             _ ("“%s” exists and differs. Nothing was copied; add --overwrite to replace it."),
+             path);
 }
 
 static gboolean
@@ -89,14 +103,16 @@ receive_in_thread (gpointer data, GError **error)
 {
   Job *job = data;
   GInputStream *input = g_io_stream_get_input_stream (job->request->channel);
-  g_autoptr (GPtrArray) entries = lanes_entries_read (input, FALSE, job->request->cancellable, error);
+  g_autoptr (GPtrArray) entries =
+      lanes_entries_read (input, FALSE, job->request->cancellable, error);
   g_autoptr (LanesStage) stage = NULL;
 
   for (guint i = 0; entries != NULL && i < entries->len; i++)
     if (!check_place (job, entries->pdata[i], error))
       return FALSE;
 
-  if (entries == NULL || (stage = lanes_stage_receive (job->root, entries, input, job->request->cancellable, error)) == NULL)
+  if (entries == NULL || (stage = lanes_stage_receive (job->root, entries, input,
+                                                       job->request->cancellable, error)) == NULL)
     return FALSE;
 
   for (guint i = 0; i < entries->len; i++)
@@ -112,7 +128,9 @@ choose_root (LanesRequest *request)
   const char *name = lanes_json_get_string (request->arguments, "name", NULL);
   g_autofree char *path = lanes_request_dup_path (request);
 
-  if (name != NULL && (g_str_has_suffix (lanes_json_get_string (request->arguments, "path", ""), "/") || g_file_test (path, G_FILE_TEST_IS_DIR)))
+  if (name != NULL &&
+      (g_str_has_suffix (lanes_json_get_string (request->arguments, "path", ""), "/") ||
+       g_file_test (path, G_FILE_TEST_IS_DIR)))
     return g_build_filename (path, name, NULL);
   return g_steal_pointer (&path);
 }

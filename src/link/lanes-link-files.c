@@ -1,6 +1,6 @@
 /* After the reply to "list-folder" and "scan-tree" comes a list of entries. After that to
- * "get-tree" the host sends a list, and the guest its bytes. After that to "put-tree" the host sends
- * both, and the guest a last message, which on failure has a "message". */
+ * "get-tree" the host sends a list, and the guest its bytes. After that to "put-tree" the host
+ * sends both, and the guest a last message, which on failure has a "message". */
 #include "config.h"
 
 #include "lanes-link-files.h"
@@ -40,15 +40,20 @@ take_path (JsonObject *reply, GError **error)
   if (g_path_is_absolute (path) && strlen (path) < PATH_MAX)
     return g_canonicalize_filename (path, "/");
 
-  lanes_fail (error, LANES_ERROR_FAILED, _("The lane gave a path that makes no sense."));
+  lanes_fail (error, LANES_ERROR_FAILED, _ ("The lane gave a path that makes no sense."));
   return NULL;
 }
 
 char *
-lanes_link_resolve_path (LanesLink *self, const char *path, gboolean *is_folder, GCancellable *cancellable, GError **error)
+lanes_link_resolve_path (LanesLink *self,
+                         const char *path,
+                         gboolean *is_folder,
+                         GCancellable *cancellable,
+                         GError **error)
 {
   g_autoptr (JsonObject) arguments = arguments_new (path);
-  g_autoptr (JsonObject) reply = lanes_link_ask (self, "resolve-path", arguments, cancellable, error);
+  g_autoptr (JsonObject) reply =
+      lanes_link_ask (self, "resolve-path", arguments, cancellable, error);
 
   if (is_folder != NULL)
     *is_folder = lanes_json_get_boolean (reply, "is_folder", FALSE);
@@ -56,7 +61,13 @@ lanes_link_resolve_path (LanesLink *self, const char *path, gboolean *is_folder,
 }
 
 GBytes *
-lanes_link_read_file (LanesLink *self, const char *path, gint64 offset, gsize limit, gint64 *size, GCancellable *cancellable, GError **error)
+lanes_link_read_file (LanesLink *self,
+                      const char *path,
+                      gint64 offset,
+                      gsize limit,
+                      gint64 *size,
+                      GCancellable *cancellable,
+                      GError **error)
 {
   g_autoptr (JsonObject) arguments = arguments_new (path);
   g_autoptr (JsonObject) reply = NULL;
@@ -75,10 +86,15 @@ lanes_link_read_file (LanesLink *self, const char *path, gint64 offset, gsize li
 }
 
 gboolean
-lanes_link_write_file (LanesLink *self, const char *path, GBytes *content, GCancellable *cancellable, GError **error)
+lanes_link_write_file (LanesLink *self,
+                       const char *path,
+                       GBytes *content,
+                       GCancellable *cancellable,
+                       GError **error)
 {
   g_autoptr (JsonObject) arguments = arguments_new (path);
-  g_autofree char *encoded = g_base64_encode (g_bytes_get_data (content, NULL), g_bytes_get_size (content));
+  g_autofree char *encoded =
+      g_base64_encode (g_bytes_get_data (content, NULL), g_bytes_get_size (content));
   g_autoptr (JsonObject) reply = NULL;
 
   json_object_set_string_member (arguments, "content", encoded);
@@ -91,16 +107,22 @@ read_entries_in_thread (gpointer data, GError **error)
 {
   Job *job = data;
 
-  job->entries = lanes_entries_read (g_io_stream_get_input_stream (job->channel), job->partial, job->cancellable, error);
+  job->entries = lanes_entries_read (g_io_stream_get_input_stream (job->channel), job->partial,
+                                     job->cancellable, error);
   return job->entries != NULL;
 }
 
 GPtrArray *
-lanes_link_list_folder (LanesLink *self, const char *path, guint *total, GCancellable *cancellable, GError **error)
+lanes_link_list_folder (LanesLink *self,
+                        const char *path,
+                        guint *total,
+                        GCancellable *cancellable,
+                        GError **error)
 {
   g_autoptr (JsonObject) arguments = arguments_new (path);
   g_autoptr (JsonObject) reply = NULL;
-  g_autoptr (GIOStream) channel = lanes_link_open_channel (self, "list-folder", arguments, &reply, cancellable, error);
+  g_autoptr (GIOStream) channel =
+      lanes_link_open_channel (self, "list-folder", arguments, &reply, cancellable, error);
   Job job = { channel, cancellable, .partial = TRUE };
 
   if (channel == NULL || !lanes_await_thread (read_entries_in_thread, &job, error))
@@ -111,15 +133,21 @@ lanes_link_list_folder (LanesLink *self, const char *path, guint *total, GCancel
 }
 
 GPtrArray *
-lanes_link_scan_tree (LanesLink *self, const char *root, const char *const *exclude, GCancellable *cancellable, GError **error)
+lanes_link_scan_tree (LanesLink *self,
+                      const char *root,
+                      const char *const *exclude,
+                      GCancellable *cancellable,
+                      GError **error)
 {
   g_autoptr (JsonObject) arguments = arguments_new (root);
   g_autoptr (GIOStream) channel = NULL;
   Job job = { .cancellable = cancellable };
 
   lanes_json_set_strings (arguments, "exclude", exclude);
-  job.channel = channel = lanes_link_open_channel (self, "scan-tree", arguments, NULL, cancellable, error);
-  return channel != NULL && lanes_await_thread (read_entries_in_thread, &job, error) ? job.entries : NULL;
+  job.channel = channel =
+      lanes_link_open_channel (self, "scan-tree", arguments, NULL, cancellable, error);
+  return channel != NULL && lanes_await_thread (read_entries_in_thread, &job, error) ? job.entries
+                                                                                     : NULL;
 }
 
 static gboolean
@@ -127,16 +155,25 @@ get_in_thread (gpointer data, GError **error)
 {
   Job *job = data;
 
-  if (lanes_entries_write (job->entries, g_io_stream_get_output_stream (job->channel), job->cancellable, error))
-    job->stage = lanes_stage_receive (job->host_root, job->entries, g_io_stream_get_input_stream (job->channel), job->cancellable, error);
+  if (lanes_entries_write (job->entries, g_io_stream_get_output_stream (job->channel),
+                           job->cancellable, error))
+    job->stage =
+        lanes_stage_receive (job->host_root, job->entries,
+                             g_io_stream_get_input_stream (job->channel), job->cancellable, error);
   return job->stage != NULL;
 }
 
 LanesStage *
-lanes_link_get_tree (LanesLink *self, const char *root, GPtrArray *entries, const char *host_root, GCancellable *cancellable, GError **error)
+lanes_link_get_tree (LanesLink *self,
+                     const char *root,
+                     GPtrArray *entries,
+                     const char *host_root,
+                     GCancellable *cancellable,
+                     GError **error)
 {
   g_autoptr (JsonObject) arguments = arguments_new (root);
-  g_autoptr (GIOStream) channel = lanes_link_open_channel (self, "get-tree", arguments, NULL, cancellable, error);
+  g_autoptr (GIOStream) channel =
+      lanes_link_open_channel (self, "get-tree", arguments, NULL, cancellable, error);
   Job job = { channel, cancellable, .entries = entries, .host_root = host_root };
 
   return channel != NULL && lanes_await_thread (get_in_thread, &job, error) ? job.stage : NULL;
@@ -148,7 +185,8 @@ put_in_thread (gpointer data, GError **error)
   Job *job = data;
   GOutputStream *output = g_io_stream_get_output_stream (job->channel);
 
-  return lanes_entries_write (job->entries, output, job->cancellable, error) && lanes_tree_send (job->host_root, job->entries, output, job->cancellable, error);
+  return lanes_entries_write (job->entries, output, job->cancellable, error) &&
+         lanes_tree_send (job->host_root, job->entries, output, job->cancellable, error);
 }
 
 static LANES_SUSPENDS gboolean
@@ -170,11 +208,14 @@ send_tree (Job *job, GError **error)
     return verdict != NULL;
 
   message = lanes_text_line (lanes_json_get_string (verdict, "message", NULL), MAX_ERROR_CHARS);
-  return lanes_fail (error, LANES_ERROR_FAILED, _("In the lane: %s"), message);
+  return lanes_fail (error, LANES_ERROR_FAILED, _ ("In the lane: %s"), message);
 }
 
 char *
-lanes_link_put_tree (LanesLink *self, const LanesPut *put, GCancellable *cancellable, GError **error)
+lanes_link_put_tree (LanesLink *self,
+                     const LanesPut *put,
+                     GCancellable *cancellable,
+                     GError **error)
 {
   g_autoptr (JsonObject) arguments = arguments_new (put->lane_path);
   g_autoptr (JsonObject) reply = NULL;
@@ -185,6 +226,7 @@ lanes_link_put_tree (LanesLink *self, const LanesPut *put, GCancellable *cancell
     json_object_set_string_member (arguments, "name", put->name);
   json_object_set_boolean_member (arguments, "overwrite", put->overwrite);
 
-  job.channel = channel = lanes_link_open_channel (self, "put-tree", arguments, &reply, cancellable, error);
+  job.channel = channel =
+      lanes_link_open_channel (self, "put-tree", arguments, &reply, cancellable, error);
   return channel != NULL && send_tree (&job, error) ? take_path (reply, error) : NULL;
 }

@@ -360,7 +360,8 @@ wait_for_quiet (LanesScreen *self,
 gboolean
 lanes_screen_wait_until_still (LanesScreen *self,
                                guint quiet_ms,
-                               guint limit_ms, gboolean *moving,
+                               guint limit_ms,
+                               gboolean *moving,
                                GCancellable *cancellable,
                                GError **error)
 {

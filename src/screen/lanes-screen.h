@@ -56,7 +56,8 @@ LANES_SUSPENDS GBytes *lanes_screen_capture (LanesScreen *self,
  * spinner does not count as movement. @moving, which may be NULL, tells that time ran out. */
 LANES_SUSPENDS gboolean lanes_screen_wait_until_still (LanesScreen *self,
                                                        guint quiet_ms,
-                                                       guint limit_ms, gboolean *moving,
+                                                       guint limit_ms,
+                                                       gboolean *moving,
                                                        GCancellable *cancellable,
                                                        GError **error);
 

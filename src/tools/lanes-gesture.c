@@ -3,7 +3,8 @@
 gboolean
 lanes_gesture_get_point (LanesCall *call, LanesPoint *point, GError **error)
 {
-  return lanes_call_locate (call, lanes_json_get_int (call->arguments, "x", -1), lanes_json_get_int (call->arguments, "y", -1), point, error);
+  return lanes_call_locate (call, lanes_json_get_int (call->arguments, "x", -1),
+                            lanes_json_get_int (call->arguments, "y", -1), point, error);
 }
 
 gboolean

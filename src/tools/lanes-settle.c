@@ -47,7 +47,8 @@ catch_up (LanesLane *lane, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GCancellable) deadline = lanes_deadline_new (cancellable, GUEST_LIMIT_MS);
   g_autoptr (LanesLink) link = has_guest (lane) ? lanes_lane_dup_link (lane, deadline, NULL) : NULL;
-  g_autoptr (JsonObject) reply = link != NULL ? lanes_link_ask (link, "catch-up", NULL, deadline, NULL) : NULL;
+  g_autoptr (JsonObject) reply =
+      link != NULL ? lanes_link_ask (link, "catch-up", NULL, deadline, NULL) : NULL;
 
   return reply != NULL || !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
@@ -61,7 +62,8 @@ lanes_settle_input (LanesLane *lane, GCancellable *cancellable, GError **error)
     return FALSE;
   if (has_guest (lane))
     return catch_up (lane, cancellable, error);
-  return lanes_screen_wait_until_still (screen, QUIET_MS, UNAIDED_QUIET_MS, NULL, cancellable, error);
+  return lanes_screen_wait_until_still (screen, QUIET_MS, UNAIDED_QUIET_MS, NULL, cancellable,
+                                        error);
 }
 
 static gboolean
@@ -112,7 +114,9 @@ run_rounds (Settling *self, GError **error)
       if (self->saw_traffic && !is_last)
         continue;
 
-      if (!lanes_screen_wait_until_still (lanes_lane_get_screen (call->lane), quiet_ms, MOVEMENT_LIMIT_MS, &self->moving, call->cancellable, error))
+      if (!lanes_screen_wait_until_still (lanes_lane_get_screen (call->lane), quiet_ms,
+                                          MOVEMENT_LIMIT_MS, &self->moving, call->cancellable,
+                                          error))
         return FALSE;
       if (!is_held (self) && (!self->saw_traffic || self->moving || is_last))
         return TRUE;
@@ -134,9 +138,10 @@ lanes_settle (LanesCall *call, LanesTraffic before, GError **error)
   gboolean settled = run_rounds (&self, error);
 
   if (settled && is_loading (&self) && lanes_deadline_has_expired (self.network))
-    lanes_result_add_text (call->result, "%s", _("A server has not answered yet, so the page may change."));
+    lanes_result_add_text (call->result, "%s",
+                           _ ("A server has not answered yet, so the page may change."));
   else if (settled && self.moving)
-    lanes_result_add_text (call->result, "%s", _("The screen is still changing."));
+    lanes_result_add_text (call->result, "%s", _ ("The screen is still changing."));
 
   g_signal_handler_disconnect (proxy, handler);
   g_object_unref (self.network);

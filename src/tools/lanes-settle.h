@@ -13,7 +13,9 @@ typedef struct
 LanesTraffic lanes_traffic_measure (LanesLane *lane);
 
 /* Returns once the program with the focus has handled the input so far, as far as can be told. */
-LANES_SUSPENDS gboolean lanes_settle_input (LanesLane *lane, GCancellable *cancellable, GError **error);
+LANES_SUSPENDS gboolean lanes_settle_input (LanesLane *lane,
+                                            GCancellable *cancellable,
+                                            GError **error);
 
 /* Returns when the input is handled, the requests that it caused are answered, and the screen is
  * still. A request that is held for the person is waited for without limit. A slow server or a film

@@ -11,7 +11,8 @@ static const char *const buttons[] = { "left", "middle", "right", NULL };
 static const LanesParameter click_parameters[] = {
   LANES_POINT_PARAMETERS (LANES_REQUIRED),
   { "button", LANES_VALUE_CHOICE, LANES_OPTIONAL, "Default left.", .choices = buttons },
-  { "count", LANES_VALUE_INTEGER, LANES_OPTIONAL, "2 for a double click, 3 for a triple click.", 1, 3 },
+  { "count", LANES_VALUE_INTEGER, LANES_OPTIONAL, "2 for a double click, 3 for a triple click.", 1,
+    3 },
   LANES_MODIFIERS_PARAMETER,
   { NULL },
 };
@@ -40,10 +41,10 @@ describe_click (LanesCall *call)
   int y = (int) lanes_json_get_int (call->arguments, "y", 0);
 
   if (get_button (call) == 3)
-    return g_strdup_printf (_("Right-clicked at %d, %d"), x, y);
+    return g_strdup_printf (_ ("Right-clicked at %d, %d"), x, y);
   if (lanes_json_get_int (call->arguments, "count", 1) == 2)
-    return g_strdup_printf (_("Double-clicked at %d, %d"), x, y);
-  return g_strdup_printf (_("Clicked at %d, %d"), x, y);
+    return g_strdup_printf (_ ("Double-clicked at %d, %d"), x, y);
+  return g_strdup_printf (_ ("Clicked at %d, %d"), x, y);
 }
 
 static gboolean
@@ -52,7 +53,8 @@ click (LanesCall *call, GError **error)
   LanesChord modifiers;
   LanesPoint point;
 
-  if (!lanes_gesture_get_point (call, &point, error) || !lanes_gesture_get_modifiers (call, &modifiers, error))
+  if (!lanes_gesture_get_point (call, &point, error) ||
+      !lanes_gesture_get_modifiers (call, &modifiers, error))
     return FALSE;
 
   lanes_gesture_move (call, point, 0);
@@ -67,7 +69,9 @@ click (LanesCall *call, GError **error)
 static char *
 describe_move (LanesCall *call)
 {
-  return g_strdup_printf (_("Pointed at %d, %d"), (int) lanes_json_get_int (call->arguments, "x", 0), (int) lanes_json_get_int (call->arguments, "y", 0));
+  return g_strdup_printf (_ ("Pointed at %d, %d"),
+                          (int) lanes_json_get_int (call->arguments, "x", 0),
+                          (int) lanes_json_get_int (call->arguments, "y", 0));
 }
 
 static gboolean

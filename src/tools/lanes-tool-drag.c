@@ -13,7 +13,8 @@
 #define STEPS 4
 
 static const LanesParameter parameters[] = {
-  { "path", LANES_VALUE_POINTS, LANES_REQUIRED, "[[x, y], …]: press at the first, move through the rest, release at the last.", 2, MAX_POINTS },
+  { "path", LANES_VALUE_POINTS, LANES_REQUIRED,
+    "[[x, y], …]: press at the first, move through the rest, release at the last.", 2, MAX_POINTS },
   LANES_MODIFIERS_PARAMETER,
   { NULL },
 };
@@ -27,7 +28,8 @@ get_path (LanesCall *call)
 static int
 get_coordinate (LanesCall *call, guint index, guint axis)
 {
-  return (int) json_array_get_int_element (json_array_get_array_element (get_path (call), index), axis);
+  return (int) json_array_get_int_element (json_array_get_array_element (get_path (call), index),
+                                           axis);
 }
 
 static char *
@@ -35,7 +37,9 @@ describe (LanesCall *call)
 {
   guint last = json_array_get_length (get_path (call)) - 1;
 
-  return g_strdup_printf (_("Dragged from %d, %d to %d, %d"), get_coordinate (call, 0, 0), get_coordinate (call, 0, 1), get_coordinate (call, last, 0), get_coordinate (call, last, 1));
+  return g_strdup_printf (_ ("Dragged from %d, %d to %d, %d"), get_coordinate (call, 0, 0),
+                          get_coordinate (call, 0, 1), get_coordinate (call, last, 0),
+                          get_coordinate (call, last, 1));
 }
 
 /* Moves that a program has not yet handled are merged into one, so each waits for it. */
@@ -61,7 +65,10 @@ follow (LanesCall *call, const LanesPoint *points, guint count, GError **error)
       int steps = i == 1 || i == count - 1 ? STEPS : 1;
 
       for (int step = 1; step <= steps; step++)
-        if (!step_to (call, (LanesPoint){ from.x + (points[i].x - from.x) * step / steps, from.y + (points[i].y - from.y) * step / steps }, error))
+        if (!step_to (call,
+                      (LanesPoint){ from.x + (points[i].x - from.x) * step / steps,
+                                    from.y + (points[i].y - from.y) * step / steps },
+                      error))
           return FALSE;
     }
 
@@ -79,7 +86,8 @@ act (LanesCall *call, GError **error)
   if (!lanes_gesture_get_modifiers (call, &modifiers, error))
     return FALSE;
   for (guint i = 0; i < count; i++)
-    if (!lanes_call_locate (call, get_coordinate (call, i, 0), get_coordinate (call, i, 1), &points[i], error))
+    if (!lanes_call_locate (call, get_coordinate (call, i, 0), get_coordinate (call, i, 1),
+                            &points[i], error))
       return FALSE;
 
   lanes_gesture_move (call, points[0], 0);

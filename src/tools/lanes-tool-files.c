@@ -17,20 +17,27 @@
 static const char *const encodings[] = { "text", "base64", NULL };
 
 static const char *const kind_names[] = {
-  [LANES_ENTRY_ABSENT] = "other", [LANES_ENTRY_FILE] = "file", [LANES_ENTRY_FOLDER] = "folder", [LANES_ENTRY_LINK] = "link", [LANES_ENTRY_OTHER] = "other",
+  [LANES_ENTRY_ABSENT] = "other", [LANES_ENTRY_FILE] = "file",   [LANES_ENTRY_FOLDER] = "folder",
+  [LANES_ENTRY_LINK] = "link",    [LANES_ENTRY_OTHER] = "other",
 };
 
 static const LanesParameter read_parameters[] = {
-  { "path", LANES_VALUE_TEXT, LANES_REQUIRED, "Absolute, or from the home folder.", .max = MAX_PATH_BYTES },
-  { "offset", LANES_VALUE_INTEGER, LANES_OPTIONAL, "The byte to start at, for a long file.", 0, G_MAXINT },
-  { "encoding", LANES_VALUE_CHOICE, LANES_OPTIONAL, "Default text, which is UTF-8.", .choices = encodings },
+  { "path", LANES_VALUE_TEXT, LANES_REQUIRED, "Absolute, or from the home folder.",
+    .max = MAX_PATH_BYTES },
+  { "offset", LANES_VALUE_INTEGER, LANES_OPTIONAL, "The byte to start at, for a long file.", 0,
+    G_MAXINT },
+  { "encoding", LANES_VALUE_CHOICE, LANES_OPTIONAL, "Default text, which is UTF-8.",
+    .choices = encodings },
   { NULL },
 };
 
 static const LanesParameter write_parameters[] = {
-  { "path", LANES_VALUE_TEXT, LANES_REQUIRED, "Absolute, or from the home folder.", .max = MAX_PATH_BYTES },
-  { "content", LANES_VALUE_TEXT, LANES_REQUIRED, "All that the file is to hold.", .max = MAX_CONTENT_BYTES },
-  { "encoding", LANES_VALUE_CHOICE, LANES_OPTIONAL, "Of the content. Default text.", .choices = encodings },
+  { "path", LANES_VALUE_TEXT, LANES_REQUIRED, "Absolute, or from the home folder.",
+    .max = MAX_PATH_BYTES },
+  { "content", LANES_VALUE_TEXT, LANES_REQUIRED, "All that the file is to hold.",
+    .max = MAX_CONTENT_BYTES },
+  { "encoding", LANES_VALUE_CHOICE, LANES_OPTIONAL, "Of the content. Default text.",
+    .choices = encodings },
   { NULL },
 };
 
@@ -56,7 +63,8 @@ dup_content (LanesCall *call)
 {
   const char *content = json_object_get_string_member (call->arguments, "content");
   gsize size = strlen (content);
-  gpointer data = is_base64 (call) ? (gpointer) g_base64_decode (content, &size) : g_strdup (content);
+  gpointer data =
+      is_base64 (call) ? (gpointer) g_base64_decode (content, &size) : g_strdup (content);
 
   return g_bytes_new_take (data, size);
 }
@@ -65,17 +73,21 @@ dup_content (LanesCall *call)
 static LANES_SUSPENDS gboolean
 gate (LanesCall *call, GError **error)
 {
-  g_autofree char *path = lanes_link_resolve_path (call->link, get_path (call), NULL, call->cancellable, error);
-  g_autoptr (GBytes) content = json_object_has_member (call->arguments, "content") ? dup_content (call) : NULL;
+  g_autofree char *path =
+      lanes_link_resolve_path (call->link, get_path (call), NULL, call->cancellable, error);
+  g_autoptr (GBytes) content =
+      json_object_has_member (call->arguments, "content") ? dup_content (call) : NULL;
   g_autofree char *text = NULL;
 
   if (path == NULL)
     return FALSE;
 
   if (content != NULL)
-    text = g_utf8_make_valid (g_bytes_get_data (content, NULL) ?: "", (gssize) g_bytes_get_size (content));
+    text = g_utf8_make_valid (g_bytes_get_data (content, NULL) ?: "",
+                              (gssize) g_bytes_get_size (content));
   json_object_set_string_member (call->arguments, "path", path);
-  return lanes_gate_check_file (lanes_lane_get_gate (call->lane), path, text, call->cancellable, error);
+  return lanes_gate_check_file (lanes_lane_get_gate (call->lane), path, text, call->cancellable,
+                                error);
 }
 
 static char *
@@ -83,7 +95,7 @@ describe_read (LanesCall *call)
 {
   g_autofree char *shown = lanes_text_line (get_path (call), MAX_SHOWN_CHARS);
 
-  return g_strdup_printf (_("Read “%s”"), shown);
+  return g_strdup_printf (_ ("Read “%s”"), shown);
 }
 
 /* How much of @data is text. Only a character that the limit has cut may follow it. */
@@ -98,7 +110,8 @@ measure_text (const char *data, gsize *size, gboolean is_cut)
 
   rest = data + *size - end;
   *size -= rest;
-  return is_cut && *size > 0 && rest < 4 && g_utf8_get_char_validated (end, (gssize) rest) == (gunichar) -2 && *end != '\0';
+  return is_cut && *size > 0 && rest < 4 &&
+         g_utf8_get_char_validated (end, (gssize) rest) == (gunichar) -2 && *end != '\0';
 }
 
 static LANES_SUSPENDS gboolean
@@ -106,7 +119,8 @@ read_file (LanesCall *call, GError **error)
 {
   gint64 offset = lanes_json_get_int (call->arguments, "offset", 0);
   gint64 total = 0;
-  g_autoptr (GBytes) content = lanes_link_read_file (call->link, get_path (call), offset, READ_BYTES, &total, call->cancellable, error);
+  g_autoptr (GBytes) content = lanes_link_read_file (call->link, get_path (call), offset,
+                                                     READ_BYTES, &total, call->cancellable, error);
   const char *data;
   gsize size;
 
@@ -115,14 +129,18 @@ read_file (LanesCall *call, GError **error)
 
   data = g_bytes_get_data (content, &size);
   if (!is_base64 (call) && !measure_text (data, &size, offset + (gint64) size < total))
-    return lanes_fail (error, LANES_ERROR_INVALID, _("This is not UTF-8 text. Read it with the encoding “base64”."));
+    return lanes_fail (error, LANES_ERROR_INVALID,
+                       _ ("This is not UTF-8 text. Read it with the encoding “base64”."));
 
-  g_ptr_array_add (call->result->texts, is_base64 (call) ? g_base64_encode ((const guchar *) data, size) : g_strndup (size > 0 ? data : "", size));
+  g_ptr_array_add (call->result->texts, is_base64 (call)
+                                            ? g_base64_encode ((const guchar *) data, size)
+                                            : g_strndup (size > 0 ? data : "", size));
   if (offset + (gint64) size < total)
     {
       g_autofree char *next = g_strdup_printf ("%" G_GINT64_FORMAT, offset + (gint64) size);
 
-      lanes_result_add_text (call->result, _("The file goes on. Read the rest with the offset %s."), next);
+      lanes_result_add_text (call->result,
+                             _ ("The file goes on. Read the rest with the offset %s."), next);
     }
   return TRUE;
 }
@@ -141,7 +159,9 @@ check_write (LanesCall *call, GError **error)
       content[length++] = *p;
   content[length] = '\0';
 
-  return (length % 4 == 0 && g_regex_match_simple ("^[A-Za-z0-9+/]*+={0,2}$", content, G_REGEX_RAW, 0)) || lanes_fail (error, LANES_ERROR_INVALID, _("The content is not base64."));
+  return (length % 4 == 0 &&
+          g_regex_match_simple ("^[A-Za-z0-9+/]*+={0,2}$", content, G_REGEX_RAW, 0)) ||
+         lanes_fail (error, LANES_ERROR_INVALID, _ ("The content is not base64."));
 }
 
 static char *
@@ -149,7 +169,7 @@ describe_write (LanesCall *call)
 {
   g_autofree char *shown = lanes_text_line (get_path (call), MAX_SHOWN_CHARS);
 
-  return g_strdup_printf (_("Wrote “%s”"), shown);
+  return g_strdup_printf (_ ("Wrote “%s”"), shown);
 }
 
 static LANES_SUSPENDS gboolean
@@ -167,7 +187,7 @@ describe_list (LanesCall *call)
 {
   g_autofree char *shown = lanes_text_line (get_path (call), MAX_SHOWN_CHARS);
 
-  return g_strdup_printf (_("Listed “%s”"), shown);
+  return g_strdup_printf (_ ("Listed “%s”"), shown);
 }
 
 static LANES_SUSPENDS gboolean
@@ -176,7 +196,8 @@ list_files (LanesCall *call, GError **error)
   g_autoptr (JsonObject) listing = json_object_new ();
   JsonArray *files = lanes_json_add_array (listing, "files");
   guint total = 0;
-  g_autoptr (GPtrArray) entries = lanes_link_list_folder (call->link, get_path (call), &total, call->cancellable, error);
+  g_autoptr (GPtrArray) entries =
+      lanes_link_list_folder (call->link, get_path (call), &total, call->cancellable, error);
 
   if (entries == NULL)
     return FALSE;

@@ -7,7 +7,10 @@
 #include <glib/gi18n.h>
 
 static const LanesParameter parameters[] = {
-  { "keys", LANES_VALUE_TEXT, LANES_REQUIRED, "A key such as Enter, or keys to hold together such as ctrl+shift+t. Spaces separate presses that follow each other: \"Tab Tab Enter\".", .max = 4096 },
+  { "keys", LANES_VALUE_TEXT, LANES_REQUIRED,
+    "A key such as Enter, or keys to hold together such as ctrl+shift+t. Spaces separate presses "
+    "that follow each other: \"Tab Tab Enter\".",
+    .max = 4096 },
   { NULL },
 };
 
@@ -30,7 +33,7 @@ describe (LanesCall *call)
 {
   g_autofree char *shown = lanes_text_line (get_keys (call), 60);
 
-  return g_strdup_printf (_("Pressed %s"), shown);
+  return g_strdup_printf (_ ("Pressed %s"), shown);
 }
 
 static LANES_SUSPENDS gboolean
@@ -41,7 +44,9 @@ act (LanesCall *call, GError **error)
   for (guint i = 0; i < chords->len; i++)
     {
       /* Nothing is held or queued here, so a takeover can stop the rest. */
-      if (i > 0 && (!lanes_screen_sync (lanes_lane_get_screen (call->lane), call->cancellable, error) || g_cancellable_set_error_if_cancelled (call->cancellable, error)))
+      if (i > 0 &&
+          (!lanes_screen_sync (lanes_lane_get_screen (call->lane), call->cancellable, error) ||
+           g_cancellable_set_error_if_cancelled (call->cancellable, error)))
         return FALSE;
 
       lanes_gesture_hold (call, &g_array_index (chords, LanesChord, i));

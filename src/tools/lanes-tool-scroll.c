@@ -9,12 +9,21 @@
 #define MAX_NOTCHES 100
 
 /* X's buttons. */
-enum { WHEEL_UP = 4, WHEEL_DOWN, WHEEL_LEFT, WHEEL_RIGHT };
+enum
+{
+  WHEEL_UP = 4,
+  WHEEL_DOWN,
+  WHEEL_LEFT,
+  WHEEL_RIGHT
+};
 
 static const LanesParameter parameters[] = {
   LANES_POINT_PARAMETERS (LANES_REQUIRED),
-  { "dx", LANES_VALUE_INTEGER, LANES_OPTIONAL, "Wheel notches, not pixels, to the right; negative is left.", -MAX_NOTCHES, MAX_NOTCHES },
-  { "dy", LANES_VALUE_INTEGER, LANES_OPTIONAL, "Wheel notches, not pixels, down; negative is up. A notch is about 120 pixels in the browser.", -MAX_NOTCHES, MAX_NOTCHES },
+  { "dx", LANES_VALUE_INTEGER, LANES_OPTIONAL,
+    "Wheel notches, not pixels, to the right; negative is left.", -MAX_NOTCHES, MAX_NOTCHES },
+  { "dy", LANES_VALUE_INTEGER, LANES_OPTIONAL,
+    "Wheel notches, not pixels, down; negative is up. A notch is about 120 pixels in the browser.",
+    -MAX_NOTCHES, MAX_NOTCHES },
   LANES_MODIFIERS_PARAMETER,
   { NULL },
 };
@@ -28,8 +37,9 @@ get_notches (LanesCall *call, const char *axis)
 static gboolean
 check (LanesCall *call, GError **error)
 {
-  if (!json_object_has_member (call->arguments, "dx") && !json_object_has_member (call->arguments, "dy"))
-    return lanes_fail (error, LANES_ERROR_INVALID, _("Say how far to scroll, with “dx” or “dy”."));
+  if (!json_object_has_member (call->arguments, "dx") &&
+      !json_object_has_member (call->arguments, "dy"))
+    return lanes_fail (error, LANES_ERROR_INVALID, _ ("Say how far to scroll, with “dx” or “dy”."));
   return lanes_gesture_check_modifiers (call, error);
 }
 
@@ -40,8 +50,8 @@ describe (LanesCall *call)
   int dy = get_notches (call, "dy");
 
   if (ABS (dx) > ABS (dy))
-    return g_strdup (dx < 0 ? _("Scrolled left") : _("Scrolled right"));
-  return g_strdup (dy < 0 ? _("Scrolled up") : _("Scrolled down"));
+    return g_strdup (dx < 0 ? _ ("Scrolled left") : _ ("Scrolled right"));
+  return g_strdup (dy < 0 ? _ ("Scrolled up") : _ ("Scrolled down"));
 }
 
 static gboolean
@@ -52,7 +62,8 @@ act (LanesCall *call, GError **error)
   LanesChord modifiers;
   LanesPoint point;
 
-  if (!lanes_gesture_get_point (call, &point, error) || !lanes_gesture_get_modifiers (call, &modifiers, error))
+  if (!lanes_gesture_get_point (call, &point, error) ||
+      !lanes_gesture_get_modifiers (call, &modifiers, error))
     return FALSE;
 
   lanes_gesture_move (call, point, 0);

@@ -20,7 +20,8 @@ lanes_entry_new (const char *path, LanesEntryKind kind)
 LanesEntry *
 lanes_entry_copy (const LanesEntry *self)
 {
-  LanesEntry entry = { g_strdup (self->path), self->kind, self->executable, self->size, g_strdup (self->content) };
+  LanesEntry entry = { g_strdup (self->path), self->kind, self->executable, self->size,
+                       g_strdup (self->content) };
 
   return g_memdup2 (&entry, sizeof entry);
 }
@@ -36,13 +37,15 @@ lanes_entry_free (LanesEntry *self)
 gboolean
 lanes_entry_equal (const LanesEntry *a, const LanesEntry *b)
 {
-  return a->kind == b->kind && a->executable == b->executable && g_str_equal (a->content, b->content);
+  return a->kind == b->kind && a->executable == b->executable &&
+         g_str_equal (a->content, b->content);
 }
 
 gboolean
 lanes_entry_name_is_valid (const char *name)
 {
-  if (*name == '\0' || g_str_equal (name, ".") || g_str_equal (name, "..") || strlen (name) > NAME_MAX || !g_utf8_validate (name, -1, NULL))
+  if (*name == '\0' || g_str_equal (name, ".") || g_str_equal (name, "..") ||
+      strlen (name) > NAME_MAX || !g_utf8_validate (name, -1, NULL))
     return FALSE;
 
   for (const char *p = name; *p != '\0'; p++)
@@ -60,7 +63,10 @@ lanes_entries_new (void)
 
 /* A list is its size in four bytes, then for each entry “path␀content␀kind executable size␀”. */
 gboolean
-lanes_entries_write (GPtrArray *entries, GOutputStream *stream, GCancellable *cancellable, GError **error)
+lanes_entries_write (GPtrArray *entries,
+                     GOutputStream *stream,
+                     GCancellable *cancellable,
+                     GError **error)
 {
   g_autoptr (GString) list = g_string_new ("size");
   guint32 size;
@@ -68,7 +74,8 @@ lanes_entries_write (GPtrArray *entries, GOutputStream *stream, GCancellable *ca
   for (guint i = 0; i < entries->len; i++)
     {
       const LanesEntry *entry = entries->pdata[i];
-      g_autofree char *numbers = g_strdup_printf ("%d %d %" G_GUINT64_FORMAT, entry->kind, entry->executable, entry->size);
+      g_autofree char *numbers =
+          g_strdup_printf ("%d %d %" G_GUINT64_FORMAT, entry->kind, entry->executable, entry->size);
       const char *fields[] = { entry->path, entry->content, numbers };
 
       for (gsize k = 0; k < G_N_ELEMENTS (fields); k++)
@@ -111,9 +118,11 @@ parse_entry (const char **cursor, const char *end)
     }
 
   numbers = g_strsplit (fields[2], " ", 3);
-  if (!path_is_valid (fields[0]) || g_strv_length (numbers) != 3
-      || !g_ascii_string_to_unsigned (numbers[0], 10, LANES_ENTRY_ABSENT, LANES_ENTRY_OTHER, &kind, NULL)
-      || !g_ascii_string_to_unsigned (numbers[2], 10, 0, kind == LANES_ENTRY_FILE ? G_MAXINT64 : 0, &size, NULL))
+  if (!path_is_valid (fields[0]) || g_strv_length (numbers) != 3 ||
+      !g_ascii_string_to_unsigned (numbers[0], 10, LANES_ENTRY_ABSENT, LANES_ENTRY_OTHER, &kind,
+                                   NULL) ||
+      !g_ascii_string_to_unsigned (numbers[2], 10, 0, kind == LANES_ENTRY_FILE ? G_MAXINT64 : 0,
+                                   &size, NULL))
     return NULL;
 
   entry = lanes_entry_new (fields[0], kind);
@@ -152,7 +161,8 @@ parse_entries (const char *cursor, const char *end, gboolean partial)
       total += entry->size;
       if (entries->len > LANES_TREE_MAX_ENTRIES)
         return NULL;
-      if (!partial && (total > LANES_TREE_MAX_BYTES || entry->kind == LANES_ENTRY_ABSENT || !has_place (seen, entry)))
+      if (!partial && (total > LANES_TREE_MAX_BYTES || entry->kind == LANES_ENTRY_ABSENT ||
+                       !has_place (seen, entry)))
         return NULL;
       if (!g_hash_table_insert (seen, entry->path, entry))
         return NULL;
@@ -162,7 +172,10 @@ parse_entries (const char *cursor, const char *end, gboolean partial)
 }
 
 GPtrArray *
-lanes_entries_read (GInputStream *stream, gboolean partial, GCancellable *cancellable, GError **error)
+lanes_entries_read (GInputStream *stream,
+                    gboolean partial,
+                    GCancellable *cancellable,
+                    GError **error)
 {
   g_autofree char *list = NULL;
   GPtrArray *entries = NULL;
@@ -183,6 +196,7 @@ lanes_entries_read (GInputStream *stream, gboolean partial, GCancellable *cancel
     }
 
   if (entries == NULL)
-    lanes_fail (error, LANES_ERROR_FAILED, _("The list of files is malformed or too long. Nothing was copied."));
+    lanes_fail (error, LANES_ERROR_FAILED,
+                _ ("The list of files is malformed or too long. Nothing was copied."));
   return entries;
 }

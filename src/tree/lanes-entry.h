@@ -39,10 +39,17 @@ gboolean lanes_entry_name_is_valid (const char *name);
 /* A GPtrArray that owns its LanesEntry. */
 GPtrArray *lanes_entries_new (void);
 
-gboolean lanes_entries_write (GPtrArray *entries, GOutputStream *stream, GCancellable *cancellable, GError **error);
+gboolean lanes_entries_write (GPtrArray *entries,
+                              GOutputStream *stream,
+                              GCancellable *cancellable,
+                              GError **error);
 
 /* Refuses a list that is too long, or has a path twice or one that could leave the root. Unless it
- * is @partial, it must be a whole tree within the limits, with each path below one of its folders. */
-GPtrArray *lanes_entries_read (GInputStream *stream, gboolean partial, GCancellable *cancellable, GError **error);
+ * is @partial, it must be a whole tree within the limits, with each path below one of its folders.
+ */
+GPtrArray *lanes_entries_read (GInputStream *stream,
+                               gboolean partial,
+                               GCancellable *cancellable,
+                               GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesEntry, lanes_entry_free)

@@ -63,11 +63,17 @@ has_room (const char *folder, GPtrArray *entries)
   for (guint i = 0; i < entries->len; i++)
     bytes += ((LanesEntry *) entries->pdata[i])->size;
 
-  return statvfs (folder, &disk) != 0 || disk.f_blocks == 0 || bytes <= (guint64) disk.f_bavail * disk.f_frsize;
+  return statvfs (folder, &disk) != 0 || disk.f_blocks == 0 ||
+         bytes <= (guint64) disk.f_bavail * disk.f_frsize;
 }
 
 static gboolean
-receive_file (const char *staged, const LanesEntry *entry, const char *shown, GInputStream *stream, GCancellable *cancellable, GError **error)
+receive_file (const char *staged,
+              const LanesEntry *entry,
+              const char *shown,
+              GInputStream *stream,
+              GCancellable *cancellable,
+              GError **error)
 {
   int fd = open (staged, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, entry->executable ? 0777 : 0666);
   g_autoptr (GOutputStream) file = fd >= 0 ? g_unix_output_stream_new (fd, TRUE) : NULL;
@@ -77,7 +83,7 @@ receive_file (const char *staged, const LanesEntry *entry, const char *shown, GI
   gssize count = 1;
 
   if (file == NULL)
-    return lanes_fail_errno (error, _("Could not write “%s”"), shown);
+    return lanes_fail_errno (error, _ ("Could not write “%s”"), shown);
 
   checksum = g_checksum_new (G_CHECKSUM_SHA256);
   chunk = g_malloc (CHUNK_BYTES);
@@ -90,24 +96,36 @@ receive_file (const char *staged, const LanesEntry *entry, const char *shown, GI
     }
 
   if (left > 0 || !g_str_equal (g_checksum_get_string (checksum), entry->content))
-    return lanes_fail (error, LANES_ERROR_FAILED, _("“%s” changed while it was being read. Nothing was copied; try again."), shown);
+    return lanes_fail (error, LANES_ERROR_FAILED,
+                       _ ("“%s” changed while it was being read. Nothing was copied; try again."),
+                       shown);
   return g_output_stream_close (file, NULL, error);
 }
 
 static gboolean
-receive_entry (LanesStage *self, guint index, GInputStream *stream, GCancellable *cancellable, GError **error)
+receive_entry (LanesStage *self,
+               guint index,
+               GInputStream *stream,
+               GCancellable *cancellable,
+               GError **error)
 {
   const LanesEntry *entry = self->entries->pdata[index];
   g_autofree char *staged = lanes_stage_dup_path (self, index);
-  g_autofree char *shown = *entry->path != '\0' ? g_strdup (entry->path) : g_path_get_basename (self->root);
+  g_autofree char *shown =
+      *entry->path != '\0' ? g_strdup (entry->path) : g_path_get_basename (self->root);
 
   if (entry->kind == LANES_ENTRY_LINK && symlink (entry->content, staged) != 0)
-    return lanes_fail_errno (error, _("Could not write “%s”"), shown);
-  return entry->kind != LANES_ENTRY_FILE || receive_file (staged, entry, shown, stream, cancellable, error);
+    return lanes_fail_errno (error, _ ("Could not write “%s”"), shown);
+  return entry->kind != LANES_ENTRY_FILE ||
+         receive_file (staged, entry, shown, stream, cancellable, error);
 }
 
 LanesStage *
-lanes_stage_receive (const char *root, GPtrArray *entries, GInputStream *stream, GCancellable *cancellable, GError **error)
+lanes_stage_receive (const char *root,
+                     GPtrArray *entries,
+                     GInputStream *stream,
+                     GCancellable *cancellable,
+                     GError **error)
 {
   g_autofree char *nearest = find_nearest_folder (root);
   g_autofree char *folder = g_build_filename (nearest, ".lanes-copy-XXXXXX", NULL);
@@ -115,12 +133,13 @@ lanes_stage_receive (const char *root, GPtrArray *entries, GInputStream *stream,
 
   if (!has_room (nearest, entries))
     {
-      lanes_fail (error, LANES_ERROR_FAILED, _("There is not enough room in “%s”. Nothing was copied."), nearest);
+      lanes_fail (error, LANES_ERROR_FAILED,
+                  _ ("There is not enough room in “%s”. Nothing was copied."), nearest);
       return NULL;
     }
   if (g_mkdtemp (folder) == NULL)
     {
-      lanes_fail_errno (error, _("Could not write in “%s”"), nearest);
+      lanes_fail_errno (error, _ ("Could not write in “%s”"), nearest);
       return NULL;
     }
 
@@ -139,7 +158,8 @@ inherit_permissions (const char *staged, const LanesEntry *entry, int folder, co
   struct stat old;
   mode_t mode;
 
-  if (entry->kind != LANES_ENTRY_FILE || fstatat (folder, name, &old, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG (old.st_mode))
+  if (entry->kind != LANES_ENTRY_FILE || fstatat (folder, name, &old, AT_SYMLINK_NOFOLLOW) != 0 ||
+      !S_ISREG (old.st_mode))
     return TRUE;
 
   mode = old.st_mode & 0666;
@@ -166,7 +186,8 @@ place (const char *staged, const LanesEntry *entry, int folder, const char *name
   if (!replace)
     return move_without_replacing (staged, folder, name);
 
-  return inherit_permissions (staged, entry, folder, name) && renameat (AT_FDCWD, staged, folder, name) == 0;
+  return inherit_permissions (staged, entry, folder, name) &&
+         renameat (AT_FDCWD, staged, folder, name) == 0;
 }
 
 gboolean
@@ -176,7 +197,9 @@ lanes_stage_commit (LanesStage *self, guint index, gboolean replace, GError **er
   g_autofree char *staged = lanes_stage_dup_path (self, index);
   g_autofree char *shown = lanes_tree_join (self->root, entry->path);
   g_autofree char *name = NULL;
-  g_auto (LanesFd) folder = lanes_tree_open_parent (self->root, entry->path, entry->kind != LANES_ENTRY_ABSENT, &name);
+  g_auto (LanesFd) folder =
+      lanes_tree_open_parent (self->root, entry->path, entry->kind != LANES_ENTRY_ABSENT, &name);
 
-  return (folder >= 0 && place (staged, entry, folder, name, replace)) || lanes_fail_errno (error, _("The copy stopped at “%s”"), shown);
+  return (folder >= 0 && place (staged, entry, folder, name, replace)) ||
+         lanes_fail_errno (error, _ ("The copy stopped at “%s”"), shown);
 }

@@ -7,7 +7,11 @@
 typedef struct _LanesStage LanesStage;
 
 /* Reads the bytes of @entries, as lanes_tree_send() writes them, onto the disk that holds @root. */
-LanesStage *lanes_stage_receive (const char *root, GPtrArray *entries, GInputStream *stream, GCancellable *cancellable, GError **error);
+LanesStage *lanes_stage_receive (const char *root,
+                                 GPtrArray *entries,
+                                 GInputStream *stream,
+                                 GCancellable *cancellable,
+                                 GError **error);
 
 /* Where the file at @index of the entries waits. */
 char *lanes_stage_dup_path (LanesStage *self, guint index);

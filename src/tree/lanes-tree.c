@@ -27,7 +27,8 @@ typedef struct
 char *
 lanes_tree_resolve (const char *path, const char *base)
 {
-  g_autofree char *whole = g_path_is_absolute (path) ? g_strdup (path) : g_build_filename (base, path, NULL);
+  g_autofree char *whole =
+      g_path_is_absolute (path) ? g_strdup (path) : g_build_filename (base, path, NULL);
   gsize length = strlen (whole);
 
   for (;;)
@@ -36,7 +37,8 @@ lanes_tree_resolve (const char *path, const char *base)
       g_autofree char *real = realpath (start, NULL);
 
       if (real != NULL || length == 1)
-        return g_canonicalize_filename (whole + length + strspn (whole + length, "/"), real != NULL ? real : "/");
+        return g_canonicalize_filename (whole + length + strspn (whole + length, "/"),
+                                        real != NULL ? real : "/");
       length = MAX (strrchr (start, '/') - start, 1);
     }
 }
@@ -98,7 +100,9 @@ lanes_tree_open_file (const char *root, const char *path)
 {
   g_autofree char *name = NULL;
   g_auto (LanesFd) folder = lanes_tree_open_parent (root, path, FALSE, &name);
-  int fd = folder >= 0 ? openat (folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC) : -1;
+  int fd = folder >= 0
+               ? openat (folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
+               : -1;
   struct stat status;
 
   if (fd < 0 || (fstat (fd, &status) == 0 && S_ISREG (status.st_mode)))
@@ -127,7 +131,8 @@ describe (int folder, const char *name, const char *path)
       entry->executable = (status.st_mode & S_IXUSR) != 0;
       entry->size = status.st_size;
     }
-  else if (readlinkat (folder, name, target, sizeof target - 1) > 0 && g_utf8_validate (target, -1, NULL))
+  else if (readlinkat (folder, name, target, sizeof target - 1) > 0 &&
+           g_utf8_validate (target, -1, NULL))
     {
       entry->kind = LANES_ENTRY_LINK;
       g_free (entry->content);
@@ -190,14 +195,15 @@ lanes_tree_list (const char *root, GError **error)
 
   if (count < 0)
     {
-      lanes_fail_errno (error, _("Could not list “%s”"), root);
+      lanes_fail_errno (error, _ ("Could not list “%s”"), root);
       return NULL;
     }
 
   for (int i = 0; i < count; i++)
     {
       const char *name = children[i]->d_name;
-      g_autoptr (LanesEntry) entry = lanes_entry_name_is_valid (name) ? describe (folder, name, name) : NULL;
+      g_autoptr (LanesEntry) entry =
+          lanes_entry_name_is_valid (name) ? describe (folder, name, name) : NULL;
 
       if (entry != NULL && entry->kind != LANES_ENTRY_ABSENT)
         g_ptr_array_add (entries, g_steal_pointer (&entry));
@@ -207,16 +213,28 @@ lanes_tree_list (const char *root, GError **error)
   return g_steal_pointer (&entries);
 }
 
-static gboolean scan_entry (Scan *scan, int folder, const char *name, const char *path, guint depth, GError **error);
+static gboolean scan_entry (Scan *scan,
+                            int folder,
+                            const char *name,
+                            const char *path,
+                            guint depth,
+                            GError **error);
 
 static gboolean
-scan_child (Scan *scan, int folder, const char *name, const char *above, guint depth, GError **error)
+scan_child (Scan *scan,
+            int folder,
+            const char *name,
+            const char *above,
+            guint depth,
+            GError **error)
 {
   gboolean is_valid = lanes_entry_name_is_valid (name);
   g_autofree char *shown = is_valid ? g_strdup (name) : g_uri_escape_string (name, NULL, FALSE);
-  g_autofree char *path = g_strdup_printf ("%s%s%.*s", above, *above != '\0' ? "/" : "", NAME_MAX, shown);
+  g_autofree char *path =
+      g_strdup_printf ("%s%s%.*s", above, *above != '\0' ? "/" : "", NAME_MAX, shown);
 
-  if (g_str_equal (name, ".") || g_str_equal (name, "..") || lanes_tree_excludes (scan->exclude, path))
+  if (g_str_equal (name, ".") || g_str_equal (name, "..") ||
+      lanes_tree_excludes (scan->exclude, path))
     return TRUE;
   if (is_valid)
     return scan_entry (scan, folder, name, path, depth, error);
@@ -227,7 +245,12 @@ scan_child (Scan *scan, int folder, const char *name, const char *above, guint d
 }
 
 static gboolean
-scan_folder (Scan *scan, int outer, const char *name, LanesEntry *entry, guint depth, GError **error)
+scan_folder (Scan *scan,
+             int outer,
+             const char *name,
+             LanesEntry *entry,
+             guint depth,
+             GError **error)
 {
   g_auto (LanesFd) folder = depth < LANES_TREE_MAX_DEPTH ? openat (outer, name, FOLDER_FLAGS) : -1;
   g_autofree struct dirent **children = NULL;
@@ -254,7 +277,8 @@ scan_entry (Scan *scan, int folder, const char *name, const char *path, guint de
   if (entry->kind == LANES_ENTRY_ABSENT)
     {
       lanes_entry_free (entry);
-      return depth > 0 || lanes_fail (error, LANES_ERROR_INVALID, _("“%s” does not exist."), scan->root);
+      return depth > 0 ||
+             lanes_fail (error, LANES_ERROR_INVALID, _ ("“%s” does not exist."), scan->root);
     }
 
   g_ptr_array_add (scan->entries, entry);
@@ -263,14 +287,22 @@ scan_entry (Scan *scan, int folder, const char *name, const char *path, guint de
     {
       g_autofree char *limit = lanes_size_format (LANES_TREE_MAX_BYTES);
 
-      return lanes_fail (error, LANES_ERROR_INVALID, _("“%s” holds more than %d files or %s. Name a part of it, or leave parts out with --exclude."), scan->root, LANES_TREE_MAX_ENTRIES, limit);
+      return lanes_fail (error, LANES_ERROR_INVALID,
+                         _ ("“%s” holds more than %d files or %s. Name a part of it, or leave "
+                            "parts out with --exclude."),
+                         scan->root, LANES_TREE_MAX_ENTRIES, limit);
     }
 
-  return !g_cancellable_set_error_if_cancelled (scan->cancellable, error) && (entry->kind != LANES_ENTRY_FOLDER || scan_folder (scan, folder, name, entry, depth, error));
+  return !g_cancellable_set_error_if_cancelled (scan->cancellable, error) &&
+         (entry->kind != LANES_ENTRY_FOLDER ||
+          scan_folder (scan, folder, name, entry, depth, error));
 }
 
 GPtrArray *
-lanes_tree_scan (const char *root, const char *const *exclude, GCancellable *cancellable, GError **error)
+lanes_tree_scan (const char *root,
+                 const char *const *exclude,
+                 GCancellable *cancellable,
+                 GError **error)
 {
   g_autoptr (GPtrArray) entries = lanes_entries_new ();
   Scan scan = { root, exclude, cancellable, entries };
@@ -286,14 +318,19 @@ lanes_tree_scan (const char *root, const char *const *exclude, GCancellable *can
       add_digest (root, entries->pdata[i], cancellable);
 
   if (((LanesEntry *) entries->pdata[0])->kind == LANES_ENTRY_OTHER)
-    lanes_fail (error, LANES_ERROR_INVALID, _("“%s” is not a file or a folder that can be read."), root);
+    lanes_fail (error, LANES_ERROR_INVALID, _ ("“%s” is not a file or a folder that can be read."),
+                root);
   else if (!g_cancellable_set_error_if_cancelled (cancellable, error))
     return g_steal_pointer (&entries);
   return NULL;
 }
 
 static gboolean
-send_file (const char *root, const LanesEntry *entry, GOutputStream *stream, GCancellable *cancellable, GError **error)
+send_file (const char *root,
+           const LanesEntry *entry,
+           GOutputStream *stream,
+           GCancellable *cancellable,
+           GError **error)
 {
   g_auto (LanesFd) fd = lanes_tree_open_file (root, entry->path);
   g_autofree guint8 *chunk = g_malloc (CHUNK_BYTES);
@@ -306,7 +343,9 @@ send_file (const char *root, const LanesEntry *entry, GOutputStream *stream, GCa
         {
           g_autofree char *path = lanes_tree_join (root, entry->path);
 
-          return lanes_fail (error, LANES_ERROR_FAILED, _("“%s” changed while it was being read. Nothing was copied; try again."), path);
+          return lanes_fail (
+              error, LANES_ERROR_FAILED,
+              _ ("“%s” changed while it was being read. Nothing was copied; try again."), path);
         }
       if (!g_output_stream_write_all (stream, chunk, count, NULL, cancellable, error))
         return FALSE;
@@ -317,7 +356,11 @@ send_file (const char *root, const LanesEntry *entry, GOutputStream *stream, GCa
 }
 
 gboolean
-lanes_tree_send (const char *root, GPtrArray *entries, GOutputStream *stream, GCancellable *cancellable, GError **error)
+lanes_tree_send (const char *root,
+                 GPtrArray *entries,
+                 GOutputStream *stream,
+                 GCancellable *cancellable,
+                 GError **error)
 {
   for (guint i = 0; i < entries->len; i++)
     if (!send_file (root, entries->pdata[i], stream, cancellable, error))

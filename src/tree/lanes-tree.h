@@ -21,7 +21,10 @@ char *lanes_tree_join (const char *root, const char *path);
 gboolean lanes_tree_excludes (const char *const *patterns, const char *path);
 
 /* Everything that is not excluded, each folder before what it holds, in the order of the names. */
-GPtrArray *lanes_tree_scan (const char *root, const char *const *exclude, GCancellable *cancellable, GError **error);
+GPtrArray *lanes_tree_scan (const char *root,
+                            const char *const *exclude,
+                            GCancellable *cancellable,
+                            GError **error);
 
 /* What the folder @root itself holds, by name and without digests. */
 GPtrArray *lanes_tree_list (const char *root, GError **error);
@@ -35,4 +38,8 @@ int lanes_tree_open_parent (const char *root, const char *path, gboolean create,
 int lanes_tree_open_file (const char *root, const char *path);
 
 /* Writes the bytes of the files among @entries, one after another. */
-gboolean lanes_tree_send (const char *root, GPtrArray *entries, GOutputStream *stream, GCancellable *cancellable, GError **error);
+gboolean lanes_tree_send (const char *root,
+                          GPtrArray *entries,
+                          GOutputStream *stream,
+                          GCancellable *cancellable,
+                          GError **error);

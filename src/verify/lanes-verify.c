@@ -14,11 +14,14 @@
 static GSocket *
 listen_on_loopback (guint16 *port, GError **error)
 {
-  g_autoptr (GSocket) listener = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_DEFAULT, error);
+  g_autoptr (GSocket) listener =
+      g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_DEFAULT, error);
   g_autoptr (GSocketAddress) any_port = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
   g_autoptr (GSocketAddress) address = NULL;
 
-  if (listener == NULL || !g_socket_bind (listener, any_port, FALSE, error) || !g_socket_listen (listener, error) || (address = g_socket_get_local_address (listener, error)) == NULL)
+  if (listener == NULL || !g_socket_bind (listener, any_port, FALSE, error) ||
+      !g_socket_listen (listener, error) ||
+      (address = g_socket_get_local_address (listener, error)) == NULL)
     return NULL;
 
   *port = g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (address));
@@ -36,7 +39,8 @@ lanes_verify (LanesLink *link, guint64 memory_limit, GCancellable *cancellable, 
   guint16 port = 0;
   g_autoptr (GSocket) listener = listen_on_loopback (&port, error);
 
-  if (listener == NULL || !lanes_folder_ensure (LANES_FOLDER_STATE, error) || !g_file_set_contents (file, "", 0, error))
+  if (listener == NULL || !lanes_folder_ensure (LANES_FOLDER_STATE, error) ||
+      !g_file_set_contents (file, "", 0, error))
     return NULL;
 
   lanes_json_set_text (arguments, "host_file", file);
@@ -45,9 +49,10 @@ lanes_verify (LanesLink *link, guint64 memory_limit, GCancellable *cancellable, 
   g_unlink (file);
   if (facts == NULL)
     {
-      lanes_deadline_explain (deadline, error, _("The lane did not answer."));
+      lanes_deadline_explain (deadline, error, _ ("The lane did not answer."));
       return NULL;
     }
 
-  return lanes_walls_judge (&(LanesEvidence){ facts, g_socket_condition_check (listener, G_IO_IN) != 0, memory_limit });
+  return lanes_walls_judge (
+      &(LanesEvidence){ facts, g_socket_condition_check (listener, G_IO_IN) != 0, memory_limit });
 }

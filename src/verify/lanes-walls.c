@@ -14,7 +14,10 @@
 #define CAP_SYS_CHROOT_MASK (G_GUINT64_CONSTANT (1) << 18)
 
 /* What a container engine or our init puts in every lane. */
-#define OWN_MOUNTS "^(/|" LANES_GUEST_KIT "|/etc/(hostname|hosts|resolv\\.conf|passwd|group)|/run/(\\.containerenv|podman-init)|/dev/(init|null|zero|full|tty|u?random|console|shm))$"
+#define OWN_MOUNTS                                                                                 \
+  "^(/|" LANES_GUEST_KIT                                                                           \
+  "|/etc/(hostname|hosts|resolv\\.conf|passwd|group)|/run/(\\.containerenv|podman-init)|/dev/"     \
+  "(init|null|zero|full|tty|u?random|console|shm))$"
 #define KERNEL_FILE_SYSTEMS "^(proc|sysfs|devpts|devtmpfs|mqueue|cgroup2?)$"
 #define SHARED_FILE_SYSTEMS "^(9p|virtiofs|nfs4?|cifs|smb3|vboxsf|fuse\\.sshfs)$"
 
@@ -84,9 +87,12 @@ add_listed_faults (Check *self, const char *name)
   JsonArray *list = lanes_json_get_array (self->evidence->facts, name);
 
   if (list == NULL)
-    add_fault (self, "%s", _("the lane did not say"));
+    add_fault (self, "%s", _ ("the lane did not say"));
   for (guint i = 0; list != NULL && i < json_array_get_length (list); i++)
-    add_fault (self, "%s", lanes_json_holds_string (json_array_get_element (list, i)) ? json_array_get_string_element (list, i) : "?");
+    add_fault (self, "%s",
+               lanes_json_holds_string (json_array_get_element (list, i))
+                   ? json_array_get_string_element (list, i)
+                   : "?");
 }
 
 static gboolean
@@ -98,7 +104,8 @@ is_own_mount (const char *root, const char *place, const char *type)
     return matches ("^/(proc|sys|dev)(/|$)", place);
 
   /* The whole of a tmpfs is the lane's own; a part of one was bound from elsewhere, or masks. */
-  return matches (OWN_MOUNTS, place) || (g_str_equal (type, "tmpfs") && (g_str_equal (root, "/") || g_str_equal (root, "/null")));
+  return matches (OWN_MOUNTS, place) ||
+         (g_str_equal (type, "tmpfs") && (g_str_equal (root, "/") || g_str_equal (root, "/null")));
 }
 
 static void
@@ -108,16 +115,17 @@ check_mounts (Check *self)
   g_autoptr (GMatchInfo) match = NULL;
 
   if (lanes_json_get_boolean (self->evidence->facts, "sees_host_file", TRUE))
-    add_fault (self, "%s", _("it sees a file of this computer"));
+    add_fault (self, "%s", _ ("it sees a file of this computer"));
   if (!g_regex_match (expression, get_text (self, "mounts"), 0, &match))
-    add_fault (self, "%s", _("the lane did not say"));
+    add_fault (self, "%s", _ ("the lane did not say"));
 
-  for (; g_match_info_matches (match) && self->faults->len < MAX_NAMED_CHARS; g_match_info_next (match, NULL))
+  for (; g_match_info_matches (match) && self->faults->len < MAX_NAMED_CHARS;
+       g_match_info_next (match, NULL))
     {
       g_auto (GStrv) fields = g_match_info_fetch_all (match);
 
       if (!is_own_mount (fields[1], fields[2], fields[3]))
-        add_fault (self, _("%s is mounted"), fields[2]);
+        add_fault (self, _ ("%s is mounted"), fields[2]);
     }
 }
 
@@ -125,22 +133,24 @@ static void
 check_downloads (Check *self)
 {
   self->health = LANES_HEALTH_WARNING;
-  if (!g_regex_match_simple ("^(\\S+ ){4}" LANES_GUEST_DOWNLOADS " (\\S+,)?noexec[, ]", get_text (self, "mounts"), G_REGEX_MULTILINE, 0))
-    add_fault (self, "%s", _("a file in Downloads can be executed"));
+  if (!g_regex_match_simple ("^(\\S+ ){4}" LANES_GUEST_DOWNLOADS " (\\S+,)?noexec[, ]",
+                             get_text (self, "mounts"), G_REGEX_MULTILINE, 0))
+    add_fault (self, "%s", _ ("a file in Downloads can be executed"));
 }
 
 static void
 check_interfaces (Check *self)
 {
   /* Loading a tunnel module puts one of these, dead, into every network namespace. */
-  static const char inert[] = "^(lo|tunl0|sit0|gre0|gretap0|erspan0|ip_vti0|ip6_vti0|ip6tnl0|ip6gre0)$";
+  static const char inert[] =
+      "^(lo|tunl0|sit0|gre0|gretap0|erspan0|ip_vti0|ip6_vti0|ip6tnl0|ip6gre0)$";
   g_autoptr (GPtrArray) rows = split_table (get_text (self, "interfaces"), 2);
 
   if (rows->len == 0)
-    add_fault (self, "%s", _("the lane did not say"));
+    add_fault (self, "%s", _ ("the lane did not say"));
   for (guint i = 0; i < rows->len; i++)
     if (!matches (inert, ((GStrv) rows->pdata[i])[0]))
-      add_fault (self, _("it has the interface %s"), ((GStrv) rows->pdata[i])[0]);
+      add_fault (self, _ ("it has the interface %s"), ((GStrv) rows->pdata[i])[0]);
 }
 
 static gboolean
@@ -149,7 +159,8 @@ has_route (const char *table, guint headings, guint interface_column)
   g_autoptr (GPtrArray) rows = split_table (table, headings);
 
   for (guint i = 0; i < rows->len; i++)
-    if (g_strv_length (rows->pdata[i]) <= interface_column || !g_str_equal (((GStrv) rows->pdata[i])[interface_column], "lo"))
+    if (g_strv_length (rows->pdata[i]) <= interface_column ||
+        !g_str_equal (((GStrv) rows->pdata[i])[interface_column], "lo"))
       return TRUE;
 
   return FALSE;
@@ -159,11 +170,11 @@ static void
 check_egress (Check *self)
 {
   if (self->evidence->host_port_reached)
-    add_fault (self, "%s", _("it connected to a port of this computer"));
+    add_fault (self, "%s", _ ("it connected to a port of this computer"));
   if (lanes_json_get_string (self->evidence->facts, "routes", NULL) == NULL)
-    add_fault (self, "%s", _("the lane did not say"));
+    add_fault (self, "%s", _ ("the lane did not say"));
   if (has_route (get_text (self, "routes"), 1, 0) || has_route (get_text (self, "routes6"), 0, 9))
-    add_fault (self, "%s", _("it has a route that does not pass the gate"));
+    add_fault (self, "%s", _ ("it has a route that does not pass the gate"));
 }
 
 static void
@@ -180,11 +191,11 @@ check_privileges (Check *self)
   guint64 user = find_number (status, "\nUid:", 10);
 
   if (user == 0 || user == G_MAXUINT64)
-    add_fault (self, "%s", _("its programs run as root"));
+    add_fault (self, "%s", _ ("its programs run as root"));
   if ((find_number (status, "\nCapPrm:", 16) & ~CAP_SYS_CHROOT_MASK) != 0)
-    add_fault (self, "%s", _("its programs have capabilities"));
+    add_fault (self, "%s", _ ("its programs have capabilities"));
   if (find_number (status, "\nNoNewPrivs:", 10) != 1)
-    add_fault (self, "%s", _("its programs can gain privileges"));
+    add_fault (self, "%s", _ ("its programs can gain privileges"));
 }
 
 static void
@@ -198,8 +209,9 @@ check_clipboard (Check *self)
       JsonNode *node = json_array_get_element (programs, i);
       const char *command = lanes_json_holds_string (node) ? json_node_get_string (node) : "?";
 
-      if (strstr (command, " -AcceptCutText=0") == NULL || strstr (command, " -SendCutText=0") == NULL)
-        add_fault (self, _("%.*s offers its clipboard"), (int) strcspn (command, " "), command);
+      if (strstr (command, " -AcceptCutText=0") == NULL ||
+          strstr (command, " -SendCutText=0") == NULL)
+        add_fault (self, _ ("%.*s offers its clipboard"), (int) strcspn (command, " "), command);
     }
 }
 
@@ -209,8 +221,9 @@ check_memory (Check *self)
   guint64 machine = find_number (get_text (self, "memory"), "MemTotal:", 10);
 
   self->health = LANES_HEALTH_WARNING;
-  if (find_number (get_text (self, "memory_cap"), "", 10) > self->evidence->memory_limit && machine > self->evidence->memory_limit / LANES_KB)
-    add_fault (self, "%s", _("the kernel does not cap its memory; Lanes watches it from outside"));
+  if (find_number (get_text (self, "memory_cap"), "", 10) > self->evidence->memory_limit &&
+      machine > self->evidence->memory_limit / LANES_KB)
+    add_fault (self, "%s", _ ("the kernel does not cap its memory; Lanes watches it from outside"));
 }
 
 static void
@@ -219,20 +232,27 @@ check_processes (Check *self)
   static const guint64 most = 65536;
 
   self->health = LANES_HEALTH_WARNING;
-  if (find_number (get_text (self, "process_cap"), "", 10) > most && find_number (get_text (self, "limits"), "Max processes", 10) > most)
-    add_fault (self, "%s", _("the kernel does not cap its processes"));
+  if (find_number (get_text (self, "process_cap"), "", 10) > most &&
+      find_number (get_text (self, "limits"), "Max processes", 10) > most)
+    add_fault (self, "%s", _ ("the kernel does not cap its processes"));
 }
 
-static const struct { const char *name; void (*run) (Check *check); const char *passed; } checks[] = {
-  { "mounts", check_mounts, N_("No folder or file of this computer is in the lane.") },
-  { "interfaces", check_interfaces, N_("Its only network interface is loopback.") },
-  { "egress", check_egress, N_("It has no route out, and could not reach a port of this computer.") },
-  { "credentials", check_credentials, N_("No key or token is in the usual files and variables.") },
-  { "privileges", check_privileges, N_("Its programs are not root, and cannot gain privileges.") },
-  { "clipboard", check_clipboard, N_("No clipboard is shared.") },
-  { "downloads", check_downloads, N_("Nothing in Downloads can be executed.") },
-  { "memory", check_memory, N_("The kernel caps its memory.") },
-  { "processes", check_processes, N_("The kernel caps its processes.") },
+static const struct
+{
+  const char *name;
+  void (*run) (Check *check);
+  const char *passed;
+} checks[] = {
+  { "mounts", check_mounts, N_ ("No folder or file of this computer is in the lane.") },
+  { "interfaces", check_interfaces, N_ ("Its only network interface is loopback.") },
+  { "egress", check_egress,
+    N_ ("It has no route out, and could not reach a port of this computer.") },
+  { "credentials", check_credentials, N_ ("No key or token is in the usual files and variables.") },
+  { "privileges", check_privileges, N_ ("Its programs are not root, and cannot gain privileges.") },
+  { "clipboard", check_clipboard, N_ ("No clipboard is shared.") },
+  { "downloads", check_downloads, N_ ("Nothing in Downloads can be executed.") },
+  { "memory", check_memory, N_ ("The kernel caps its memory.") },
+  { "processes", check_processes, N_ ("The kernel caps its processes.") },
 };
 
 GPtrArray *
@@ -249,8 +269,10 @@ lanes_walls_judge (const LanesEvidence *evidence)
 
       checks[i].run (&check);
       shown = lanes_text_line (faults->str, MAX_NAMED_CHARS);
-      summary = faults->len > 0 ? g_strdup_printf (_("Found: %s."), shown) : g_strdup (_(checks[i].passed));
-      lanes_findings_add (findings, checks[i].name, faults->len > 0 ? check.health : LANES_HEALTH_OK, summary, NULL);
+      summary = faults->len > 0 ? g_strdup_printf (_ ("Found: %s."), shown)
+                                : g_strdup (_ (checks[i].passed));
+      lanes_findings_add (findings, checks[i].name,
+                          faults->len > 0 ? check.health : LANES_HEALTH_OK, summary, NULL);
     }
 
   return findings;

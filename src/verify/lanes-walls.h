@@ -6,7 +6,7 @@
 
 typedef struct
 {
-  JsonObject *facts;         /* the guest's reply to "inspect": only its word */
+  JsonObject *facts;          /* the guest's reply to "inspect": only its word */
   gboolean host_port_reached; /* seen by the host itself */
   guint64 memory_limit;
 } LanesEvidence;

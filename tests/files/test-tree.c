@@ -11,7 +11,8 @@ one_file (const char *path)
 {
   GPtrArray *entries = lanes_entries_new ();
 
-  g_ptr_array_add (entries, lanes_entry_copy (&(LanesEntry){ (char *) path, LANES_ENTRY_FILE, FALSE, 3, (char *) DIGEST_OF_ABC }));
+  g_ptr_array_add (entries, lanes_entry_copy (&(LanesEntry){ (char *) path, LANES_ENTRY_FILE, FALSE,
+                                                             3, (char *) DIGEST_OF_ABC }));
   return entries;
 }
 
@@ -28,7 +29,9 @@ is_accepted (const char *path)
   g_ptr_array_insert (sent, 0, lanes_entry_new ("link", LANES_ENTRY_LINK));
   g_ptr_array_insert (sent, 0, lanes_entry_new ("", LANES_ENTRY_FOLDER));
   g_assert_true (lanes_entries_write (sent, output, NULL, NULL));
-  input = g_memory_input_stream_new_from_data (g_memory_output_stream_get_data (memory), (gssize) g_memory_output_stream_get_data_size (memory), NULL);
+  input = g_memory_input_stream_new_from_data (
+      g_memory_output_stream_get_data (memory),
+      (gssize) g_memory_output_stream_get_data_size (memory), NULL);
   received = lanes_entries_read (input, FALSE, NULL, NULL);
   return received != NULL;
 }
@@ -36,7 +39,8 @@ is_accepted (const char *path)
 static void
 test_lists (void)
 {
-  static const char *const refused[] = { "..", "../x", "/x", "a/../../x", ".", "x/", "", "link", "link/x", "missing/x", "a\nb", "\xff" };
+  static const char *const refused[] = { "..", "../x", "/x",     "a/../../x", ".",    "x/",
+                                         "",   "link", "link/x", "missing/x", "a\nb", "\xff" };
 
   g_assert_true (is_accepted ("..x é"));
   for (gsize i = 0; i < G_N_ELEMENTS (refused); i++)
@@ -48,7 +52,8 @@ static gboolean
 put (const char *root, const char *path, const char *bytes, gboolean replace)
 {
   g_autoptr (GPtrArray) entries = one_file (path);
-  g_autoptr (GInputStream) input = g_memory_input_stream_new_from_data (bytes, (gssize) strlen (bytes), NULL);
+  g_autoptr (GInputStream) input =
+      g_memory_input_stream_new_from_data (bytes, (gssize) strlen (bytes), NULL);
   g_autoptr (LanesStage) stage = lanes_stage_receive (root, entries, input, NULL, NULL);
 
   return stage != NULL && lanes_stage_commit (stage, 0, replace, NULL);
@@ -61,7 +66,9 @@ expect_tree (const char *root, const char *expected)
   g_autoptr (GString) found = g_string_new (NULL);
 
   for (guint i = 1; i < entries->len; i++)
-    g_string_append_printf (found, "%s:%" G_GUINT64_FORMAT " ", ((LanesEntry *) entries->pdata[i])->path, ((LanesEntry *) entries->pdata[i])->size);
+    g_string_append_printf (found, "%s:%" G_GUINT64_FORMAT " ",
+                            ((LanesEntry *) entries->pdata[i])->path,
+                            ((LanesEntry *) entries->pdata[i])->size);
   g_assert_cmpstr (found->str, ==, expected);
 }
 
@@ -113,8 +120,10 @@ static void
 test_excludes (void)
 {
   static const char *const patterns[] = { "node_modules/", "*.log", "docs/old", "/top", NULL };
-  static const char *const excluded[] = { "node_modules", "a/node_modules/b/c", "a/x.log", "docs/old/x", "top/x" };
-  static const char *const kept[] = { "", "my_node_modules", "x.login", "a/docs/old", "docs/older", "a/top" };
+  static const char *const excluded[] = { "node_modules", "a/node_modules/b/c", "a/x.log",
+                                          "docs/old/x", "top/x" };
+  static const char *const kept[] = { "",           "my_node_modules", "x.login",
+                                      "a/docs/old", "docs/older",      "a/top" };
 
   for (gsize i = 0; i < G_N_ELEMENTS (excluded); i++)
     g_assert_true (lanes_tree_excludes (patterns, excluded[i]));
@@ -137,10 +146,12 @@ static void
 test_newer_record (void)
 {
   g_autofree char *path = lanes_test_path ("copies");
-  g_autoptr (GVariant) newer = g_variant_ref_sink (g_variant_new_parsed ("(uint32 2, <@a(ssasa(sybts)) []>)"));
+  g_autoptr (GVariant) newer =
+      g_variant_ref_sink (g_variant_new_parsed ("(uint32 2, <@a(ssasa(sybts)) []>)"));
   g_autoptr (GError) error = NULL;
 
-  g_assert_true (g_file_set_contents (path, g_variant_get_data (newer), (gssize) g_variant_get_size (newer), NULL));
+  g_assert_true (g_file_set_contents (path, g_variant_get_data (newer),
+                                      (gssize) g_variant_get_size (newer), NULL));
   g_assert_null (lanes_copies_load (path, &error));
   g_assert_nonnull (strstr (error->message, "newer"));
 }
