@@ -1,5 +1,6 @@
 test_guest_dep = declare_dependency(
   link_with: static_library('lanes-test-guest', 'lanes-test-guest.c', dependencies: [test_dep, link_dep]),
+  include_directories: '.',
   dependencies: [test_dep, link_dep],
 )
 
