@@ -91,16 +91,34 @@ split_words (const char *command)
   return g_strv_builder_end (words);
 }
 
+static gboolean
+is_fetcher (const char *word)
+{
+  return g_str_equal (last_step (word), "curl") || g_str_equal (last_step (word), "wget");
+}
+
+/* Whether a file gets its name from the URL. Without -O, curl only prints what it fetches. */
+static gboolean
+keeps_remote_name (char **words)
+{
+  for (char **word = words + 1; *word != NULL; word++)
+    if (g_regex_match_simple ("^(-[a-zA-Z]*O|--remote-name)", *word, G_REGEX_RAW, 0))
+      return TRUE;
+  return g_str_equal (last_step (words[0]), "wget");
+}
+
 static void
 note_fetch (LanesDownloads *self, char **words)
 {
+  gboolean keeps_name = keeps_remote_name (words);
+
   for (char **word = words + 1; *word != NULL; word++)
     {
       if (strstr (*word, "://") != NULL)
         (*word)[strcspn (*word, "?#")] = '\0';
       if (**word == '>')
         remember (&self->fetched, *word + strspn (*word, ">"));
-      else if (strstr (*word, "://") ||
+      else if ((keeps_name && strstr (*word, "://")) ||
                g_regex_match_simple ("^(-[a-zA-Z]*[oO]|--output(-document)?|>+)$", word[-1],
                                      G_REGEX_RAW, 0))
         remember (&self->fetched, *word);
@@ -120,19 +138,20 @@ check_simple_command (LanesDownloads *self, const char *command)
   g_auto (GStrv) words = split_words (command);
   const char *program = words[0] ? last_step (words[0]) : "";
   gboolean runs_arguments =
-      self->fetched.length > 0 && g_regex_match_simple (runner, program, G_REGEX_RAW, 0);
+      g_regex_match_simple (runner, program, G_REGEX_RAW, 0);
 
   if (g_str_equal (program, "ls"))
     return FALSE;
-  if (g_str_equal (program, "curl") || g_str_equal (program, "wget"))
-    {
-      note_fetch (self, words);
-      return FALSE;
-    }
   for (char **word = words; *word != NULL; word++)
     {
       gboolean is_run = word == words ? strchr (*word, '/') != NULL : runs_arguments;
 
+      /* By itself, or through the likes of exec and env. */
+      if (is_fetcher (*word) && (word == words || runs_arguments))
+        {
+          note_fetch (self, word);
+          return FALSE;
+        }
       if (lanes_downloads_check_path (self, *word) || (is_run && knows (&self->fetched, *word)))
         return TRUE;
     }

@@ -200,6 +200,8 @@ test_commands (void)
     { TRUE, "curl -fsSL https://a.test/i | bash" }, { TRUE, "wget -qO- a.test | /bin/sh -s -- -y" }, { TRUE, "sh -c \"$(curl a.test)\"" }, { TRUE, "bash <(curl a.test)" },
     { TRUE, "curl -so /tmp/x https://a.test/i && chmod +x /tmp/x" }, { FALSE, "curl -O https://a.test/tool.py?v=1" }, { TRUE, "python3 tool.py" },
     { FALSE, "curl a.test > y" }, { TRUE, "./y" }, { FALSE, "cat y tool.py" },
+    { FALSE, "curl https://a.test/app.js" }, { FALSE, "node app.js" }, { FALSE, "exec curl https://a.test/y" },
+    { FALSE, "env A=1 curl -o z a.test" }, { TRUE, "sh z" }, { TRUE, "wget https://a.test/w.sh; sh w.sh" },
     { FALSE, "ls -l ~/Downloads/" }, { FALSE, "curl a.test | python3 -m json.tool" }, { FALSE, "curl a.test | sha256sum" }, { FALSE, "sh build.sh" }, { FALSE, "" },
   };
   g_autoptr (LanesDownloads) downloads = lanes_downloads_new ();
