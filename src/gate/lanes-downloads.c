@@ -137,8 +137,7 @@ check_simple_command (LanesDownloads *self, const char *command)
 {
   g_auto (GStrv) words = split_words (command);
   const char *program = words[0] ? last_step (words[0]) : "";
-  gboolean runs_arguments =
-      g_regex_match_simple (runner, program, G_REGEX_RAW, 0);
+  gboolean runs_arguments = g_regex_match_simple (runner, program, G_REGEX_RAW, 0);
 
   if (g_str_equal (program, "ls"))
     return FALSE;

@@ -1,7 +1,9 @@
 node = find_program('node', required: false, disabler: true)
 
-test('tally', node,
-  args: ['--test-reporter=tap', files('tally.test.js')],
-  suite: 'runner',
-  protocol: 'tap',
-)
+foreach name : ['packages', 'tally']
+  test(name, node,
+    args: ['--test-reporter=tap', files(name + '.test.js')],
+    suite: 'runner',
+    protocol: 'tap',
+  )
+endforeach

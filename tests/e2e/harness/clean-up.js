@@ -20,6 +20,8 @@ function cleanUp() {
 
 after(cleanUp);
 process.on('exit', cleanUp);
+// An error before the first case ends the process without an exit event.
+process.on('uncaughtExceptionMonitor', cleanUp);
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(1));
 
 /** @param {() => void} step must be synchronous, since it may run as the process exits */

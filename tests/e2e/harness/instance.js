@@ -122,7 +122,8 @@ export class Instance {
     const store = join(this.dataFolder, 'podman');
     const runtime = readFileSync(join(store, 'lanes-runtime-folder'), 'utf8');
     const env = { ...this.env, XDG_RUNTIME_DIR: dirname(runtime), CONTAINERS_CONF: '/dev/null', CONTAINERS_STORAGE_CONF: join(runtime, 'storage.conf') };
-    const args = ['--tmpdir', join(runtime, 'tmp'), '--events-backend=none', 'ps', '--all', '--format={{.Names}}'];
+    const folders = ['--root', store, '--runroot', join(runtime, 'run'), '--tmpdir', join(runtime, 'tmp')];
+    const args = [...folders, '--storage-driver=overlay', '--events-backend=none', 'ps', '--all', '--format={{.Names}}'];
     return execFileSync('podman', args, { env, encoding: 'utf8' }).split('\n').filter((name) => name.includes(this.name));
   }
 

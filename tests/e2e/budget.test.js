@@ -1,0 +1,82 @@
+// The budget, and the queue of lanes that wait for it.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+
+import { Instance, Lane, waitFor } from './harness/index.js';
+
+const GB = 2 ** 30;
+const lanes = new Instance();
+
+/** @param {string} name @param {string} memory */
+const flags = (name, memory) => ['--name', name, '--memory', memory];
+/** @returns {Promise<string[]>} such as "second queued 1" */
+const states = async () =>
+  (await lanes.json(['list'])).map(({ name, phase, queue_position }) => [name, phase, queue_position].join(' ').trim());
+
+test('the budget is half of RAM until it is set, and then outlasts the daemon', async () => {
+  const ram = Number(/MemTotal: +(\d+)/.exec(readFileSync('/proc/meminfo', 'utf8'))[1]) * 1024;
+  const [usual] = await lanes.json(['budget']);
+  assert.ok(Math.abs(usual.budget_bytes / ram - 0.5) < 0.01, `${usual.budget_bytes} of ${ram}`);
+
+  await lanes.ok(['budget', '3G']);
+  await lanes.ok(['shutdown']);
+  assert.deepEqual(await lanes.json(['budget']), [{ budget_bytes: 3 * GB, committed_bytes: 0, used_bytes: 0 }]);
+});
+
+test('a lane that can never fit is refused at once', async () => {
+  const { status, stderr } = await lanes.run(['new', '--memory', '4G']);
+  assert.equal(status, 4);
+  assert.match(stderr, /lanes budget/);
+  assert.deepEqual(await states(), []);
+});
+
+test('lanes that do not fit wait in order, and say what for', async () => {
+  await lanes.newLane(flags('first', '2G'));
+  const second = await lanes.newLane([...flags('second', '2G'), '--no-wait']);
+  // This one would fit, but must not overtake.
+  await lanes.newLane([...flags('third', '1G'), '--no-wait']);
+
+  assert.deepEqual(await states(), ['first running', 'second queued 1', 'third queued 2']);
+  assert.match((await second.show()).reason, /1(\.0)?\sGB/);
+  assert.equal((await lanes.json(['budget']))[0].committed_bytes, 2 * GB);
+  assert.equal(lanes.containers().length, 1);
+});
+
+test('an interrupted “lanes new” takes its lane out of the queue', async () => {
+  const command = lanes.start(['new', ...flags('fourth', '1G')]);
+  await command.waitForOutput(/fourth is number 3 in the queue/);
+  command.kill('SIGINT');
+
+  const { signal, stdout } = await command.done;
+  assert.deepEqual([signal, stdout], ['SIGINT', '']);
+  assert.equal((await states()).length, 3);
+});
+
+test('“lanes new” fails if its lane is removed from the queue', async () => {
+  const command = lanes.start(['new', ...flags('fourth', '1G')]);
+  await command.waitForOutput(/in the queue/);
+  await lanes.ok(['rm', 'fourth', 'third']);
+
+  const { status, stderr } = await command.done;
+  assert.equal(status, 1);
+  assert.match(stderr, /removed before it started/);
+});
+
+test('a lane starts when another ends, and a call to it waits until then', async () => {
+  const second = new Lane(lanes, 'second');
+  const call = second.shell('echo here');
+  await lanes.ok(['rm', 'first']);
+  assert.equal((await call).stdout, 'here\n');
+  assert.deepEqual(await states(), ['second running']);
+});
+
+test('a lane starts when the budget grows', async () => {
+  const command = lanes.start(['new', ...flags('fifth', '2G')]);
+  await waitFor('it to queue', async () => (await states()).includes('fifth queued 1'));
+  await lanes.ok(['budget', '4G']);
+
+  const { status, stdout } = await command.done;
+  assert.deepEqual([status, stdout], [0, 'fifth\n']);
+  assert.deepEqual(await states(), ['second running', 'fifth running']);
+});

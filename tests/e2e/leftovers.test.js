@@ -1,0 +1,94 @@
+// After a SIGKILL, every container, process and file is a listed lane's or gone.
+import assert from 'node:assert/strict';
+import { readFileSync, readdirSync } from 'node:fs';
+import { test } from 'node:test';
+
+import { Instance, actOverMcp, startServer, waitFor } from './harness/index.js';
+
+const lanes = new Instance();
+const site = await startServer();
+
+/** @returns {string[]} the folders that the backends keep for lanes */
+function laneFolders() {
+  return readdirSync(`${lanes.stateFolder}/tiers/container`);
+}
+
+/** @param {number | string} pid @returns {string | undefined} such as S, or Z for a zombie */
+function stateOf(pid) {
+  try {
+    return /^State:\t(.)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1];
+  } catch {
+    return undefined;
+  }
+}
+
+/** @param {number} pid @returns {string[]} */
+function childrenOf(pid) {
+  return readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
+}
+
+async function assertAllIsListed() {
+  // A connection keeps the daemon from leaving while we look at it.
+  const client = await lanes.connectMcp();
+  await waitFor('a container, a folder and a screen for each running lane, and no more', async () => {
+    const running = (await lanes.json(['list'])).filter(({ phase }) => phase === 'running').length;
+    return [lanes.containers(), laneFolders(), childrenOf(lanes.daemonPid())].every(({ length }) => length === running);
+  });
+  await client.close();
+}
+
+async function killDaemon() {
+  const pid = lanes.daemonPid();
+  const family = [pid, ...childrenOf(pid)];
+  process.kill(pid, 'SIGKILL');
+  await waitFor('the daemon and its children to end', () => family.every((one) => (stateOf(one) ?? 'Z') === 'Z'));
+}
+
+test('an MCP client that calls no tool gets no lane', async () => {
+  const client = await lanes.connectMcp();
+  assert.ok((await client.listTools()).tools.some(({ name }) => name === 'screenshot'));
+  assert.deepEqual(await lanes.json(['list']), []);
+  await client.close();
+});
+
+test('a killed MCP client leaves a listed lane and no question', async () => {
+  const client = await lanes.connectMcp();
+  const call = actOverMcp(client, 'ask_human', { question: 'Hello?' });
+  await lanes.waitForApproval();
+  process.kill(client.transport.pid, 'SIGKILL');
+
+  await assert.rejects(call, /closed/i);
+  await waitFor('the question to go', async () => (await lanes.approvals()).length === 0);
+  assert.equal((await lanes.json(['list'])).length, 1);
+  assert.equal(laneFolders().length, 1);
+  await assertAllIsListed();
+  await lanes.ok(['rm', '--all']);
+  await assertAllIsListed();
+});
+
+test('when the daemon is killed its clients say so, and a held request is never sent', async () => {
+  const lane = await lanes.newLane(site.map('held.test'));
+  const mcp = lanes.start(['mcp', '--lane', lane.name]);
+  mcp.child.stdin.write('{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n');
+  await mcp.waitForOutput(/"id":1/);
+  const call = lanes.start(['call', lane.name, 'navigate', '{"url": "https://held.test/"}']);
+  await lanes.waitForApproval();
+  await killDaemon();
+
+  for (const { done } of [mcp, call]) {
+    const { status, stderr } = await done;
+    assert.deepEqual([status, stderr], [1, 'lanes: The daemon has stopped.\n']);
+  }
+  await assertAllIsListed();
+  assert.equal(site.connections, 0);
+  await lanes.ok(['rm', '--all']);
+});
+
+test('a daemon that is killed while a lane starts leaves nothing after the next shutdown', async () => {
+  await lanes.newLane(['--no-wait']);
+  await waitFor('its container', () => lanes.containers().length > 0);
+  await killDaemon();
+
+  await lanes.ok(['shutdown']);
+  assert.deepEqual([lanes.containers(), laneFolders()], [[], []]);
+});
