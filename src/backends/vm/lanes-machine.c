@@ -58,6 +58,11 @@ static void
 add_processor (GString *xml, const LanesMachine *self)
 {
   add (xml, "<features><acpi/><apic/>");
+
+  /* SeaBIOS reaches disks through system management mode if it can, and emulated it may hang there.
+   */
+  if (self->board == LANES_BOARD_LINUX)
+    add (xml, "<smm state='off'/>");
   if (!self->kvm)
     add (xml, "<tcg><tb-cache unit='MiB'>%d</tb-cache></tcg>", LANES_TRANSLATION_CACHE_MB);
   if (self->board == LANES_BOARD_WINDOWS && self->kvm)

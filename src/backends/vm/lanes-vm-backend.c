@@ -297,6 +297,16 @@ list (LanesBackend *backend, GCancellable *cancellable, GError **error)
   return lanes_lane_folder_list (LANES_VM_BACKEND (backend)->tier, error);
 }
 
+static char *
+dup_disk (LanesBackend *backend, const char *id, char **nvram)
+{
+  LanesTier tier = LANES_VM_BACKEND (backend)->tier;
+  g_autofree char *variables = lanes_lane_folder_path (tier, id, LANES_MACHINE_NVRAM);
+
+  *nvram = g_file_test (variables, G_FILE_TEST_EXISTS) ? g_steal_pointer (&variables) : NULL;
+  return lanes_lane_folder_path (tier, id, LANES_MACHINE_DISK);
+}
+
 static void
 lanes_vm_backend_iface_init (LanesBackendInterface *iface)
 {
@@ -311,6 +321,7 @@ lanes_vm_backend_iface_init (LanesBackendInterface *iface)
   iface->wait_for_exit = wait_for_exit;
   iface->destroy = destroy;
   iface->list = list;
+  iface->dup_disk = dup_disk;
 }
 
 static void
