@@ -350,10 +350,6 @@ destroy (LanesBackend *backend, const char *id, GCancellable *cancellable, GErro
   if (!lanes_podman_prepare (cancellable, error))
     return FALSE;
 
-  /* A process that cgroup v1 has frozen does not die until it is thawed. */
-  if (g_hash_table_contains (self->containers, id))
-    set_frozen (backend, id, FALSE, cancellable, NULL);
-
   argv = lanes_podman_new_argv ();
   g_strv_builder_add_many (argv, "rm", "--force", "--ignore", "--time=0", name, NULL);
   if (!run_podman (argv, -1, error))

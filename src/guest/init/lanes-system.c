@@ -54,7 +54,7 @@ static const struct
 } settings[] = {
   { "/proc/sys/kernel/panic", "-1" },
   { "/proc/sys/kernel/panic_on_oops", "1" },
-  { "/proc/sys/kernel/unknown_nmi_panic", "1" },
+  { "/proc/sys/kernel/panic_on_unrecovered_nmi", "1" },
   { "/proc/sys/kernel/hostname", LANES_GUEST_HOSTNAME },
   { "/etc/hosts", LANES_GUEST_HOSTS },
 };
