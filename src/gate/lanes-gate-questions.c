@@ -71,14 +71,14 @@ describe_approval (LanesApproval *approval)
 }
 
 static LANES_SUSPENDS gboolean
-record_question (LanesGate *self, LanesApproval *approval, GError **error)
+record_question (LanesGate *self, LanesApproval *approval, gboolean personal, GError **error)
 {
   const LanesCard *card = lanes_approval_get_card (approval);
   g_autoptr (JsonObject) details = describe_approval (approval);
 
   lanes_json_set_text (details, "host", card->host);
   lanes_json_set_text (details, "rule", card->rule);
-  if (self->control != LANES_CONTROL_HUMAN)
+  if (!personal)
     {
       lanes_json_set_text (details, "url", card->url);
       lanes_json_set_text (details, "untrusted", card->untrusted);
@@ -134,8 +134,7 @@ await_answer (LanesGate *self, LanesApproval *approval, GCancellable *cancellabl
   g_autoptr (GCancellable) either = lanes_deadline_new (cancellable, LANES_NO_TIME_LIMIT);
 
   lanes_deadline_follow (either, self->closed);
-  if (!record_question (self, approval, error))
-    return FALSE;
+  
   if (self->unattended)
     lanes_approval_deny (approval, _ ("Nobody is there to ask in this run."), NULL);
   lanes_approvals_present (self->approvals, approval, either);
@@ -153,8 +152,7 @@ await_answer (LanesGate *self, LanesApproval *approval, GCancellable *cancellabl
 gboolean
 lanes_gate_put (LanesGate *self,
                 LanesApproval *approval,
-                const char *key,
-                GCancellable *cancellable,
+                const char *key, gboolean personal, GCancellable *cancellable,
                 GError **error)
 {
   g_autoptr (LanesGate) alive = g_object_ref (self);
@@ -166,7 +164,7 @@ lanes_gate_put (LanesGate *self,
 
   alive->n_questions++;
   lanes_gate_emit_changed (self);
-  allowed = await_answer (self, approval, cancellable, error);
+  allowed = record_question (self, approval, personal, error) && await_answer (self, approval, cancellable, error);
   self->n_questions--;
   if (allowed && key != NULL && lanes_approval_get_scope (approval) != LANES_SCOPE_ONCE)
     lanes_grants_add (lanes_approval_get_scope (approval) == LANES_SCOPE_RUN ? self->run_grants
@@ -184,7 +182,7 @@ lanes_gate_ask (LanesGate *self,
                 GError **error)
 {
   g_autoptr (LanesApproval) approval = lanes_gate_new_approval (self, card);
-  gboolean allowed = lanes_gate_put (self, approval, NULL, cancellable, error);
+  gboolean allowed = lanes_gate_put (self, approval, NULL, FALSE, cancellable, error);
 
   if (note != NULL)
     *note = g_strdup (lanes_approval_get_note (approval));
@@ -223,7 +221,7 @@ check_shell (LanesGate *self,
       (is_plain && lanes_gate_has_granted (self, "shell")))
     return TRUE;
   approval = lanes_gate_new_approval (self, &card);
-  return lanes_gate_put (self, approval, "shell", cancellable, error);
+  return lanes_gate_put (self, approval, "shell", FALSE, cancellable, error);
 }
 
 gboolean

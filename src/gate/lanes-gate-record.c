@@ -49,19 +49,18 @@ lanes_gate_get_site_uses (LanesGate *self)
 
 /* What may be said of a request: while a person has the lane, only where it went. */
 static char *
-name_request (LanesGate *self, const LanesRequest *request)
+name_request (const LanesRequest *request)
 {
   g_autofree char *url = lanes_url_to_string (request->url);
   g_autofree char *shown = lanes_text_line (url, MAX_SHOWN_URL);
 
-  if (self->control == LANES_CONTROL_HUMAN)
+  if (request->personal)
     return lanes_destination_to_site (&request->url->destination);
   return g_strjoin (" ", request->method, shown, NULL);
 }
 
 static JsonObject *
-describe_verdict (LanesGate *self,
-                  const LanesRequest *request,
+describe_verdict (const LanesRequest *request,
                   LanesVerdict verdict,
                   const char *reason)
 {
@@ -73,7 +72,7 @@ describe_verdict (LanesGate *self,
   lanes_json_set_text (details, "verdict", lanes_verdict_names[verdict]);
   lanes_json_set_text (details, "host", site);
   lanes_json_set_text (details, "rule", reason);
-  if (self->control == LANES_CONTROL_HUMAN)
+  if (request->personal)
     return details;
 
   lanes_json_set_text (details, "method", request->method);
@@ -94,8 +93,8 @@ lanes_gate_record_allowed (LanesGate *self,
                            const char *reason,
                            GError **error)
 {
-  g_autoptr (JsonObject) details = describe_verdict (self, request, LANES_VERDICT_ALLOW, reason);
-  g_autofree char *name = name_request (self, request);
+  g_autoptr (JsonObject) details = describe_verdict (request, LANES_VERDICT_ALLOW, reason);
+  g_autofree char *name = name_request (request);
   g_autofree char *summary = g_strdup_printf (_ ("Allowed %s"), name);
   LanesSiteUse *use = find_use (self, json_object_get_string_member (details, "host"));
 
@@ -119,9 +118,9 @@ lanes_gate_refuse (LanesGate *self,
                    const char *reason,
                    GError **error)
 {
-  g_autoptr (JsonObject) details = describe_verdict (self, request, LANES_VERDICT_DENY, reason);
+  g_autoptr (JsonObject) details = describe_verdict (request, LANES_VERDICT_DENY, reason);
   const char *site = json_object_get_string_member (details, "host");
-  g_autofree char *name = name_request (self, request);
+  g_autofree char *name = name_request (request);
   g_autofree char *summary = g_strdup_printf (_ ("Denied %s"), name);
   g_autofree char *sentence = g_strdup_printf (_ ("Lanes denied %s: %s"), name, reason);
   gboolean of_site = cause < LANES_CAUSE_RULE;
@@ -142,7 +141,7 @@ lanes_gate_refuse (LanesGate *self,
   use = find_use (self, site);
   use->blocked++;
   use->last_blocked |= of_site;
-  if (self->control == LANES_CONTROL_HUMAN)
+  if (request->personal)
     return FALSE;
   if (of_site && (request->sender == LANES_SENDER_PAGE || request->sender == LANES_SENDER_FRAME))
     keep_once (self->refused_parts, site);

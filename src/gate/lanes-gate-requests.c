@@ -230,7 +230,7 @@ ask (LanesGate *self, Held *held, const LanesDecision *decision, GCancellable *c
   held->approval = new_approval (self, held->request, decision);
   held->withdraw = lanes_deadline_new (cancellable, LANES_NO_TIME_LIMIT);
   mention_flood (self);
-  allowed = lanes_gate_put (self, held->approval, key, held->withdraw, &error);
+  allowed = lanes_gate_put (self, held->approval, key, held->request->personal, held->withdraw, &error);
 
   if (allowed && starts_visit (held->request, decision))
     set_visit (self, lanes_destination_to_site (&held->request->url->destination));
@@ -280,8 +280,7 @@ hold (LanesGate *self,
 }
 
 gboolean
-lanes_gate_check_request (LanesGate *self,
-                          const LanesRequest *request,
+lanes_gate_check_request (LanesGate *self, LanesRequest *request,
                           gboolean *held,
                           GCancellable *cancellable,
                           GError **error)
@@ -289,6 +288,7 @@ lanes_gate_check_request (LanesGate *self,
   LanesDecision decision = lanes_gate_decide (self, request);
   g_autofree char *reason = NULL;
 
+  request->personal = self->control == LANES_CONTROL_HUMAN;
   *held = decision.verdict == LANES_VERDICT_ASK;
   if (use_pass (self, request) && *held)
     decision = (LanesDecision){ LANES_VERDICT_ALLOW, LANES_CAUSE_GRANTED };

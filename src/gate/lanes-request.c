@@ -8,6 +8,7 @@
 #include "lanes-units.h"
 
 #define MAX_SHOWN 16000
+#define MAX_SHOWN_HEADER 200
 
 static const char *const override_headers[] = { "X-HTTP-Method-Override", "X-HTTP-Method",
                                                 "X-Method-Override", NULL };
@@ -59,6 +60,15 @@ guess_sender (const LanesRequest *self)
   return lanes_request_is_tunnel (self) ? LANES_SENDER_NAVIGATION : LANES_SENDER_PAGE;
 }
 
+/* Whether the server will decode the body before it looks for fields. */
+static gboolean
+is_encoded (const LanesPairs *headers)
+{
+  g_autofree char *charset = lanes_header_dup_parameter (lanes_pairs_get (headers, "Content-Type") ?: "", "charset");
+
+  return lanes_pairs_get (headers, "Content-Encoding") || (charset != NULL && g_ascii_strcasecmp (charset, "utf-8") != 0);
+}
+
 LanesRequest *
 lanes_request_new (const char *method, LanesUrl *url, const LanesPairs *headers, GBytes *body)
 {
@@ -75,7 +85,7 @@ lanes_request_new (const char *method, LanesUrl *url, const LanesPairs *headers,
   self->websocket = lanes_pairs_has (&self->headers, "Upgrade", "websocket");
   lanes_form_read (&self->form, lanes_url_get_query (url),
                    lanes_pairs_get (&self->headers, "Content-Type"), self->body);
-  if (lanes_request_is_tunnel (self) || lanes_pairs_get (&self->headers, "Content-Encoding"))
+  if (lanes_request_is_tunnel (self) || is_encoded (&self->headers))
     self->form.incomplete = TRUE;
   self->sender = guess_sender (self);
   self->classes = lanes_classify_request (self);
@@ -183,6 +193,23 @@ lanes_request_dup_identity (const LanesRequest *self)
 }
 
 static void
+describe_header (const LanesPair *header, GString *text)
+{
+  static const char routine[] = "^(Accept(-Encoding|-Language)?|Cache-Control|Connection|Content-(Length|Type)|Priority|"
+                                "Sec-(Fetch|CH|WebSocket)-.*|Upgrade-Insecure-Requests|User-Agent)$";
+  g_autofree char *value = lanes_text_line (header->value, MAX_SHOWN_HEADER);
+  gsize length = strlen (header->value);
+
+  if (length < MAX_SHOWN_HEADER && g_regex_match_simple (routine, header->name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    return;
+  g_string_append_printf (text, "\n%.60s: ", header->name);
+  if (g_ascii_strcasecmp (header->name, "Cookie") == 0 || g_ascii_strcasecmp (header->name, "Authorization") == 0)
+    g_string_append_printf (text, ngettext ("(%zu character, not shown)", "(%zu characters, not shown)", length), length);
+  else
+    g_string_append (text, value);
+}
+
+static void
 describe_body (const LanesRequest *self, GString *text)
 {
   const LanesPairs *fields = &self->form.fields;
@@ -193,9 +220,9 @@ describe_body (const LanesRequest *self, GString *text)
   if (!self->form.incomplete && (strstr (type, "form-data") || strstr (type, "urlencoded")))
     {
       /* Each value is cut on its own, so that a long one cannot push the others out of sight. */
-      gsize share = MAX (200, MAX_SHOWN / MAX (1, fields->length));
+      gsize share = MAX (40, MAX_SHOWN / MAX (1, fields->length));
 
-      for (guint i = self->form.n_from_query; i < fields->length && text->len < 4 * MAX_SHOWN; i++)
+      for (guint i = self->form.n_from_query; i < fields->length; i++)
         {
           g_autofree char *name = lanes_text_line (fields->items[i].name, 100);
           g_autofree char *value = lanes_text_line (fields->items[i].value, share);
@@ -219,10 +246,8 @@ lanes_request_describe (const LanesRequest *self)
   GString *text = g_string_new (NULL);
 
   g_string_printf (text, "%s %s", self->method, url);
-  for (const LanesPair *header = self->headers.items;
-       header < self->headers.items + self->headers.length; header++)
-    if (strcasestr (header->name, "-Method") || g_ascii_strcasecmp (header->name, "Upgrade") == 0)
-      g_string_append_printf (text, "\n%s: %s", header->name, header->value);
+  for (guint i = 0; i < self->headers.length; i++)
+    describe_header (&self->headers.items[i], text);
   if (g_bytes_get_size (self->body) > 0)
     {
       g_string_append (text, "\n\n");

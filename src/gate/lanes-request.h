@@ -1,4 +1,4 @@
-/* One whole request from a lane, with everything that the gate decides on. It never changes. */
+/* One whole request from a lane, with everything that the gate decides on.  */
 #pragma once
 
 #include "lanes-form.h"
@@ -27,6 +27,7 @@ typedef struct
   LanesUrl *url;
   LanesPairs headers;
   GBytes *body;
+  gboolean personal; /* sent while a person had the lane, so only its destination is recorded */
 
   /* Worked out from the above. */
   char *body_hash;

@@ -115,6 +115,9 @@ read_request (Exchange *self, GError **error)
   lanes_message_strip (self->head);
   lanes_pairs_remove (headers, "Host");
   lanes_pairs_remove (headers, "Expect");
+  /* Some servers take the path from these, and not from where the gate read it. */
+  lanes_pairs_remove (headers, "X-Original-URL");
+  lanes_pairs_remove (headers, "X-Rewrite-URL");
   if (websocket)
     {
       lanes_pairs_add (headers, "Connection", "Upgrade");

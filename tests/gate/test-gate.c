@@ -110,6 +110,17 @@ test_once (void)
 }
 
 static void
+test_card (void)
+{
+  g_autoptr (LanesRequest) request = make_request (CHECKOUT, CHROMIUM FORM "Cookie: id=7\nX-Data: leak\n", "a=1%0Ab+%3D+2&c=%C3%A9");
+  g_autofree char *text = lanes_request_describe (request);
+
+  assert_contains (text, CHECKOUT "\nCookie: (4 characters, not shown)\nX-Data: leak\n\na = 1");
+  assert_contains (text, "b = 2\nc = é\n");
+  g_assert_null (strstr (text, "\nb = 2"));
+}
+
+static void
 test_scopes (void)
 {
   g_auto (GateFixture) f = { 0 };
@@ -292,13 +303,17 @@ test_takeover (void)
   g_auto (GateFixture) f = { 0 };
   g_autofree char *history = NULL;
   g_auto (GStrv) refusals = NULL;
+  Attempt *attempt;
 
   gate_fixture_init (&f, "'extends': 'read-web'", "allow=shop.test");
   assert_passes (&f, OTHER, NULL, NULL);
   lanes_gate_set_control (f.gate, LANES_CONTROL_HUMAN);
   assert_passes (&f, "POST https://shop.test/private-path", FORM, "a=1");
-  assert_asks (&f, OTHER "private-path", NAVIGATION, NULL);
+  attempt = start_request (&f, OTHER "private-path", NAVIGATION, NULL);
+  g_object_unref (gate_fixture_await_card (&f));
   lanes_gate_set_control (f.gate, LANES_CONTROL_AGENT);
+  gate_fixture_deny (&f, NULL);
+  finish (attempt, "denied");
 
   refusals = lanes_gate_take_refusals (f.gate, NULL);
   g_assert_null (refusals[0]);
@@ -464,6 +479,7 @@ main (int argc, char **argv)
 {
   lanes_test_init (&argc, &argv);
   lanes_test_add ("/gate/approval/once-is-one-request", test_once);
+  lanes_test_add ("/gate/approval/card-shows-what-is-sent", test_card);
   lanes_test_add ("/gate/approval/for-the-lane-is-narrow", test_scopes);
   lanes_test_add ("/gate/approval/grant-hides-no-other-class", test_grant_hides_no_class);
   lanes_test_add ("/gate/approval/for-the-run-answers-its-lanes", test_run);

@@ -154,6 +154,7 @@ test_rules (void)
     { "ask delete", "POST " SHOP "/w?do[save]", FORM, "text=a&text=" },
     { "ask delete", "POST " SHOP "/w", FORM, "do[save]=1" },
     { "ask delete", "POST " SHOP "/w", FORM "Content-Encoding: gzip\n", "unreadable" },
+    { "ask delete", "POST " SHOP "/w", "Content-Type: application/x-www-form-urlencoded; charset=cp500\n", "%84=1" },
     { "ask delete", "POST " SHOP "/w", MULTIPART, "cut off" },
     { "allow", "POST " SHOP "/w", FORM, "do[save]=1&text=a" },
     { "allow", "POST " SHOP "/w", FORM, "do[preview]=1&text=" },
