@@ -61,10 +61,13 @@ void lanes_gate_emit_changed (LanesGate *self);
 /* lanes-gate-questions.c */
 LanesApproval *lanes_gate_new_approval (LanesGate *self, const LanesCard *card);
 
-/* Records, shows and awaits @approval. If the person allows it for longer, grants @key. Of a @personal one, only the host is recorded. */
+/* Records, shows and awaits @approval. If the person allows it for longer, grants @key. Of a
+ * @personal one, only the host is recorded. */
 LANES_SUSPENDS gboolean lanes_gate_put (LanesGate *self,
                                         LanesApproval *approval,
-                                        const char *key, gboolean personal, GCancellable *cancellable,
+                                        const char *key,
+                                        gboolean personal,
+                                        GCancellable *cancellable,
                                         GError **error);
 gboolean lanes_gate_has_granted (LanesGate *self, const char *key);
 LanesScope lanes_gate_get_widest_scope (LanesGate *self);

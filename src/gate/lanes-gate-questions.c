@@ -134,7 +134,7 @@ await_answer (LanesGate *self, LanesApproval *approval, GCancellable *cancellabl
   g_autoptr (GCancellable) either = lanes_deadline_new (cancellable, LANES_NO_TIME_LIMIT);
 
   lanes_deadline_follow (either, self->closed);
-  
+
   if (self->unattended)
     lanes_approval_deny (approval, _ ("Nobody is there to ask in this run."), NULL);
   lanes_approvals_present (self->approvals, approval, either);
@@ -152,7 +152,9 @@ await_answer (LanesGate *self, LanesApproval *approval, GCancellable *cancellabl
 gboolean
 lanes_gate_put (LanesGate *self,
                 LanesApproval *approval,
-                const char *key, gboolean personal, GCancellable *cancellable,
+                const char *key,
+                gboolean personal,
+                GCancellable *cancellable,
                 GError **error)
 {
   g_autoptr (LanesGate) alive = g_object_ref (self);
@@ -164,7 +166,8 @@ lanes_gate_put (LanesGate *self,
 
   alive->n_questions++;
   lanes_gate_emit_changed (self);
-  allowed = record_question (self, approval, personal, error) && await_answer (self, approval, cancellable, error);
+  allowed = record_question (self, approval, personal, error) &&
+            await_answer (self, approval, cancellable, error);
   self->n_questions--;
   if (allowed && key != NULL && lanes_approval_get_scope (approval) != LANES_SCOPE_ONCE)
     lanes_grants_add (lanes_approval_get_scope (approval) == LANES_SCOPE_RUN ? self->run_grants

@@ -60,9 +60,7 @@ name_request (const LanesRequest *request)
 }
 
 static JsonObject *
-describe_verdict (const LanesRequest *request,
-                  LanesVerdict verdict,
-                  const char *reason)
+describe_verdict (const LanesRequest *request, LanesVerdict verdict, const char *reason)
 {
   g_autofree char *site = lanes_destination_to_site (&request->url->destination);
   g_autofree char *url = lanes_url_to_string (request->url);

@@ -230,7 +230,8 @@ ask (LanesGate *self, Held *held, const LanesDecision *decision, GCancellable *c
   held->approval = new_approval (self, held->request, decision);
   held->withdraw = lanes_deadline_new (cancellable, LANES_NO_TIME_LIMIT);
   mention_flood (self);
-  allowed = lanes_gate_put (self, held->approval, key, held->request->personal, held->withdraw, &error);
+  allowed =
+      lanes_gate_put (self, held->approval, key, held->request->personal, held->withdraw, &error);
 
   if (allowed && starts_visit (held->request, decision))
     set_visit (self, lanes_destination_to_site (&held->request->url->destination));
@@ -280,7 +281,8 @@ hold (LanesGate *self,
 }
 
 gboolean
-lanes_gate_check_request (LanesGate *self, LanesRequest *request,
+lanes_gate_check_request (LanesGate *self,
+                          LanesRequest *request,
                           gboolean *held,
                           GCancellable *cancellable,
                           GError **error)

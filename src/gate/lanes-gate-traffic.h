@@ -7,7 +7,8 @@
 
 /* Decides on @request, holds it while the person is asked, and records the verdict. @held tells
  * whether it had to wait. Cancelling withdraws it. */
-LANES_SUSPENDS gboolean lanes_gate_check_request (LanesGate *self, LanesRequest *request,
+LANES_SUSPENDS gboolean lanes_gate_check_request (LanesGate *self,
+                                                  LanesRequest *request,
                                                   gboolean *held,
                                                   GCancellable *cancellable,
                                                   GError **error);

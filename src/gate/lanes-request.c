@@ -64,9 +64,11 @@ guess_sender (const LanesRequest *self)
 static gboolean
 is_encoded (const LanesPairs *headers)
 {
-  g_autofree char *charset = lanes_header_dup_parameter (lanes_pairs_get (headers, "Content-Type") ?: "", "charset");
+  g_autofree char *charset =
+      lanes_header_dup_parameter (lanes_pairs_get (headers, "Content-Type") ?: "", "charset");
 
-  return lanes_pairs_get (headers, "Content-Encoding") || (charset != NULL && g_ascii_strcasecmp (charset, "utf-8") != 0);
+  return lanes_pairs_get (headers, "Content-Encoding") ||
+         (charset != NULL && g_ascii_strcasecmp (charset, "utf-8") != 0);
 }
 
 LanesRequest *
@@ -195,16 +197,21 @@ lanes_request_dup_identity (const LanesRequest *self)
 static void
 describe_header (const LanesPair *header, GString *text)
 {
-  static const char routine[] = "^(Accept(-Encoding|-Language)?|Cache-Control|Connection|Content-(Length|Type)|Priority|"
-                                "Sec-(Fetch|CH|WebSocket)-.*|Upgrade-Insecure-Requests|User-Agent)$";
+  static const char routine[] =
+      "^(Accept(-Encoding|-Language)?|Cache-Control|Connection|Content-(Length|Type)|Priority|"
+      "Sec-(Fetch|CH|WebSocket)-.*|Upgrade-Insecure-Requests|User-Agent)$";
   g_autofree char *value = lanes_text_line (header->value, MAX_SHOWN_HEADER);
   gsize length = strlen (header->value);
 
-  if (length < MAX_SHOWN_HEADER && g_regex_match_simple (routine, header->name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+  if (length < MAX_SHOWN_HEADER &&
+      g_regex_match_simple (routine, header->name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
     return;
   g_string_append_printf (text, "\n%.60s: ", header->name);
-  if (g_ascii_strcasecmp (header->name, "Cookie") == 0 || g_ascii_strcasecmp (header->name, "Authorization") == 0)
-    g_string_append_printf (text, ngettext ("(%zu character, not shown)", "(%zu characters, not shown)", length), length);
+  if (g_ascii_strcasecmp (header->name, "Cookie") == 0 ||
+      g_ascii_strcasecmp (header->name, "Authorization") == 0)
+    g_string_append_printf (
+        text, ngettext ("(%zu character, not shown)", "(%zu characters, not shown)", length),
+        length);
   else
     g_string_append (text, value);
 }

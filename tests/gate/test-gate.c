@@ -112,7 +112,8 @@ test_once (void)
 static void
 test_card (void)
 {
-  g_autoptr (LanesRequest) request = make_request (CHECKOUT, CHROMIUM FORM "Cookie: id=7\nX-Data: leak\n", "a=1%0Ab+%3D+2&c=%C3%A9");
+  g_autoptr (LanesRequest) request = make_request (
+      CHECKOUT, CHROMIUM FORM "Cookie: id=7\nX-Data: leak\n", "a=1%0Ab+%3D+2&c=%C3%A9");
   g_autofree char *text = lanes_request_describe (request);
 
   assert_contains (text, CHECKOUT "\nCookie: (4 characters, not shown)\nX-Data: leak\n\na = 1");

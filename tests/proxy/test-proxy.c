@@ -34,7 +34,8 @@ test_writes_out_what_it_parsed (void)
   proxy_fixture_init (&f, NULL, "allow=shop.test");
   client = new_client (&f, "POST http://me@SHOP.test.:80/a//b/../c?d=%2f HTTP/1.1\r\nHost: "
                            "Shop.Test\r\nProxy-Connection: keep-alive\r\nConnection: "
-                           "X-Hop\r\nX-Original-URL: /admin\r\nX-Hop: 1\r\nX-Kept:  2 \r\nX-Empty:\r\nTransfer-Encoding: "
+                           "X-Hop\r\nX-Original-URL: /admin\r\nX-Hop: 1\r\nX-Kept:  2 "
+                           "\r\nX-Empty:\r\nTransfer-Encoding: "
                            "chunked\r\n\r\n2;x=y\r\nab\r\n1\r\nc\r\n0\r\nX-Trailer: 3\r\n\r\n");
   server = accept_server (&f);
   expect (server, "POST /a//b/../c?d=%2f HTTP/1.1\r\nHost: shop.test\r\nX-Kept: 2\r\nX-Empty: "
