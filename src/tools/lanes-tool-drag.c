@@ -9,7 +9,7 @@
 #define MAX_POINTS 200
 #define LEFT_BUTTON 1U
 
-/* Programs begin a drag only after some way, and choose its target only on a later move. */
+/* Programs begin a drag only after some way, so the first and the last leg go in steps. */
 #define STEPS 4
 
 static const LanesParameter parameters[] = {
@@ -56,6 +56,8 @@ step_to (LanesCall *call, LanesPoint point, GError **error)
 static LANES_SUSPENDS gboolean
 follow (LanesCall *call, const LanesPoint *points, guint count, GError **error)
 {
+  LanesPoint end = points[count - 1];
+
   if (!step_to (call, points[0], error))
     return FALSE;
 
@@ -72,7 +74,8 @@ follow (LanesCall *call, const LanesPoint *points, guint count, GError **error)
           return FALSE;
     }
 
-  return TRUE;
+  /* A page accepts a drop only on a move within the target, and not on the one that enters it. */
+  return step_to (call, (LanesPoint){ end.x + (end.x > 0 ? -1 : 1), end.y }, error) && step_to (call, end, error);
 }
 
 static LANES_SUSPENDS gboolean
