@@ -8,6 +8,7 @@
 
 #define JPEG_QUALITY 85
 #define PNG_LEVEL 1
+#define PNG_FILTER_NONE 0
 #define PNG_FILTER_UP 2
 #define PNG_CHUNK_OVERHEAD 12
 
@@ -138,7 +139,19 @@ pack_row (const guint8 *restrict from, guint width, guint8 *restrict to)
     }
 }
 
-/* Each row as its difference from the one above, which on a desktop is mostly nothing. */
+/* Whether many pixels repeat their left neighbour, as in text and widgets and unlike in photos. */
+static gboolean
+is_drawn (const guint8 *row, guint width)
+{
+  guint repeats = 0;
+
+  for (gsize x = 1; x < width; x++)
+    repeats += memcmp (row + x * 4, row + x * 4 - 4, 4) == 0;
+
+  return repeats > width / 4;
+}
+
+/* Glyphs compress best as they are, and photos as their difference from the row above. */
 static guint8 *
 filter_rows (const LanesPixels *pixels, gsize *size)
 {
@@ -152,11 +165,12 @@ filter_rows (const LanesPixels *pixels, gsize *size)
       guint8 *current = packed + (y % 2) * row_size;
       const guint8 *above = packed + ((y + 1) % 2) * row_size;
       guint8 *restrict row = rows + y * (row_size + 1);
+      guint8 mask = is_drawn (from, pixels->width) ? 0 : 0xff;
 
-      *row++ = PNG_FILTER_UP;
+      *row++ = mask == 0 ? PNG_FILTER_NONE : PNG_FILTER_UP;
       pack_row (from, pixels->width, current);
       for (gsize i = 0; i < row_size; i++)
-        row[i] = current[i] - above[i];
+        row[i] = current[i] - (above[i] & mask);
     }
 
   *size = pixels->height * (row_size + 1);

@@ -75,7 +75,8 @@ follow (LanesCall *call, const LanesPoint *points, guint count, GError **error)
     }
 
   /* A page accepts a drop only on a move within the target, and not on the one that enters it. */
-  return step_to (call, (LanesPoint){ end.x + (end.x > 0 ? -1 : 1), end.y }, error) && step_to (call, end, error);
+  return step_to (call, (LanesPoint){ end.x + (end.x > 0 ? -1 : 1), end.y }, error) &&
+         step_to (call, end, error);
 }
 
 static LANES_SUSPENDS gboolean

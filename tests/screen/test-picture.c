@@ -24,7 +24,7 @@ test_png_is_exact (void)
   g_autoptr (GdkPixbuf) picture = NULL;
 
   for (gsize i = 0; i < G_N_ELEMENTS (noise); i++)
-    noise[i] = g_test_rand_int ();
+    noise[i] = i / 101 % 3 == 1 ? (guint32) i / 10 : (guint32) g_test_rand_int ();
 
   picture = round_trip (noise, 101, 67, 101, 67, LANES_PICTURE_PNG);
   for (int i = 0; i < 101 * 67; i++)
