@@ -26,6 +26,7 @@ static const LanesField lane_fields[] = {
   { "Agent", "agent", N_ ("Agent"), LANES_FIELD_OPTIONAL },
   { "Task", "task", N_ ("Task"), LANES_FIELD_OPTIONAL },
   { "Activity", "activity", N_ ("Last action"), LANES_FIELD_OPTIONAL },
+  { "Transcript", "transcript", N_ ("Last commands"), LANES_FIELD_OPTIONAL },
   { "Result", "result", N_ ("Result"), LANES_FIELD_OPTIONAL },
   { "AgentRanCode", "agent_ran_code", N_ ("Agent ran code") },
   { "Caveats", "caveats", N_ ("Caveats") },

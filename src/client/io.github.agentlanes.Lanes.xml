@@ -91,6 +91,8 @@
     <property name="Task" type="s" access="read"/>
     <property name="Activity" type="s" access="read"/>
     <property name="Result" type="s" access="read"/>
+    <!-- For a lane with no screen: its last commands and their output. -->
+    <property name="Transcript" type="s" access="read"/>
     <!-- The agent has run code of its own in the lane, which could watch a takeover. -->
     <property name="AgentRanCode" type="b" access="read"/>
     <!-- The agent's pointer; -1 until it has moved. -->

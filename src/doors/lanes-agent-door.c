@@ -6,6 +6,7 @@
 #include <glib/gi18n.h>
 #include <unistd.h>
 
+#include "lanes-cdp-door.h"
 #include "lanes-error.h"
 #include "lanes-routes.h"
 
@@ -141,6 +142,18 @@ comes_from_a_page (SoupServerMessage *message)
          (origin != NULL && !g_str_equal (origin, own_origin));
 }
 
+/* DevTools clients are given one address and no headers, so theirs has the token in its query. */
+static LanesLane *
+find_by_address (LanesAgentDoor *self, GUri *uri)
+{
+  const char *query = g_uri_get_query (uri);
+
+  if (!g_str_equal (g_uri_get_path (uri), LANES_CDP_PATH) || query == NULL ||
+      !g_str_has_prefix (query, "token="))
+    return NULL;
+  return lanes_fleet_find_by_token (self->fleet, query + strlen ("token="));
+}
+
 /* The lane whose token @message has, or NULL after refusing it. */
 static LanesLane *
 admit (LanesAgentDoor *self, SoupServerMessage *message)
@@ -158,6 +171,8 @@ admit (LanesAgentDoor *self, SoupServerMessage *message)
 
   if (credentials != NULL && g_ascii_strncasecmp (credentials, scheme, strlen (scheme)) == 0)
     lane = lanes_fleet_find_by_token (self->fleet, credentials + strlen (scheme));
+  else
+    lane = find_by_address (self, soup_server_message_get_uri (message));
   if (lane == NULL)
     {
       soup_message_headers_replace (soup_server_message_get_response_headers (message),
@@ -255,6 +270,19 @@ on_request (SoupServer *server,
   lanes_fiber_spawn (run_visit, g_memdup2 (&visit, sizeof visit), g_free);
 }
 
+static void
+on_websocket (SoupServer *server,
+              SoupServerMessage *message,
+              const char *path,
+              SoupWebsocketConnection *socket,
+              gpointer self)
+{
+  LanesLane *lane = admit (self, message);
+
+  if (lane != NULL)
+    lanes_cdp_door_serve (socket, lane);
+}
+
 static SoupServer *
 listen_on (LanesAgentDoor *self, GSocketAddress *address, GError **error)
 {
@@ -262,6 +290,9 @@ listen_on (LanesAgentDoor *self, GSocketAddress *address, GError **error)
 
   soup_server_add_early_handler (server, NULL, on_headers, self, NULL);
   soup_server_add_handler (server, NULL, on_request, self, NULL);
+  soup_server_add_early_handler (server, LANES_CDP_PATH, on_headers, self, NULL);
+  soup_server_add_websocket_handler (server, LANES_CDP_PATH, NULL, NULL, on_websocket, self, NULL);
+  soup_server_remove_websocket_extension (server, SOUP_TYPE_WEBSOCKET_EXTENSION_DEFLATE);
   return soup_server_listen (server, address, 0, error) ? g_steal_pointer (&server) : NULL;
 }
 
@@ -299,6 +330,7 @@ lanes_agent_door_open_port (LanesAgentDoor *self, LanesLane *lane, GError **erro
   g_autoptr (GStrvBuilder) variables = g_strv_builder_new ();
   g_autofree char *url = NULL;
   g_autofree char *token = NULL;
+  g_autofree char *cdp_url = NULL;
 
   if (lanes_lane_is_over (lane))
     {
@@ -311,6 +343,8 @@ lanes_agent_door_open_port (LanesAgentDoor *self, LanesLane *lane, GError **erro
 
   url = g_strdup_printf ("LANES_URL=http://127.0.0.1:%d", self->port);
   token = g_strconcat ("LANES_TOKEN=", lanes_lane_get_token (lane), NULL);
-  g_strv_builder_add_many (variables, url, token, NULL);
+  cdp_url = g_strdup_printf ("LANES_CDP_URL=ws://127.0.0.1:%d" LANES_CDP_PATH "?token=%s",
+                             self->port, lanes_lane_get_token (lane));
+  g_strv_builder_add_many (variables, url, token, cdp_url, NULL);
   return g_strv_builder_end (variables);
 }

@@ -204,6 +204,7 @@ update (LanesLane *lane, LanesBusLane *bus)
   lanes_bus_lane_set_agent (bus, status->agent);
   lanes_bus_lane_set_task (bus, status->task);
   lanes_bus_lane_set_activity (bus, status->activity);
+  lanes_bus_lane_set_transcript (bus, status->transcript);
   lanes_bus_lane_set_result (bus, status->result);
   lanes_bus_lane_set_agent_ran_code (bus, status->agent_ran_code);
   lanes_bus_lane_set_pointer_x (bus, status->pointer.x);

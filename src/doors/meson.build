@@ -7,6 +7,7 @@ doors_dep = declare_dependency(
     'lanes-approval-door.c',
     'lanes-bus-method.c',
     'lanes-bus-objects.c',
+    'lanes-cdp-door.c',
     'lanes-exchange.c',
     'lanes-files-door.c',
     'lanes-fleet-door.c',

@@ -16,7 +16,8 @@ gate_resources = gnome.compile_resources('lanes-gate-resources', 'lanes-gate.gre
 
 gate_lib = static_library('lanes-gate',
   'lanes-approval.c',
-  'lanes-classify.c',
+  'lanes-cdp-filter.c',
+    'lanes-classify.c',
   'lanes-decision.c',
   'lanes-destination.c',
   'lanes-document.c',

@@ -4,6 +4,7 @@
     <file>config/chromium.json</file>
     <file>config/menu.xml</file>
     <file>config/openbox.xml</file>
+    <file>config/page.js</file>
     <file>config/xterm.resources</file>
   </gresource>
 </gresources>

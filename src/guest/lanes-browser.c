@@ -21,7 +21,8 @@ struct _LanesBrowser
 
   LanesChild *child;
   LanesTabs *tabs;
-  char *display;
+  char *display; /* NULL when headless */
+  LanesBox size;
 };
 
 static const char *const flags[] = {
@@ -68,7 +69,9 @@ static const char *const flags[] = {
   "--disable-gpu",
   "--disable-software-rasterizer",
   "--in-process-gpu",
-  "--enable-features=NetworkServiceInProcess2",
+
+  /* The second lets config/page.js read roles and names from the accessibility tree. */
+  "--enable-features=NetworkServiceInProcess2,ComputedAccessibilityInfo",
 };
 
 G_DEFINE_FINAL_TYPE (LanesBrowser, lanes_browser, G_TYPE_OBJECT)
@@ -150,15 +153,12 @@ prepare_profile (const char *profile, LanesEnvironment *environment, GError **er
 
   if (g_mkdir_with_parents (folder, 0700) != 0)
     return lanes_fail_errno (error, _ ("Could not create %s in the lane"), folder);
-  return g_file_set_contents_full (path, preferences, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
+  return g_file_set_contents_full (path, preferences, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
+                                   error);
 }
 
 static GPtrArray *
-create_arguments (const char *program,
-                  const char *profile,
-                  guint16 proxy_port,
-                  guint width,
-                  guint height)
+create_arguments (LanesBrowser *self, const char *program, const char *profile, guint16 proxy_port)
 {
   GPtrArray *argv = g_ptr_array_new_null_terminated (0, g_free, TRUE);
 
@@ -167,8 +167,9 @@ create_arguments (const char *program,
     g_ptr_array_add (argv, g_strdup (flags[i]));
   g_ptr_array_add (argv, g_strconcat ("--user-data-dir=", profile, NULL));
   g_ptr_array_add (argv, g_strdup_printf ("--proxy-server=127.0.0.1:%u", proxy_port));
-  g_ptr_array_add (argv, g_strdup_printf ("--window-size=%u,%u", width, height));
-  g_ptr_array_add (argv, g_strdup ("--start-maximized"));
+  g_ptr_array_add (argv,
+                   g_strdup_printf ("--window-size=%d,%d", self->size.width, self->size.height));
+  g_ptr_array_add (argv, g_strdup (self->display ? "--start-maximized" : "--headless"));
   g_ptr_array_add (argv, g_strdup ("about:blank"));
   return argv;
 }
@@ -197,7 +198,7 @@ spawn (LanesBrowser *self, LanesEnvironment *environment, const char *const *arg
     return FALSE;
 
   devtools = lanes_devtools_new (pipe);
-  self->tabs = lanes_tabs_new (devtools);
+  self->tabs = lanes_tabs_new (devtools, self->display ? NULL : &self->size);
   return TRUE;
 }
 
@@ -234,22 +235,29 @@ lanes_browser_start (const char *program,
 {
   g_autoptr (LanesBrowser) self = g_object_new (LANES_TYPE_BROWSER, NULL);
   g_autofree char *profile = g_build_filename (environment->home, ".config", "lanes-browser", NULL);
-  g_autoptr (GPtrArray) argv =
-      create_arguments (program, profile, environment->proxy_port, width, height);
+  g_autoptr (GPtrArray) argv = NULL;
   g_autofree char *page = NULL;
 
   self->display = g_strdup (lanes_environment_get (environment, "DISPLAY"));
+  self->size = (LanesBox){ 0, 0, (int) width, (int) height };
+  argv = create_arguments (self, program, profile, environment->proxy_port);
   if (!prepare_profile (profile, environment, error) ||
       !spawn (self, environment, (const char *const *) argv->pdata, error))
     return NULL;
 
   if (!(page = lanes_tabs_find_page (self->tabs, NULL, cancellable, NULL)) ||
-      !wait_for_window (self, cancellable))
+      (self->display && !wait_for_window (self, cancellable)))
     {
       lanes_child_explain_failure (self->child, error);
       return NULL;
     }
   return g_steal_pointer (&self);
+}
+
+LanesBox
+lanes_browser_get_size (LanesBrowser *self)
+{
+  return self->size;
 }
 
 LanesChild *
@@ -273,7 +281,8 @@ lanes_browser_get_tabs (LanesBrowser *self)
 char *
 lanes_browser_find_front_page (LanesBrowser *self, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GPtrArray) toplevels = lanes_x11_list_toplevels (self->display, NULL);
+  g_autoptr (GPtrArray) toplevels =
+      self->display ? lanes_x11_list_toplevels (self->display, NULL) : NULL;
 
   return lanes_tabs_find_page (self->tabs, find_front_window (toplevels), cancellable, error);
 }

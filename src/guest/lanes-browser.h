@@ -11,7 +11,7 @@ G_DECLARE_FINAL_TYPE (LanesBrowser, lanes_browser, LANES, BROWSER, GObject)
 /* NULL if the image has no browser. */
 char *lanes_browser_find_program (void);
 
-/* Returns once the browser's window can take input. */
+/* Returns once the browser can take input. It is headless if @environment has no display. */
 LANES_SUSPENDS LanesBrowser *lanes_browser_start (const char *program,
                                                   LanesEnvironment *environment,
                                                   guint width,
@@ -19,6 +19,7 @@ LANES_SUSPENDS LanesBrowser *lanes_browser_start (const char *program,
                                                   GCancellable *cancellable,
                                                   GError **error);
 
+LanesBox lanes_browser_get_size (LanesBrowser *self);
 LanesChild *lanes_browser_get_child (LanesBrowser *self);
 LanesDevtools *lanes_browser_get_devtools (LanesBrowser *self);
 LanesTabs *lanes_browser_get_tabs (LanesBrowser *self);

@@ -23,23 +23,6 @@ static const char page_has_drawn[] =
     "  else draw();"
     "})";
 
-typedef struct
-{
-  const char *display;
-  GCancellable *cancellable;
-} Ping;
-
-static gboolean
-ping_in_thread (gpointer data, GError **error)
-{
-  Ping *ping = data;
-  g_autoptr (LanesX11) x11 = lanes_x11_open (ping->display, error);
-
-  if (x11 != NULL)
-    lanes_x11_wait_for_focused_program (x11, ping->cancellable);
-  return x11 != NULL;
-}
-
 /* Returns whether there is nothing more to wait for. */
 static LANES_SUSPENDS gboolean
 wait_for_frames (LanesBrowser *browser, const LanesToplevel *window, GCancellable *limit)
@@ -52,7 +35,7 @@ wait_for_frames (LanesBrowser *browser, const LanesToplevel *window, GCancellabl
   gulong handler;
 
   /* A page's dialog stops its scripts. */
-  if (session == NULL || lanes_tabs_shows_dialog (tabs, session))
+  if (session == NULL || lanes_tabs_get_dialog (tabs, session))
     return TRUE;
 
   handler = g_signal_connect_swapped (devtools, "event::Page.javascriptDialogOpening",
@@ -66,25 +49,35 @@ wait_for_frames (LanesBrowser *browser, const LanesToplevel *window, GCancellabl
   return result != NULL || g_cancellable_is_cancelled (waiting);
 }
 
+static LANES_SUSPENDS void
+wait_for_browser (LanesDesktop *desktop, const LanesToplevel *window, GCancellable *limit)
+{
+  g_autoptr (LanesBrowser) browser = lanes_desktop_ref_browser (desktop, limit, NULL);
+
+  for (guint i = 0; browser != NULL && i < MAX_PAGES; i++)
+    if (wait_for_frames (browser, window, limit))
+      break;
+}
+
 gboolean
 lanes_request_catch_up (LanesRequest *request, GError **error)
 {
   g_autoptr (GCancellable) limit = lanes_deadline_new (request->cancellable, LIMIT_MS);
-  g_autofree char *display = lanes_desktop_dup_display (request->desktop, limit, error);
+  g_autofree char *display = NULL;
   g_autoptr (GPtrArray) windows = NULL;
-  g_autoptr (LanesBrowser) browser = NULL;
-  Ping ping = { display, limit };
 
-  if (display == NULL || !lanes_await_thread (ping_in_thread, &ping, error) ||
+  if (lanes_desktop_is_headless (request->desktop))
+    {
+      wait_for_browser (request->desktop, NULL, limit);
+      return TRUE;
+    }
+
+  if ((display = lanes_desktop_dup_display (request->desktop, limit, error)) == NULL ||
+      !lanes_x11_catch_up (display, limit, error) ||
       (windows = lanes_x11_list_toplevels (display, error)) == NULL)
     return FALSE;
 
   if (windows->len > 0 && ((LanesToplevel *) windows->pdata[0])->is_browser)
-    browser = lanes_desktop_ref_browser (request->desktop, limit, NULL);
-
-  for (guint i = 0; browser != NULL && i < MAX_PAGES; i++)
-    if (wait_for_frames (browser, windows->pdata[0], limit))
-      break;
-
+    wait_for_browser (request->desktop, windows->pdata[0], limit);
   return TRUE;
 }

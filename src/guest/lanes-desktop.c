@@ -41,6 +41,7 @@ struct _LanesDesktop
   LanesChild *children[N_PARTS];
   gboolean has_run[N_PARTS];
   LanesBrowser *browser;
+  LanesConsole *console;
 
   LanesLock starting;
   GCancellable *stopping;
@@ -50,6 +51,7 @@ struct _LanesDesktop
 };
 
 static guint restarted_signal;
+static guint dialog_signal;
 
 G_DEFINE_FINAL_TYPE (LanesDesktop, lanes_desktop, G_TYPE_OBJECT)
 
@@ -65,6 +67,7 @@ lanes_desktop_finalize (GObject *object)
     }
   g_clear_object (&self->browser);
   g_object_unref (self->stopping);
+  g_object_unref (self->console);
   lanes_environment_free (self->environment);
   G_OBJECT_CLASS (lanes_desktop_parent_class)->finalize (object);
 }
@@ -73,6 +76,8 @@ static void
 lanes_desktop_class_init (LanesDesktopClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = lanes_desktop_finalize;
+  dialog_signal = g_signal_new ("dialog", LANES_TYPE_DESKTOP, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
   restarted_signal = g_signal_new ("restarted", LANES_TYPE_DESKTOP, G_SIGNAL_RUN_LAST, 0, NULL,
                                    NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 }
@@ -81,6 +86,7 @@ static void
 lanes_desktop_init (LanesDesktop *self)
 {
   self->stopping = g_cancellable_new ();
+  self->console = lanes_console_new ();
 }
 
 LanesDesktop *
@@ -97,6 +103,12 @@ LanesEnvironment *
 lanes_desktop_get_environment (LanesDesktop *self)
 {
   return self->environment;
+}
+
+LanesConsole *
+lanes_desktop_get_console (LanesDesktop *self)
+{
+  return self->console;
 }
 
 /* Runs a part that prints a line when it is ready, and returns that line. */
@@ -180,15 +192,28 @@ start_windows (LanesDesktop *self, GCancellable *cancellable, GError **error)
   return run_server (self, PART_WINDOWS, argv, cancellable, error) != NULL;
 }
 
+static void
+on_dialog (LanesDesktop *self, const char *method, const char *session, JsonObject *params)
+{
+  if (lanes_desktop_is_headless (self))
+    g_signal_emit (self, dialog_signal, 0, lanes_json_get_string (params, "message", ""));
+}
+
 LANES_SUSPENDS static gboolean
 start_browser (LanesDesktop *self, GCancellable *cancellable, GError **error)
 {
   g_clear_object (&self->browser);
   self->browser = lanes_browser_start (self->programs[PART_BROWSER], self->environment, self->width,
                                        self->height, cancellable, error);
-  if (self->browser)
-    self->children[PART_BROWSER] = g_object_ref (lanes_browser_get_child (self->browser));
-  return self->browser != NULL;
+  if (!self->browser)
+    return FALSE;
+
+  self->children[PART_BROWSER] = g_object_ref (lanes_browser_get_child (self->browser));
+  g_signal_connect_object (lanes_browser_get_devtools (self->browser),
+                           "event::Page.javascriptDialogOpening", G_CALLBACK (on_dialog), self,
+                           G_CONNECT_SWAPPED);
+  lanes_console_listen (self->console, lanes_browser_get_devtools (self->browser));
+  return TRUE;
 }
 
 static const struct
@@ -275,7 +300,10 @@ on_exited (LanesDesktop *self)
 static void
 choose_programs (LanesDesktop *self, LanesKind kind)
 {
-  if (kind != LANES_KIND_DESKTOP)
+  /* A VM's own screen shows its X server, so there the browser has a window all the same. */
+  if (kind == LANES_KIND_BROWSER && !self->has_foreign_display)
+    self->programs[PART_BROWSER] = lanes_browser_find_program ();
+  if (kind == LANES_KIND_SHELL || self->programs[PART_BROWSER])
     return;
 
   if (!self->has_foreign_display)
@@ -325,6 +353,12 @@ gboolean
 lanes_desktop_has_display (LanesDesktop *self)
 {
   return self->has_foreign_display || self->programs[PART_DISPLAY];
+}
+
+gboolean
+lanes_desktop_is_headless (LanesDesktop *self)
+{
+  return self->programs[PART_BROWSER] && !lanes_desktop_has_display (self);
 }
 
 char *

@@ -2,10 +2,12 @@
  * whether or not there is a wire.
  *
  * Its signal "restarted" (const char *part) names "display" or "browser" once that runs again.
+ * "dialog" (const char *words) follows a dialog of a headless browser, which nobody can see.
  */
 #pragma once
 
 #include "lanes-browser.h"
+#include "lanes-console.h"
 #include "lanes-model.h"
 
 #define LANES_TYPE_DESKTOP (lanes_desktop_get_type ())
@@ -14,6 +16,7 @@ G_DECLARE_FINAL_TYPE (LanesDesktop, lanes_desktop, LANES, DESKTOP, GObject)
 /* Takes @environment. */
 LanesDesktop *lanes_desktop_new (LanesEnvironment *environment);
 LanesEnvironment *lanes_desktop_get_environment (LanesDesktop *self);
+LanesConsole *lanes_desktop_get_console (LanesDesktop *self);
 
 /* Only the first call chooses the kind and the size. */
 LANES_SUSPENDS gboolean lanes_desktop_start (LanesDesktop *self,
@@ -25,6 +28,9 @@ LANES_SUSPENDS gboolean lanes_desktop_start (LanesDesktop *self,
 LANES_SUSPENDS void lanes_desktop_stop (LanesDesktop *self);
 
 gboolean lanes_desktop_has_display (LanesDesktop *self);
+
+/* Whether a browser with no X server is all that there is to see. */
+gboolean lanes_desktop_is_headless (LanesDesktop *self);
 
 /* Each of these first waits for its part, if that is restarting. */
 LANES_SUSPENDS char *

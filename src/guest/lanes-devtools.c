@@ -9,6 +9,11 @@
 #include <glib/gi18n.h>
 
 #define READ_SIZE 65536
+#define SESSION_MEMBER ",\"sessionId\":\""
+#define SESSION_ID_LENGTH 32
+
+/* Far from those of outside clients, since some errors come back without their session. */
+#define FIRST_ID (1 << 30)
 
 struct _LanesDevtools
 {
@@ -17,6 +22,7 @@ struct _LanesDevtools
   GIOStream *pipe;
   GString *unsent;
   GHashTable *calls; /* Call by id */
+  GHashTable *loans; /* Loan by session */
   int last_id;
   LanesCondition changed;
   GCancellable *closed;
@@ -28,6 +34,12 @@ typedef struct
   JsonObject *reply;
   gboolean orphaned;
 } Call;
+
+typedef struct
+{
+  LanesDevtoolsBorrower func;
+  gpointer data;
+} Loan;
 
 static guint event_signal;
 
@@ -42,6 +54,7 @@ lanes_devtools_finalize (GObject *object)
   g_object_unref (self->closed);
   g_string_free (self->unsent, TRUE);
   g_hash_table_unref (self->calls);
+  g_hash_table_unref (self->loans);
   G_OBJECT_CLASS (lanes_devtools_parent_class)->finalize (object);
 }
 
@@ -60,6 +73,7 @@ lanes_devtools_init (LanesDevtools *self)
   self->unsent = g_string_new (NULL);
   self->calls = g_hash_table_new (NULL, NULL);
   self->closed = g_cancellable_new ();
+  self->loans = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
 }
 
 /* Chromium never answers the calls of a session that has ended. */
@@ -123,6 +137,24 @@ receive (LanesDevtools *self, char *text, gsize length)
                    lanes_json_get_string (message, "sessionId", NULL), params);
 }
 
+/* Such a message is not parsed: it may be huge, and is none of the guest's business. */
+static gboolean
+pass_to_borrower (LanesDevtools *self, const GString *text)
+{
+  gsize tail = strlen (SESSION_MEMBER) + SESSION_ID_LENGTH + strlen ("\"}");
+  g_autofree char *session = NULL;
+  Loan *loan;
+
+  if (text->len < tail || !g_str_has_prefix (text->str + text->len - tail, SESSION_MEMBER))
+    return FALSE;
+
+  session = g_strndup (text->str + text->len - tail + strlen (SESSION_MEMBER), SESSION_ID_LENGTH);
+  if (!(loan = g_hash_table_lookup (self->loans, session)))
+    return FALSE;
+  loan->func (session, text->str, text->len - tail, loan->data);
+  return TRUE;
+}
+
 LANES_SUSPENDS static void
 read_messages (LanesDevtools *self)
 {
@@ -141,7 +173,8 @@ read_messages (LanesDevtools *self)
           g_autoptr (GString) whole = g_string_append_len (partial, start, end - start);
 
           partial = g_string_new (NULL);
-          receive (self, whole->str, whole->len);
+          if (!pass_to_borrower (self, whole))
+            receive (self, whole->str, whole->len);
         }
       g_string_append_len (partial, start, buffer + count - start);
       lanes_condition_broadcast (&self->changed);
@@ -178,23 +211,29 @@ lanes_devtools_new (GIOStream *pipe)
   return self;
 }
 
+static void
+queue_message (LanesDevtools *self, JsonObject *message)
+{
+  g_autofree char *text = lanes_json_print_object (message);
+
+  g_string_append_len (self->unsent, text, strlen (text) + 1);
+  lanes_condition_broadcast (&self->changed);
+}
+
 void
 lanes_devtools_send (LanesDevtools *self, const char *session, const char *method, GVariant *params)
 {
   g_autoptr (GVariant) owned = params ? g_variant_ref_sink (params) : NULL;
   g_autoptr (JsonObject) message = json_object_new ();
-  g_autofree char *text = NULL;
 
-  self->last_id = self->last_id % G_MAXINT32 + 1;
+  self->last_id = FIRST_ID + (self->last_id + 1) % (FIRST_ID / 2);
   json_object_set_int_member (message, "id", self->last_id);
   lanes_json_set_text (message, "method", method);
   lanes_json_set_text (message, "sessionId", session);
   if (owned)
     json_object_set_member (message, "params", json_gvariant_serialize (owned));
 
-  text = lanes_json_print_object (message);
-  g_string_append_len (self->unsent, text, strlen (text) + 1);
-  lanes_condition_broadcast (&self->changed);
+  queue_message (self, message);
 }
 
 static JsonObject *
@@ -244,4 +283,42 @@ GCancellable *
 lanes_devtools_get_closed (LanesDevtools *self)
 {
   return self->closed;
+}
+
+void
+lanes_devtools_lend (LanesDevtools *self,
+                     const char *session,
+                     LanesDevtoolsBorrower func,
+                     gpointer data)
+{
+  Loan loan = { func, data };
+
+  g_hash_table_insert (self->loans, g_strdup (session), g_memdup2 (&loan, sizeof loan));
+}
+
+static gboolean
+is_lent_to (gpointer session, gpointer loan, gpointer data)
+{
+  return loan && ((Loan *) loan)->data == data;
+}
+
+void
+lanes_devtools_take_back (LanesDevtools *self, const char *session, gpointer data)
+{
+  if (!session)
+    g_hash_table_foreach_remove (self->loans, is_lent_to, data);
+  else if (is_lent_to (NULL, g_hash_table_lookup (self->loans, session), data))
+    g_hash_table_remove (self->loans, session);
+}
+
+gboolean
+lanes_devtools_forward (LanesDevtools *self, JsonObject *command, gpointer data)
+{
+  if (!is_lent_to (
+          NULL, g_hash_table_lookup (self->loans, lanes_json_get_string (command, "sessionId", "")),
+          data))
+    return FALSE;
+
+  queue_message (self, command);
+  return TRUE;
 }

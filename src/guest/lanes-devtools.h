@@ -33,3 +33,21 @@ void lanes_devtools_send (LanesDevtools *self,
 
 /* Fires when the browser has gone. */
 GCancellable *lanes_devtools_get_closed (LanesDevtools *self);
+
+/* Gets a session's messages as the browser wrote them. Their last member is the session's id. */
+typedef void (*LanesDevtoolsBorrower) (const char *session,
+                                       const char *text,
+                                       gsize length_before_session,
+                                       gpointer data);
+
+/* Hands @session over to an outside client, whom @data stands for. */
+void lanes_devtools_lend (LanesDevtools *self,
+                          const char *session,
+                          LanesDevtoolsBorrower func,
+                          gpointer data);
+
+/* NULL takes back all of that client's sessions. */
+void lanes_devtools_take_back (LanesDevtools *self, const char *session, gpointer data);
+
+/* FALSE, sending nothing, unless the command's session is lent to that client. */
+gboolean lanes_devtools_forward (LanesDevtools *self, JsonObject *command, gpointer data);

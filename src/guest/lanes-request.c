@@ -4,6 +4,7 @@
 
 #include "lanes-condition.h"
 #include "lanes-error.h"
+#include "lanes-rfb.h"
 #include "lanes-stream.h"
 
 #include <glib/gi18n.h>
@@ -55,20 +56,50 @@ set_up (LanesRequest *self, GError **error)
     return FALSE;
 
   json_object_set_boolean_member (self->reply, "has_display",
-                                  lanes_desktop_has_display (self->desktop));
+                                  lanes_desktop_has_display (self->desktop) ||
+                                      lanes_desktop_is_headless (self->desktop));
+  return TRUE;
+}
+
+LANES_SUSPENDS static gboolean
+show_browser (LanesRequest *self, GError **error)
+{
+  g_autoptr (LanesBrowser) browser =
+      lanes_desktop_ref_browser (self->desktop, self->cancellable, error);
+
+  if (!browser || !lanes_request_reply (self, error))
+    return FALSE;
+
+  lanes_rfb_serve (self->channel, browser, self->cancellable);
   return TRUE;
 }
 
 LANES_SUSPENDS static gboolean
 open_vnc (LanesRequest *self, GError **error)
 {
-  g_autoptr (GIOStream) vnc = lanes_desktop_open_vnc (self->desktop, self->cancellable, error);
+  g_autoptr (GIOStream) vnc = NULL;
 
+  if (lanes_desktop_is_headless (self->desktop))
+    return show_browser (self, error);
+
+  vnc = lanes_desktop_open_vnc (self->desktop, self->cancellable, error);
   if (!vnc || !lanes_request_reply (self, error))
     return FALSE;
 
   lanes_stream_join (vnc, self->channel, NULL);
   return TRUE;
+}
+
+LANES_SUSPENDS static gboolean
+take_browser_log (LanesRequest *self, GError **error)
+{
+  g_autoptr (LanesBrowser) browser =
+      lanes_desktop_ref_browser (self->desktop, self->cancellable, error);
+  g_autofree char *text =
+      browser ? lanes_console_take (lanes_desktop_get_console (self->desktop)) : NULL;
+
+  lanes_json_set_text (self->reply, "text", text);
+  return text != NULL;
 }
 
 typedef struct
@@ -78,13 +109,25 @@ typedef struct
 } Events;
 
 static void
-on_restarted (Events *events, const char *part)
+queue_event (Events *events, const char *name, const char *value)
 {
   JsonObject *event = json_object_new ();
 
-  json_object_set_string_member (event, "restarted", part);
+  lanes_json_set_text (event, name, value);
   g_queue_push_tail (&events->unsent, event);
   lanes_condition_broadcast (&events->changed);
+}
+
+static void
+on_restarted (Events *events, const char *part)
+{
+  queue_event (events, "restarted", part);
+}
+
+static void
+on_dialog (Events *events, const char *words)
+{
+  queue_event (events, "dialog", words);
 }
 
 LANES_SUSPENDS static gboolean
@@ -94,6 +137,7 @@ send_events (LanesRequest *self, GError **error)
   gboolean open;
 
   g_signal_connect_swapped (self->desktop, "restarted", G_CALLBACK (on_restarted), &events);
+  g_signal_connect_swapped (self->desktop, "dialog", G_CALLBACK (on_dialog), &events);
   open = lanes_request_reply (self, error);
   while (open)
     {
@@ -113,13 +157,17 @@ static const struct
   const char *name;
   gboolean (*handle) (LanesRequest *request, GError **error);
 } handlers[] = {
+  { "browser-log", take_browser_log },
   { "catch-up", lanes_request_catch_up },
+  { "cdp", lanes_request_cdp },
   { "events", send_events },
   { "flush-home", lanes_request_flush_home },
   { "get-tree", lanes_request_get_tree },
   { "inspect", lanes_request_inspect },
   { "list-folder", lanes_request_list_folder },
+  { "locate", lanes_request_locate },
   { "navigate", lanes_request_navigate },
+  { "outline", lanes_request_outline },
   { "pack-home", lanes_request_pack_home },
   { "put-tree", lanes_request_put_tree },
   { "read-file", lanes_request_read_file },
@@ -127,6 +175,7 @@ static const struct
   { "run", lanes_request_run },
   { "scan-tree", lanes_request_scan_tree },
   { "set-up", set_up },
+  { "target", lanes_request_target },
   { "type", lanes_request_type },
   { "vnc", open_vnc },
   { "write-file", lanes_request_write_file },

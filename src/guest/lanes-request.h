@@ -47,6 +47,10 @@ LANES_SUSPENDS gboolean lanes_request_scan_tree (LanesRequest *request, GError *
 LANES_SUSPENDS gboolean lanes_request_write_file (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_flush_home (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_pack_home (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_cdp (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_locate (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_outline (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_target (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_navigate (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_run (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_type (LanesRequest *request, GError **error);

@@ -14,6 +14,7 @@ struct _LanesTabs
 
   LanesDevtools *devtools;
   GPtrArray *targets; /* Target, oldest first */
+  LanesBox viewport;
   LanesCondition changed;
 };
 
@@ -30,7 +31,7 @@ typedef struct
   char *id;
   char *session;
   char *parent_session;
-  gboolean shows_dialog;
+  char *dialog;
 } Target;
 
 static const char *const type_names[] = { "tab", "page", "iframe" };
@@ -45,6 +46,7 @@ target_clear (gpointer data)
   g_free (target->id);
   g_free (target->session);
   g_free (target->parent_session);
+  g_free (target->dialog);
 }
 
 static void
@@ -117,6 +119,17 @@ on_attached (LanesTabs *self, const char *method, const char *parent_session, Js
   attach_to_children (self, target->session, MIN (type + 1, TARGET_FRAME));
   if (type == TARGET_PAGE)
     lanes_devtools_send (self->devtools, target->session, "Page.enable", NULL);
+  if (type == TARGET_PAGE && self->viewport.width > 0)
+    lanes_devtools_send (
+        self->devtools, target->session, "Emulation.setDeviceMetricsOverride",
+        LANES_PARAMS (
+            "{'width': <%i>, 'height': <%i>, 'deviceScaleFactor': <1>, 'mobile': <false>}",
+            self->viewport.width, self->viewport.height));
+  if (type != TARGET_TAB)
+    {
+      lanes_devtools_send (self->devtools, target->session, "Runtime.enable", NULL);
+      lanes_devtools_send (self->devtools, target->session, "Log.enable", NULL);
+    }
   lanes_condition_broadcast (&self->changed);
 }
 
@@ -142,24 +155,20 @@ on_dialog (LanesTabs *self, const char *method, const char *session, JsonObject 
 {
   Target *page = find_session (self, session);
 
-  if (page)
-    page->shows_dialog = g_str_has_suffix (method, "Opening");
-}
-
-gboolean
-lanes_tabs_shows_dialog (LanesTabs *self, const char *session)
-{
-  Target *page = find_session (self, session);
-
-  return page && page->shows_dialog;
+  if (!page)
+    return;
+  g_free (page->dialog);
+  page->dialog = g_strdup (lanes_json_get_string (params, "message", NULL));
 }
 
 LanesTabs *
-lanes_tabs_new (LanesDevtools *devtools)
+lanes_tabs_new (LanesDevtools *devtools, const LanesBox *viewport)
 {
   LanesTabs *self = g_object_new (LANES_TYPE_TABS, NULL);
 
   self->devtools = g_object_ref (devtools);
+  if (viewport)
+    self->viewport = *viewport;
   g_signal_connect_object (devtools, "event::Target.attachedToTarget", G_CALLBACK (on_attached),
                            self, G_CONNECT_SWAPPED);
   g_signal_connect_object (devtools, "event::Target.detachedFromTarget", G_CALLBACK (on_detached),
@@ -251,4 +260,29 @@ lanes_tabs_find_page (LanesTabs *self,
         }
     }
   return g_strdup (best->session);
+}
+
+const char *
+lanes_tabs_get_session (LanesTabs *self, const char *frame_id)
+{
+  for (guint i = 0; i < self->targets->len; i++)
+    if (g_str_equal (((Target *) self->targets->pdata[i])->id, frame_id))
+      return ((Target *) self->targets->pdata[i])->session;
+  return NULL;
+}
+
+const char *
+lanes_tabs_get_frame_id (LanesTabs *self, const char *session)
+{
+  Target *target = find_session (self, session);
+
+  return target ? target->id : "";
+}
+
+const char *
+lanes_tabs_get_dialog (LanesTabs *self, const char *session)
+{
+  Target *target = find_session (self, session);
+
+  return target ? target->dialog : NULL;
 }

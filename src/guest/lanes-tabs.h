@@ -8,11 +8,9 @@
 #define LANES_TYPE_TABS (lanes_tabs_get_type ())
 G_DECLARE_FINAL_TYPE (LanesTabs, lanes_tabs, LANES, TABS, GObject)
 
-LanesTabs *lanes_tabs_new (LanesDevtools *devtools);
+/* A headless browser's pages are all given the size of @viewport. Otherwise it is NULL. */
+LanesTabs *lanes_tabs_new (LanesDevtools *devtools, const LanesBox *viewport);
 LanesDevtools *lanes_tabs_get_devtools (LanesTabs *self);
-
-/* Whether the page is stopped by alert(), confirm() or the like. */
-gboolean lanes_tabs_shows_dialog (LanesTabs *self, const char *session);
 
 /* The session of the page that @window shows, or for NULL of the newest active tab. Waits for the
  * browser to have a page. */
@@ -20,3 +18,12 @@ LANES_SUSPENDS char *lanes_tabs_find_page (LanesTabs *self,
                                            const LanesToplevel *window,
                                            GCancellable *cancellable,
                                            GError **error);
+
+/* These give what the tabs own, for use before the next suspension. */
+
+/* NULL for a frame that runs in its parent's process. */
+const char *lanes_tabs_get_session (LanesTabs *self, const char *frame_id);
+const char *lanes_tabs_get_frame_id (LanesTabs *self, const char *session);
+
+/* The words of the alert, question or prompt that blocks a page, or NULL. */
+const char *lanes_tabs_get_dialog (LanesTabs *self, const char *session);

@@ -10,6 +10,7 @@
 #include "lanes-condition.h"
 #include "lanes-error.h"
 #include "lanes-keymap.h"
+#include "lanes-page-input.h"
 #include "lanes-x11.h"
 
 #include <glib/gi18n.h>
@@ -180,16 +181,23 @@ lanes_request_type (LanesRequest *request, GError **error)
 {
   static LanesLock keyboard;
   g_autoptr (LanesLock) held = NULL;
+  g_autoptr (LanesBrowser) browser = NULL;
   g_autofree char *display = NULL;
   g_autofree Typing *typing = g_new0 (Typing, 1);
 
   typing->text = lanes_json_get_string (request->arguments, "text", "");
   typing->cancellable = request->cancellable;
   if (!lanes_keymap_check_text (typing->text, error) ||
-      !(held = lanes_lock_acquire (&keyboard, request->cancellable, error)) ||
-      !(typing->display = display =
-            lanes_desktop_dup_display (request->desktop, request->cancellable, error)))
+      !(held = lanes_lock_acquire (&keyboard, request->cancellable, error)))
     return FALSE;
 
-  return lanes_await_thread (type_on_thread, typing, error);
+  if (lanes_desktop_is_headless (request->desktop))
+    {
+      browser = lanes_desktop_ref_browser (request->desktop, request->cancellable, error);
+      return browser && lanes_page_input_type (browser, typing->text, request->cancellable, error);
+    }
+
+  typing->display = display =
+      lanes_desktop_dup_display (request->desktop, request->cancellable, error);
+  return display && lanes_await_thread (type_on_thread, typing, error);
 }

@@ -200,6 +200,29 @@ lanes_x11_wait_for_focused_program (LanesX11 *self, GCancellable *cancellable)
     wait_until_idle (self, get_number (self, window, "_NET_WM_PID"), cancellable);
 }
 
+typedef struct
+{
+  const char *display;
+  GCancellable *cancellable;
+} Wait;
+
+static gboolean
+catch_up (gpointer data, GError **error)
+{
+  Wait *wait = data;
+  g_autoptr (LanesX11) self = lanes_x11_open (wait->display, error);
+
+  if (self)
+    lanes_x11_wait_for_focused_program (self, wait->cancellable);
+  return self != NULL;
+}
+
+gboolean
+lanes_x11_catch_up (const char *display, GCancellable *cancellable, GError **error)
+{
+  return lanes_await_thread (catch_up, &(Wait){ display, cancellable }, error);
+}
+
 static void
 toplevel_free (gpointer data)
 {

@@ -2,17 +2,10 @@
  * thread; the calls marked LANES_SUSPENDS go there by themselves. */
 #pragma once
 
+#include "lanes-box.h"
 #include "lanes-fiber.h"
 
 #include <xcb/xcb.h>
-
-typedef struct
-{
-  int x;
-  int y;
-  int width;
-  int height;
-} LanesBox;
 
 typedef struct
 {
@@ -37,6 +30,9 @@ gboolean lanes_x11_sync (LanesX11 *self);
 
 /* Returns once the program with the focus has handled the events sent to it so far. */
 void lanes_x11_wait_for_focused_program (LanesX11 *self, GCancellable *cancellable);
+LANES_SUSPENDS gboolean lanes_x11_catch_up (const char *display,
+                                            GCancellable *cancellable,
+                                            GError **error);
 
 /* The visible LanesToplevel, front one first. */
 LANES_SUSPENDS GPtrArray *lanes_x11_list_toplevels (const char *display, GError **error);

@@ -39,6 +39,19 @@ on_restarted (LanesLane *self, LanesPart part)
                                : _ ("The browser closed and was started again."));
 }
 
+/* No screenshot shows it, so it is told in words to whoever has the lane. */
+static void
+on_dialog (LanesLane *self, const char *words)
+{
+  g_autofree char *text = g_strdup_printf (
+      _ ("The page opened a dialog. Enter accepts it and Escape dismisses it. It says: “%s”"),
+      words);
+
+  lanes_lane_set_label (self, LANES_LABEL_ACTIVITY, text);
+  if (self->status.state.control != LANES_CONTROL_HUMAN)
+    lanes_lane_tell_agent (self, text);
+}
+
 static void
 on_notice (LanesLane *self, const char *id, const char *text)
 {
@@ -107,6 +120,7 @@ connect_guest (LanesLane *self, GCancellable *cancellable, GError **error)
     }
 
   g_signal_connect_object (link, "restarted", G_CALLBACK (on_restarted), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (link, "dialog", G_CALLBACK (on_dialog), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (link, "closed", G_CALLBACK (drop_link), self, G_CONNECT_SWAPPED);
   self->has_display |= lanes_link_has_display (link);
   self->link = g_steal_pointer (&link);

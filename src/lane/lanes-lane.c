@@ -56,6 +56,7 @@ lanes_lane_finalize (GObject *object)
   g_free (self->status.agent);
   g_free (self->status.task);
   g_free (self->status.activity);
+  g_free (self->status.transcript);
   g_free (self->status.result);
 
   G_OBJECT_CLASS (lanes_lane_parent_class)->finalize (object);
@@ -242,9 +243,12 @@ void
 lanes_lane_set_label (LanesLane *self, LanesLabel label, const char *text)
 {
   char **fields[] = {
-    [LANES_LABEL_AGENT] = &self->status.agent,       [LANES_LABEL_TASK] = &self->status.task,
-    [LANES_LABEL_ACTIVITY] = &self->status.activity, [LANES_LABEL_RESULT] = &self->status.result,
+    [LANES_LABEL_AGENT] = &self->status.agent,
+    [LANES_LABEL_TASK] = &self->status.task,
+    [LANES_LABEL_ACTIVITY] = &self->status.activity,
+    [LANES_LABEL_RESULT] = &self->status.result,
     [LANES_LABEL_REASON] = &self->status.reason,
+    [LANES_LABEL_TRANSCRIPT] = &self->status.transcript,
   };
   gboolean one_line = label == LANES_LABEL_AGENT || label == LANES_LABEL_ACTIVITY;
   g_autofree char *harmless = NULL;

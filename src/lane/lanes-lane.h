@@ -28,6 +28,7 @@ typedef struct
   char *task;
   char *activity;
   char *result;
+  char *transcript; /* its last commands and their output, if it has no screen */
   gboolean agent_ran_code;
   LanesPoint pointer;
   guint takeovers; /* how many there have been */
@@ -40,6 +41,7 @@ typedef enum
   LANES_LABEL_ACTIVITY,
   LANES_LABEL_RESULT,
   LANES_LABEL_REASON,
+  LANES_LABEL_TRANSCRIPT,
 } LanesLabel;
 
 #define LANES_TYPE_LANE (lanes_lane_get_type ())

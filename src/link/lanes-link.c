@@ -12,6 +12,7 @@
 #include <glib/gi18n.h>
 
 #define MAX_ERROR_CHARS 1000
+#define MAX_DIALOG_CHARS 300
 #define MAX_URL_CHARS 2000
 
 /* Each event reaches the history and the person, so a lane must not be able to flood them. */
@@ -29,6 +30,7 @@ enum
 {
   PROXY_CONNECTION,
   RESTARTED,
+  DIALOG,
   CLOSED,
   N_SIGNALS
 };
@@ -64,6 +66,8 @@ lanes_link_class_init (LanesLinkClass *klass)
                                             0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_IO_STREAM);
   signals[RESTARTED] = g_signal_new ("restarted", LANES_TYPE_LINK, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                      NULL, G_TYPE_NONE, 1, LANES_TYPE_PART);
+  signals[DIALOG] = g_signal_new ("dialog", LANES_TYPE_LINK, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                  G_TYPE_NONE, 1, G_TYPE_STRING);
   signals[CLOSED] = g_signal_new ("closed", LANES_TYPE_LINK, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                   G_TYPE_NONE, 0);
 }
@@ -168,11 +172,15 @@ static void
 emit_event (Listener *listener, JsonObject *event)
 {
   g_autoptr (LanesLink) self = g_weak_ref_get (&listener->link);
+  const char *dialog = lanes_json_get_string (event, "dialog", NULL);
+  g_autofree char *words = lanes_text_line (dialog, MAX_DIALOG_CHARS);
   int part =
       lanes_enum_from_nick (LANES_TYPE_PART, lanes_json_get_string (event, "restarted", ""), -1);
 
   if (self && part >= 0)
     g_signal_emit (self, signals[RESTARTED], 0, part);
+  else if (self && dialog)
+    g_signal_emit (self, signals[DIALOG], 0, words);
 }
 
 LANES_SUSPENDS static void

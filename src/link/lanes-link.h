@@ -5,6 +5,7 @@
  * Signals:
  *   "proxy-connection" (GIOStream *)  a program in the lane connected to the proxy
  *   "restarted" (LanesPart)           the guest found a part dead, and has it running again
+ *   "dialog" (const char *)           a page of a headless browser opened a dialog with these words
  *   "closed" ()                       the wire is gone; every call fails from now on
  */
 #pragma once

@@ -4,6 +4,7 @@ link_lib = static_library('link',
   'lanes-link.c',
   'lanes-link-command.c',
   'lanes-link-files.c',
+  'lanes-link-look.c',
   link_enums,
   dependencies: [wire_dep, tree_dep],
 )

@@ -2,6 +2,7 @@
 
 #include "lanes-gesture.h"
 
+#include "lanes-guard.h"
 #include "lanes-text.h"
 
 #include <glib/gi18n.h>
@@ -48,6 +49,10 @@ act (LanesCall *call, GError **error)
           (!lanes_screen_sync (lanes_lane_get_screen (call->lane), call->cancellable, error) ||
            g_cancellable_set_error_if_cancelled (call->cancellable, error)))
         return FALSE;
+
+      for (guint k = 0; k < g_array_index (chords, LanesChord, i).n_keys; k++)
+        if (!lanes_guard_key (call, g_array_index (chords, LanesChord, i).keys[k], error))
+          return FALSE;
 
       lanes_gesture_hold (call, &g_array_index (chords, LanesChord, i));
       lanes_gesture_release (call, &g_array_index (chords, LanesChord, i));

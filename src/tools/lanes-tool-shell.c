@@ -10,6 +10,9 @@
 
 #define DEFAULT_SECONDS 120
 
+#define TRANSCRIPT_LINES 30
+#define TRANSCRIPT_COLUMNS 120
+
 /* How long the guest has to end a command that is out of time. */
 #define STOP_PATIENCE_MS 30000
 
@@ -104,6 +107,28 @@ print_outcome (const LanesCommandResult *outcome)
   return lanes_json_print_object (object);
 }
 
+/* A lane with no screen shows the person the end of its transcript instead. */
+static void
+add_to_transcript (LanesLane *lane, const char *prompt, const char *text)
+{
+  g_autofree char *whole =
+      g_strconcat (lanes_lane_get_status (lane)->transcript ?: "", prompt, text, NULL);
+  g_auto (GStrv) lines = g_strsplit (g_strchomp (whole), "\n", -1);
+  g_autoptr (GString) end = g_string_new (NULL);
+  guint n_lines = g_strv_length (lines);
+
+  if (lanes_lane_has_display (lane))
+    return;
+
+  for (guint i = n_lines - MIN (n_lines, TRANSCRIPT_LINES); i < n_lines; i++)
+    {
+      g_autofree char *line = lanes_text_block (lines[i], TRANSCRIPT_COLUMNS);
+
+      g_string_append_printf (end, "%s\n", line);
+    }
+  lanes_lane_set_label (lane, LANES_LABEL_TRANSCRIPT, end->str);
+}
+
 static LANES_SUSPENDS gboolean
 act (LanesCall *call, GError **error)
 {
@@ -117,6 +142,7 @@ act (LanesCall *call, GError **error)
                   g_object_ref (finished), g_object_ref (stop), g_object_ref (give_up) };
 
   lanes_lane_mark_agent_ran_code (call->lane);
+  add_to_transcript (call->lane, "$ ", get_command (call));
   lanes_fiber_spawn (run_clock, g_memdup2 (&clock, sizeof clock), (GDestroyNotify) clock_free);
   outcome = lanes_link_run (call->link, get_command (call),
                             lanes_json_get_boolean (call->arguments, "background", FALSE), stop,
@@ -124,7 +150,11 @@ act (LanesCall *call, GError **error)
   g_cancellable_cancel (finished);
 
   if (outcome != NULL)
-    g_ptr_array_add (call->result->texts, print_outcome (outcome));
+    {
+      g_ptr_array_add (call->result->texts, print_outcome (outcome));
+      add_to_transcript (call->lane, "", outcome->out);
+      add_to_transcript (call->lane, "", outcome->err);
+    }
   if (outcome != NULL ? !outcome->stopped : !g_cancellable_is_cancelled (stop))
     return outcome != NULL;
 

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "lanes-guard.h"
 #include "lanes-text.h"
 
 static const LanesParameter parameters[] = {
@@ -29,7 +30,7 @@ describe (LanesCall *call)
 static LANES_SUSPENDS gboolean
 act (LanesCall *call, GError **error)
 {
-  return lanes_lane_type (call->lane, get_text (call), call->cancellable, error);
+  return lanes_guard_and_type (call, get_text (call), error);
 }
 
 const LanesTool lanes_tool_type = {

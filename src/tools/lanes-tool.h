@@ -37,6 +37,7 @@ typedef struct
   LanesLane *lane;
   LanesLink *link;           /* from the gate step on, for LANES_NEEDS_GUEST */
   GCancellable *cancellable; /* from the gate step on, the agent's turn */
+  LanesPoint point;          /* where a click will land, once its gate step has found that */
   LanesResult *result;
 } LanesCall;
 

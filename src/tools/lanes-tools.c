@@ -15,6 +15,8 @@ extern const LanesTool lanes_tool_scroll;
 extern const LanesTool lanes_tool_type;
 extern const LanesTool lanes_tool_key;
 extern const LanesTool lanes_tool_navigate;
+extern const LanesTool lanes_tool_read_screen;
+extern const LanesTool lanes_tool_browser_log;
 extern const LanesTool lanes_tool_shell;
 extern const LanesTool lanes_tool_read_file;
 extern const LanesTool lanes_tool_write_file;
@@ -34,6 +36,8 @@ static const LanesTool *const tools[] = {
   &lanes_tool_type,
   &lanes_tool_key,
   &lanes_tool_navigate,
+  &lanes_tool_read_screen,
+  &lanes_tool_browser_log,
   &lanes_tool_shell,
   &lanes_tool_read_file,
   &lanes_tool_write_file,

@@ -37,6 +37,7 @@ enum
   STATUS_ICON,
   LINE,
   EXPLANATION,
+  TRANSCRIPT,
   QUESTION,
   COST,
   CAVEATS,
@@ -50,7 +51,7 @@ enum
   MEMORY,
   USAGE,
   TROUBLE,
-  HAS_PICTURE,
+  HAS_CONTENT,
   IS_NOTABLE,
   IS_RUNNING,
   CAN_PAUSE,
@@ -72,6 +73,7 @@ static const LanesFact facts[] = {
   [STATUS_ICON] = { "status-icon", G_TYPE_STRING },
   [LINE] = { "line", G_TYPE_STRING },               /* what it does or wants, in one line */
   [EXPLANATION] = { "explanation", G_TYPE_STRING }, /* what to show in place of a picture */
+  [TRANSCRIPT] = { "transcript", G_TYPE_STRING },
   [QUESTION] = { "question", G_TYPE_STRING },
   [COST] = { "cost", G_TYPE_STRING }, /* its tier and memory */
   [CAVEATS] = { "caveats", G_TYPE_STRING },
@@ -84,9 +86,9 @@ static const LanesFact facts[] = {
   [POLICY] = { "policy", G_TYPE_STRING },
   [MEMORY] = { "memory", G_TYPE_STRING },
   [USAGE] = { "usage", G_TYPE_STRING },
-  [TROUBLE] = { "trouble", G_TYPE_STRING }, /* raw; see lanes_lane_item_create_trouble() */
-  [HAS_PICTURE] = { "has-picture", G_TYPE_BOOLEAN },
-  [IS_NOTABLE] = { "is-notable", G_TYPE_BOOLEAN }, /* it is not simply at work */
+  [TROUBLE] = { "trouble", G_TYPE_STRING },          /* raw; see lanes_lane_item_create_trouble() */
+  [HAS_CONTENT] = { "has-content", G_TYPE_BOOLEAN }, /* a picture or a transcript */
+  [IS_NOTABLE] = { "is-notable", G_TYPE_BOOLEAN },   /* it is not simply at work */
   [IS_RUNNING] = { "is-running", G_TYPE_BOOLEAN },
   [CAN_PAUSE] = { "can-pause", G_TYPE_BOOLEAN },
   [CAN_RESUME] = { "can-resume", G_TYPE_BOOLEAN },
@@ -283,6 +285,9 @@ refresh_texts (LanesLaneItem *self)
                          lanes_text_line (choose_explanation (self), 2 * MAX_LINE));
   lanes_facts_set_text (shown, QUESTION,
                         self->need != NULL ? lanes_need_get_summary (self->need) : NULL);
+  lanes_facts_take_text (
+      shown, TRANSCRIPT,
+      g_strchomp (lanes_text_block (lanes_bus_lane_get_transcript (lane), MAX_BLOCK)));
   lanes_facts_set_text (shown, TROUBLE, describe_trouble (self));
   lanes_facts_take_text (shown, AGENT, lanes_text_line (lanes_bus_lane_get_agent (lane), MAX_LINE));
   lanes_facts_take_text (shown, TASK, lanes_text_block (lanes_bus_lane_get_task (lane), MAX_BLOCK));
@@ -302,7 +307,9 @@ refresh_flags (LanesLaneItem *self)
   gboolean running = self->phase == LANES_PHASE_RUNNING;
   gboolean has_picture = lanes_feed_get_pixels (self->feed) != NULL;
 
-  lanes_facts_set_flag (shown, HAS_PICTURE, has_picture);
+  lanes_facts_set_flag (shown, HAS_CONTENT,
+                        has_picture ||
+                            first_of (lanes_bus_lane_get_transcript (self->lane), NULL) != NULL);
   lanes_facts_set_flag (shown, IS_NOTABLE, self->standing != LANES_STANDING_WORKING);
   lanes_facts_set_flag (shown, IS_RUNNING, running);
   lanes_facts_set_flag (shown, CAN_PAUSE,

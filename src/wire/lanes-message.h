@@ -11,6 +11,9 @@
 
 #define LANES_MESSAGE_MAX_SIZE (4 * 1024 * 1024)
 
+/* After the request "cdp" the channel carries DevTools messages, a line each. */
+#define LANES_MESSAGE_MAX_CDP_SIZE (32 * 1024 * 1024)
+
 LANES_SUSPENDS gboolean lanes_message_write (GIOStream *stream,
                                              JsonObject *message,
                                              GCancellable *cancellable,
