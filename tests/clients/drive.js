@@ -57,7 +57,7 @@ function claudeCommand(url) {
       ...[process.execPath, program('@anthropic-ai/claude-code/cli-wrapper.cjs'), '-p', 'Do the task.'],
       ...['--mcp-config', JSON.stringify({ mcpServers: { lanes: server } }), '--allowedTools', 'mcp__lanes'],
     ],
-    env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: 'mock', CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', DISABLE_AUTOUPDATER: '1' },
+    env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: 'mock', CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', DISABLE_AUTOUPDATER: '1', ENABLE_TOOL_SEARCH: 'false' },
   };
 }
 
