@@ -15,4 +15,4 @@
 
 /* The start of an argument vector that runs one of the kit's programs. */
 #define LANES_KIT_COMMAND(program)                                                                 \
-  LANES_GUEST_KIT "/ld.so", "--library-path", LANES_GUEST_KIT, LANES_GUEST_KIT "/" program
+  (LANES_GUEST_KIT "/ld.so"), "--library-path", LANES_GUEST_KIT, (LANES_GUEST_KIT "/" program)

@@ -28,12 +28,12 @@ static const char *const walls[] = {
   "--network=none",
   "--no-hosts",
   "--http-proxy=false",
-  "--hostname=" LANES_GUEST_HOSTNAME,
+  ("--hostname=" LANES_GUEST_HOSTNAME),
   "--pid=private",
   "--ipc=private",
   "--uts=private",
   "--cgroupns=private",
-  "--user=" LANES_GUEST_USER,
+  ("--user=" LANES_GUEST_USER),
   "--cap-drop=all",
   "--cap-add=SYS_CHROOT", /* Chromium's own sandbox needs it */
   "--security-opt=no-new-privileges",
@@ -46,7 +46,7 @@ static const char *const walls[] = {
   "--init",
   "--entrypoint=",
   "--workdir=/",
-  "--env=HOME=" LANES_GUEST_HOME,
+  ("--env=HOME=" LANES_GUEST_HOME),
   NULL,
 };
 
