@@ -7,7 +7,7 @@
 
 /* Fetching straight into an interpreter, as opposed to piping data into a script of one's own. */
 static const char fetch_and_run[] =
-    FETCHER "[^;\\n]{0,2000}\\|\\s*(\\S*/|sudo\\s+|env\\s+)*" INTERPRETER
+    FETCHER "[^;\\n]{0,2000}\\|\\s*(\\S{0,200}/)?(sudo\\s+|env\\s+){0,2}" INTERPRETER
             "(\\s+-[sex]*(\\s|$)|\\s*($|[;&|)\\n]))"
             "|(" INTERPRETER
             "(\\s+-[ce])?|\\beval|\\bsource|(^|\\s)\\.)\\s+[\"']?(<\\(|\\$\\(|`)\\s*" FETCHER;
@@ -133,11 +133,11 @@ lanes_downloads_check_path (LanesDownloads *self, const char *path)
 }
 
 static gboolean
-check_simple_command (LanesDownloads *self, const char *command)
+check_simple_command (LanesDownloads *self, const GRegex *runners, const char *command)
 {
   g_auto (GStrv) words = split_words (command);
   const char *program = words[0] ? last_step (words[0]) : "";
-  gboolean runs_arguments = g_regex_match_simple (runner, program, G_REGEX_RAW, 0);
+  gboolean runs_arguments = g_regex_match (runners, program, 0, NULL);
 
   if (g_str_equal (program, "ls"))
     return FALSE;
@@ -161,9 +161,10 @@ gboolean
 lanes_downloads_check_command (LanesDownloads *self, const char *command)
 {
   g_auto (GStrv) commands = g_strsplit_set (command, ";&|()`\n", -1);
+  g_autoptr (GRegex) runners = g_regex_new (runner, G_REGEX_RAW, 0, NULL);
   gboolean found = g_regex_match_simple (fetch_and_run, command, G_REGEX_RAW, 0);
 
   for (char **simple = commands; *simple != NULL; simple++)
-    found |= check_simple_command (self, *simple);
+    found |= check_simple_command (self, runners, *simple);
   return found;
 }

@@ -295,9 +295,12 @@ shake_hands (LanesPeer *self, GError **error)
   int result;
 
   while (would_block (self, result = gnutls_handshake (self->tls)))
-    if (self->early->len == 0 &&
-        !wait_for (self, gnutls_record_get_direction (self->tls), deadline, error))
-      return lanes_deadline_explain (deadline, error, _ ("The TLS handshake took too long."));
+    {
+      gboolean writing = gnutls_record_get_direction (self->tls);
+
+      if ((writing || self->early->len == 0) && !wait_for (self, writing, deadline, error))
+        return lanes_deadline_explain (deadline, error, _("The TLS handshake took too long."));
+    }
   return check_tls (result, error);
 }
 
