@@ -353,8 +353,10 @@ lanes_gate_check_target (LanesGate *self,
     {
       LanesDecision of_request = lanes_gate_decide (self, request);
 
-      /* What will be refused is not asked about, and a label must not make a request look milder. */
-      if (of_request.verdict > decision.verdict || (of_request.verdict == decision.verdict && of_request.action_class > LANES_CLASS_WRITE))
+      /* What will be refused is not asked about, and a label must not make a request look milder.
+       */
+      if (of_request.verdict > decision.verdict ||
+          (of_request.verdict == decision.verdict && of_request.action_class > LANES_CLASS_WRITE))
         decision = of_request;
     }
   if (!ask_about_target (self, target, request, &decision, cancellable, error))

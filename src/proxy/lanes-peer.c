@@ -299,7 +299,7 @@ shake_hands (LanesPeer *self, GError **error)
       gboolean writing = gnutls_record_get_direction (self->tls);
 
       if ((writing || self->early->len == 0) && !wait_for (self, writing, deadline, error))
-        return lanes_deadline_explain (deadline, error, _("The TLS handshake took too long."));
+        return lanes_deadline_explain (deadline, error, _ ("The TLS handshake took too long."));
     }
   return check_tls (result, error);
 }
