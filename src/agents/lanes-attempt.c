@@ -2,12 +2,16 @@
 
 #include "lanes-attempt.h"
 
+#include "lanes-deadline.h"
 #include "lanes-error.h"
 #include "lanes-ledger.h"
+#include "lanes-save-downloads.h"
 #include "lanes-text.h"
 
 #include <glib/gi18n.h>
 
+#define DOWNLOADS_MS (30 * 60000)
+#define LAST_DOWNLOADS_MS 60000
 #define EVENTS_AT_ONCE 500
 #define MAX_WRITES 50
 #define MAX_WRITE_CHARS 300
@@ -96,28 +100,55 @@ work (LanesTask *task, LanesAgent *agent, const char *run_id, GError **error)
   return lanes_agent_work (agent, task, error);
 }
 
-void
-lanes_attempt_run (LanesTask *task, LanesAgent *agent, LanesFleet *fleet, const char *run_id)
+/* A task that hit a limit is cancelled already, and gets a little time of its own. */
+LANES_SUSPENDS static GStrv
+save_downloads (LanesTask *task, GError **error)
 {
+  GCancellable *stop = lanes_task_get_cancellable (task);
+  g_autoptr (GCancellable) deadline = g_cancellable_is_cancelled (stop)
+                                          ? lanes_deadline_new (NULL, LAST_DOWNLOADS_MS)
+                                          : lanes_deadline_new (stop, DOWNLOADS_MS);
   LanesLane *lane = lanes_task_get_lane (task);
-  g_autoptr (GError) error = NULL;
-  g_autofree char *answer = work (task, agent, run_id, &error);
+  g_autoptr (GError) cause = NULL;
+  GStrv saved = lanes_save_downloads (lane, lanes_task_get_plan (task)->out, deadline, &cause);
+
+  /* A lane without the guest has none to give. */
+  if (saved == NULL && !g_error_matches (cause, LANES_ERROR, LANES_ERROR_UNAVAILABLE))
+    g_propagate_prefixed_error (error, g_steal_pointer (&cause), _ ("The downloads of %s: "),
+                                lanes_lane_get_name (lane));
+  return saved;
+}
+
+void
+lanes_attempt_run (LanesTask *task,
+                   LanesAgent *agent,
+                   LanesFleet *fleet,
+                   const char *run_id,
+                   GError **problem)
+{
+  const LanesRunPlan *plan = lanes_task_get_plan (task);
+  LanesLane *lane = lanes_task_get_lane (task);
+  g_autoptr (GError) failure = NULL;
+  g_autofree char *answer = work (task, agent, run_id, &failure);
   g_auto (GStrv) downloads = NULL;
 
   /* However the agent put it, it was stopped, and only a limit makes that a failure. */
   if (answer == NULL &&
       (g_cancellable_is_cancelled (lanes_task_get_cancellable (task)) || lanes_lane_is_over (lane)))
     {
-      g_clear_error (&error);
-      lanes_task_hit_limit (task, &error);
+      g_clear_error (&failure);
+      lanes_task_hit_limit (task, &failure);
     }
 
+  if (plan->out != NULL && (answer != NULL || failure != NULL))
+    downloads = save_downloads (task, problem);
+
   /* No write may leave after the list of them is made. */
-  if (!lanes_task_get_plan (task)->keep)
+  if (!plan->keep)
     lanes_gate_close (lanes_lane_get_gate (lane));
 
   if (answer != NULL)
     lanes_task_end (task, LANES_TASK_DONE, answer, NULL, downloads);
   else
-    end_without_answer (task, fleet, error, downloads);
+    end_without_answer (task, fleet, failure, downloads);
 }

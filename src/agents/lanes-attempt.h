@@ -5,9 +5,13 @@
 #include "lanes-fleet.h"
 
 /* Waits for @task's lane to run, lets @agent work, and ends the task. With a @run_id, the start is
- * in that run's ledger before the agent acts. */
-LANES_SUSPENDS void
-lanes_attempt_run (LanesTask *task, LanesAgent *agent, LanesFleet *fleet, const char *run_id);
+ * in that run's ledger before the agent acts. @problem is set if its downloads could not be saved.
+ */
+LANES_SUSPENDS void lanes_attempt_run (LanesTask *task,
+                                       LanesAgent *agent,
+                                       LanesFleet *fleet,
+                                       const char *run_id,
+                                       GError **problem);
 
 /* Ends @task without an answer: because of @error, or for NULL because it was interrupted. */
 LANES_SUSPENDS void lanes_attempt_give_up (LanesTask *task, LanesFleet *fleet, const GError *error);

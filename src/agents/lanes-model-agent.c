@@ -144,6 +144,15 @@ take_messages (Loop *self)
   return message;
 }
 
+/* What the model is about to be shown is from after these. */
+static void
+note_takeovers (Loop *self)
+{
+  const LanesLaneStatus *status = lanes_lane_get_status (lanes_task_get_lane (self->task));
+
+  self->turn.takeovers = status->takeovers - (status->state.control == LANES_CONTROL_HUMAN);
+}
+
 LANES_SUSPENDS static gboolean
 start_conversation (Loop *self, GError **error)
 {
@@ -153,6 +162,7 @@ start_conversation (Loop *self, GError **error)
   if (self->turn.max_width > 0 && (picture = lanes_turn_look (&self->turn, error)) == NULL)
     return FALSE;
 
+  note_takeovers (self);
   g_free (take_messages (self));
   g_clear_pointer (&self->conversation.messages, json_array_unref);
   self->conversation.messages = json_array_new ();
@@ -177,7 +187,6 @@ ask_model (Loop *self, GError **error)
   g_autoptr (GError) cause = NULL;
 
   /* A paused lane spends no tokens. */
-  self->turn.takeovers = lanes_lane_get_status (lane)->takeovers;
   turn = lanes_lane_wait_for_turn (lane, cancellable, error);
   if (turn == NULL || !lanes_task_count_step (self->task, DEFAULT_MAX_STEPS, error))
     return NULL;
@@ -205,10 +214,10 @@ act (Loop *self, LanesReply *reply, GError **error)
   g_autofree char *message = NULL;
   g_autofree char *note = NULL;
   gboolean unconfirmed = FALSE;
+  gboolean restarts;
 
   if (!lanes_turn_run (&self->turn, reply, error))
     return FALSE;
-  lanes_notes_add_reply (&self->notes, reply);
 
   for (guint i = 0; i < reply->calls->len; i++)
     {
@@ -219,9 +228,12 @@ act (Loop *self, LanesReply *reply, GError **error)
     }
 
   /* A provider takes no answer to a call whose safety check was never put to the person. */
-  if (self->warned || unconfirmed || self->picture_bytes > MAX_PICTURE_BYTES * 3 / 2)
+  restarts = self->warned || unconfirmed || self->picture_bytes > MAX_PICTURE_BYTES * 3 / 2;
+  lanes_notes_add_reply (&self->notes, reply, restarts);
+  if (restarts)
     return start_conversation (self, error);
 
+  note_takeovers (self);
   self->warned = self->pictures >= provider->max_pictures ||
                  self->picture_bytes > MAX_PICTURE_BYTES || reply->usage.input > MAX_INPUT_TOKENS;
   message = take_messages (self);

@@ -4,6 +4,7 @@
 
 #define MAX_BYTES 24000
 #define MAX_WORDS_CHARS 3000
+#define MAX_UNSEEN_CHARS 6000
 #define MAX_DETAIL_CHARS 200
 
 void
@@ -28,10 +29,10 @@ push (GQueue *lines, gsize *bytes, char *line)
 }
 
 static void
-add_call (LanesNotes *self, const LanesModelCall *call)
+add_call (LanesNotes *self, const LanesModelCall *call, gsize max_result_chars)
 {
   g_autoptr (GString) actions = g_string_new (NULL);
-  g_autofree char *result = lanes_text_line (call->text->str, MAX_DETAIL_CHARS);
+  g_autofree char *result = lanes_text_block (call->text->str, max_result_chars);
   g_autofree char *shown = NULL;
 
   for (guint i = 0; i < call->actions->len; i++)
@@ -48,7 +49,7 @@ add_call (LanesNotes *self, const LanesModelCall *call)
 }
 
 void
-lanes_notes_add_reply (LanesNotes *self, const LanesReply *reply)
+lanes_notes_add_reply (LanesNotes *self, const LanesReply *reply, gboolean not_seen)
 {
   g_autofree char *words = lanes_text_line (reply->text->str, MAX_WORDS_CHARS);
 
@@ -56,7 +57,7 @@ lanes_notes_add_reply (LanesNotes *self, const LanesReply *reply)
     push (&self->steps, &self->step_bytes, g_strconcat ("You wrote: ", words, NULL));
   for (guint i = 0; i < reply->calls->len; i++)
     if (((const LanesModelCall *) reply->calls->pdata[i])->state != LANES_CALL_SKIPPED)
-      add_call (self, reply->calls->pdata[i]);
+      add_call (self, reply->calls->pdata[i], not_seen ? MAX_UNSEEN_CHARS : MAX_DETAIL_CHARS);
 }
 
 void

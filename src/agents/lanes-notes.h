@@ -18,8 +18,8 @@ typedef struct
 
 void lanes_notes_clear (LanesNotes *self);
 
-/* The model's words, its calls and how they came out. */
-void lanes_notes_add_reply (LanesNotes *self, const LanesReply *reply);
+/* The model's words, its calls and how they came out: at length if it has @not_seen that. */
+void lanes_notes_add_reply (LanesNotes *self, const LanesReply *reply, gboolean not_seen);
 void lanes_notes_add_message (LanesNotes *self, const char *message);
 
 /* The first turn of a conversation about @task. */

@@ -22,6 +22,7 @@ struct _LanesRun
   LanesRunStatus status;
   GPtrArray *tasks;
   GHashTable *agents; /* by name */
+  GStrv environment;
   LanesGrants *grants;
   gboolean owns_results; /* those in the plan's folder are its own */
 
@@ -56,6 +57,7 @@ lanes_run_finalize (GObject *object)
   g_ptr_array_unref (self->tasks);
   lanes_run_plan_free (self->plan);
   g_object_unref (self->fleet);
+  g_strfreev (self->environment);
   g_free (self->id);
   g_free (self->status.problem);
   G_OBJECT_CLASS (lanes_run_parent_class)->finalize (object);
@@ -305,6 +307,13 @@ write_results (gpointer data, GError **error)
   return lanes_results_save (snapshot->plan, snapshot->records, error);
 }
 
+static void
+note_problem (LanesRun *self, const GError *error)
+{
+  if (error != NULL && self->status.problem == NULL)
+    self->status.problem = g_strdup (error->message);
+}
+
 /* Records @task, if it is not NULL, and brings the results up to date. */
 LANES_SUSPENDS static void
 save (LanesRun *self, LanesTask *task)
@@ -317,8 +326,7 @@ save (LanesRun *self, LanesTask *task)
     lanes_ledger_append (self->id, lanes_task_get_record (task), &error);
   if (self->plan->out != NULL)
     await_with_snapshot (self, write_results, &snapshot, error == NULL ? &error : NULL);
-  if (error != NULL && self->status.problem == NULL)
-    self->status.problem = g_strdup (error->message);
+  note_problem (self, error);
 }
 
 /* Preparing */
@@ -348,17 +356,31 @@ make_agents (LanesRun *self, GStrv environment, const LanesPortOpener *opener, G
   return TRUE;
 }
 
-LANES_SUSPENDS static gboolean
-check_lane (LanesRun *self, const LanesOptions *options, GError **error)
+/* A policy's secrets come from the environment, which the stored plan never holds. */
+static LanesOptions *
+dup_options (LanesRun *self, LanesTask *task, GError **error)
 {
-  g_autoptr (LanesJournal) journal =
-      lanes_journal_new (lanes_fleet_get_history (self->fleet), self->id, self->id);
-  g_autoptr (LanesGate) gate =
-      lanes_gate_new (options, lanes_fleet_get_approvals (self->fleet), journal, error);
-  g_autoptr (LanesPlan) plan =
-      gate != NULL ? lanes_fleet_plan (self->fleet, options, NULL, error) : NULL;
+  LanesOptions *options =
+      lanes_run_plan_dup_options (self->plan, lanes_task_get_planned (task), error);
 
-  return plan != NULL;
+  if (options != NULL && self->environment != NULL)
+    {
+      g_strfreev (options->secrets);
+      options->secrets = g_strdupv (self->environment);
+    }
+  return options;
+}
+
+/* The same for tasks whose lanes differ only in name. */
+static char *
+name_options (const LanesPlannedTask *task)
+{
+  GString *key = g_string_new (NULL);
+
+  for (GStrv pair = task->options; pair[0] != NULL && pair[1] != NULL; pair += 2)
+    if (!g_str_equal (pair[0], "name"))
+      g_string_append_printf (key, "%s=%s\n", pair[0], pair[1]);
+  return g_string_free (key, FALSE);
 }
 
 /* Checks each distinct set of options once. */
@@ -369,16 +391,13 @@ check_lanes (LanesRun *self, GError **error)
 
   for (guint i = 0; i < self->tasks->len; i++)
     {
-      g_autoptr (LanesOptions) options =
-          lanes_run_plan_dup_options (self->plan, self->plan->tasks->pdata[i], error);
-      g_autoptr (GVariant) variant = NULL;
+      g_autoptr (LanesOptions) options = dup_options (self, self->tasks->pdata[i], error);
+      g_autofree char *key = name_options (lanes_task_get_planned (self->tasks->pdata[i]));
 
       if (options == NULL)
         return FALSE;
-      g_clear_pointer (&options->name, g_free);
-      variant = g_variant_ref_sink (lanes_options_to_variant (options));
-      if (g_hash_table_add (checked, g_variant_print (variant, FALSE)) &&
-          !check_lane (self, options, error))
+      if (g_hash_table_add (checked, g_steal_pointer (&key)) &&
+          !lanes_fleet_check (self->fleet, options, NULL, error))
         {
           if (g_hash_table_size (checked) > 1)
             g_prefix_error (error, _ ("Task %u: "), i + 1);
@@ -391,6 +410,8 @@ check_lanes (LanesRun *self, GError **error)
 gboolean
 lanes_run_prepare (LanesRun *self, GStrv environment, const LanesPortOpener *opener, GError **error)
 {
+  g_strfreev (self->environment);
+  self->environment = g_strdupv (environment);
   if (!make_agents (self, environment, opener, error) || !check_lanes (self, error))
     return FALSE;
   if (self->plan->out != NULL && !self->owns_results &&
@@ -441,17 +462,18 @@ do_task (gpointer data)
   Job *job = data;
   g_autoptr (LanesRun) self = job->run;
   g_autoptr (LanesAgent) agent = job->agent;
+  g_autoptr (GError) error = NULL;
 
   lanes_attempt_run (job->task, agent, self->fleet,
-                     self->kind == LANES_RUN_STORED ? self->id : NULL);
+                     self->kind == LANES_RUN_STORED ? self->id : NULL, &error);
+  note_problem (self, error);
   wind_up (self, job->task);
 }
 
 LANES_SUSPENDS static void
 give_lane (LanesRun *self, LanesTask *task)
 {
-  g_autoptr (LanesOptions) options =
-      lanes_run_plan_dup_options (self->plan, lanes_task_get_planned (task), NULL);
+  g_autoptr (LanesOptions) options = dup_options (self, task, NULL);
   LanesAgent *agent = lanes_run_get_agent (self, task);
   g_autoptr (LanesLane) lane = NULL;
   g_autoptr (GError) error = NULL;

@@ -76,10 +76,12 @@ find_news (LanesTurn *self)
 static void
 add_text (LanesModelCall *call, const char *text)
 {
-  g_autofree char *bounded = lanes_text_block (text, MAX_RESULT_CHARS);
+  gboolean cut = g_utf8_strlen (text, -1) > MAX_RESULT_CHARS;
+  g_autofree char *bounded = g_utf8_substring (text, 0, cut ? MAX_RESULT_CHARS : -1);
 
   if (call->text->len < MAX_RESULT_CHARS)
-    g_string_append_printf (call->text, "%s%s", call->text->len > 0 ? "\n" : "", bounded);
+    g_string_append_printf (call->text, "%s%s%s", call->text->len > 0 ? "\n" : "", bounded,
+                            cut ? "\n[The rest is cut off.]" : "");
 }
 
 LANES_SUSPENDS static gboolean

@@ -9,7 +9,7 @@
 typedef struct
 {
   LanesTask *task;
-  guint takeovers; /* the lane's count when the model was asked */
+  guint takeovers; /* the lane's count at the model's last look */
   int max_width;   /* of screenshots; 0 in a lane without a screen */
   gboolean denied; /* set once the gate or the person has refused a call */
 } LanesTurn;

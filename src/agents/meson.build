@@ -1,4 +1,4 @@
-agents_deps = [tools_dep, tasks_dep, dependency('libsoup-3.0', version: '>= 3.2'), cc.find_library('m')]
+agents_deps = [tools_dep, files_dep, tasks_dep, dependency('libsoup-3.0', version: '>= 3.2'), cc.find_library('m')]
 
 agents_dep = declare_dependency(
   link_with: static_library('lanes-agents',
@@ -22,6 +22,7 @@ agents_dep = declare_dependency(
     'lanes-retry.c',
     'lanes-run.c',
     'lanes-runs.c',
+    'lanes-save-downloads.c',
     'lanes-script-agent.c',
     'lanes-script.c',
     'lanes-task.c',

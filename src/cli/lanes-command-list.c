@@ -8,6 +8,7 @@
 #include "lanes-text.h"
 #include "lanes-units.h"
 
+#define AGENT APP_ID ".Agent"
 #define MAX_STATUS_CHARS 80
 
 static const LanesField lane_fields[] = {
@@ -28,6 +29,12 @@ static const LanesField lane_fields[] = {
   { "Activity", "activity", N_ ("Last action"), LANES_FIELD_OPTIONAL },
   { "Transcript", "transcript", N_ ("Last commands"), LANES_FIELD_OPTIONAL },
   { "Result", "result", N_ ("Result"), LANES_FIELD_OPTIONAL },
+  { "Run", "run", N_ ("Run"), .interface = AGENT },
+  { "Outcome", "outcome", N_ ("Outcome"), .interface = AGENT },
+  { "Stuck", "stuck", N_ ("Stuck"), .interface = AGENT },
+  { "Steps", "steps", N_ ("Steps"), .interface = AGENT },
+  { "InputTokens", "input_tokens", N_ ("Tokens in"), .interface = AGENT },
+  { "OutputTokens", "output_tokens", N_ ("Tokens out"), .interface = AGENT },
   { "AgentRanCode", "agent_ran_code", N_ ("Agent ran code") },
   { "Caveats", "caveats", N_ ("Caveats") },
   { NULL },

@@ -6,6 +6,19 @@
 
 #include "lanes-units.h"
 
+static GVariant *
+dup_value (const LanesField *field, GDBusProxy *proxy)
+{
+  g_autoptr (GDBusObject) object = g_dbus_interface_dup_object (G_DBUS_INTERFACE (proxy));
+  g_autoptr (GDBusInterface) other = NULL;
+
+  if (field->interface == NULL)
+    return g_dbus_proxy_get_cached_property (proxy, field->property);
+  other = object != NULL ? g_dbus_object_get_interface (object, field->interface) : NULL;
+  return other != NULL ? g_dbus_proxy_get_cached_property (G_DBUS_PROXY (other), field->property)
+                       : NULL;
+}
+
 /* The value as people read it; empty for nothing, zero and false. */
 static char *
 format_value (const LanesField *field, GVariant *value)
@@ -37,7 +50,7 @@ lanes_fields_print_json (const LanesField *fields, GDBusProxy *proxy)
 
   for (const LanesField *field = fields; field->property != NULL; field++)
     {
-      g_autoptr (GVariant) value = g_dbus_proxy_get_cached_property (proxy, field->property);
+      g_autoptr (GVariant) value = dup_value (field, proxy);
       g_autofree char *text = value != NULL ? format_value (field, value) : NULL;
 
       if (text == NULL || (field->style == LANES_FIELD_OPTIONAL && *text == '\0'))
@@ -57,7 +70,7 @@ lanes_fields_to_table (const LanesField *fields, GDBusProxy *proxy)
 
   for (const LanesField *field = fields; field->property != NULL; field++)
     {
-      g_autoptr (GVariant) value = g_dbus_proxy_get_cached_property (proxy, field->property);
+      g_autoptr (GVariant) value = dup_value (field, proxy);
       g_autofree char *text = NULL;
       g_auto (GStrv) lines = NULL;
 

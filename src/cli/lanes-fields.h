@@ -18,6 +18,7 @@ typedef struct
   const char *key;      /* in JSON */
   const char *label;    /* for people; NULL if it is of no use to them */
   LanesFieldStyle style;
+  const char *interface; /* another one of the same object, which it may lack; or NULL */
 } LanesField;
 
 void lanes_fields_print_json (const LanesField *fields, GDBusProxy *proxy);

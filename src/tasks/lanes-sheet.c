@@ -181,6 +181,22 @@ find_header (const char *text, char separator, const char *const *wanted, Header
     }
 }
 
+/* A spreadsheet's line of sums would be run as a task, and a firm may be called Total. */
+static gboolean
+check_last_row (LanesSheet *self, GError **error)
+{
+  const LanesRow *row =
+      self->rows->len > 1 ? &g_array_index (self->rows, LanesRow, self->rows->len - 1) : NULL;
+
+  if (row == NULL ||
+      !g_regex_match_simple ("^((grand )?totals?|sum):?$", row->cells[0], G_REGEX_CASELESS, 0))
+    return TRUE;
+  return lanes_fail (
+      error, LANES_ERROR_INVALID,
+      _ ("Line %u looks like a line of sums. Remove it, or move it up if it is a task."),
+      row->line);
+}
+
 /* Takes the header's cells. */
 static gboolean
 read_rows (LanesSheet *self, Header *header, GError **error)
@@ -216,7 +232,7 @@ read_rows (LanesSheet *self, Header *header, GError **error)
       if (!add_row (self, line, g_steal_pointer (&cells), error))
         return FALSE;
     }
-  return TRUE;
+  return check_last_row (self, error);
 }
 
 static gboolean

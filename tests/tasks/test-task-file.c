@@ -56,6 +56,7 @@ static const Case refused[] = {
   { "two-task-columns", "t.csv", "task,Task\na,b\n", "two columns" },
   { "unquoted-comma", "t.csv", "task,n\n\"a\nb\",1\nBuy tea, green,1\n", "Line 4 has more cells" },
   { "open-quote", "t.csv", "task,n\na,1\n\"b,2\nc,3\n", "Line 3 opens a quotation mark" },
+  { "line-of-sums", "t.csv", "task,n\na,1\nTotal,1\n", "Line 3 looks like" },
   { "missing-task", "t.csv", "task,n\na,1\n,2\n", "Line 3 has nothing for “task”" },
   { "cyrillic", "t.txt", "one\nКупить чай", "Line 2 has characters", NULL, "WINDOWS-1251" },
   { "japanese", "t.txt", "one\n東京都に行く", "Line 2 has characters", NULL, "SHIFT_JIS" },
