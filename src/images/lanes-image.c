@@ -117,7 +117,7 @@ lanes_image_list_names (void)
   const char *file;
 
   while (folder != NULL && (file = g_dir_read_name (folder)) != NULL)
-    if (g_str_has_suffix (file, RECORD_SUFFIX))
+    if (g_str_has_suffix (file, RECORD_SUFFIX) && g_str_is_ascii (file))
       g_ptr_array_add (names, g_strndup (file, strlen (file) - strlen (RECORD_SUFFIX)));
   g_ptr_array_sort (names, compare_names);
   g_ptr_array_add (names, NULL);

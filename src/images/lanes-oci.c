@@ -220,6 +220,14 @@ lanes_oci_commit (LanesWorkshop *workshop, GError **error)
                                     error);
 }
 
+gboolean
+lanes_oci_take_file (LanesWorkshop *workshop, const char *name, GError **error)
+{
+  g_autofree char *source = g_strdup_printf ("%s:/tmp/%s", workshop->container, name);
+
+  return lanes_workshop_run_podman (workshop, LANES_ARGV ("cp", source, name), error);
+}
+
 /* The script does the mounting, in its own namespace: a mount outside would be taken away by the
  * next podman to exit. */
 gboolean

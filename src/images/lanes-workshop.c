@@ -314,6 +314,6 @@ lanes_workshop_run_inside (LanesWorkshop *self,
   g_strv_builder_add_many (
       argv, "--name", self->container, "--interactive", "--detach-keys=", "--log-driver=none",
       "--network=host", "--user=0:0", "--entrypoint=", "--no-healthcheck", "--systemd=false",
-      "--security-opt=label=disable", "--volume=./:/mnt", "--workdir=/mnt", reference, NULL);
+      "--security-opt=label=disable", "--volume=./:/mnt:ro", "--workdir=/mnt", reference, NULL);
   return run_on_lifeline (self, argv, arguments, error);
 }

@@ -97,6 +97,7 @@ test('a failed build shows the cause and keeps the image that had the name', asy
   const before = store.contents();
   const build = ['image', 'build', 'busybox', '--from', 'busybox'];
   assertRefused(await lanes.run([...build, '--run', 'true', '--run', 'echo no luck; false']), 1, /command 2 failed\.\s+no luck/);
+  assertRefused(await lanes.run([...build, '--run', 'touch /mnt/planted']), 1, /Read-only file system/);
   assertRefused(await lanes.run([...build, '--package', 'jq']), 1, /has no apt-get/);
   assertRefused(await lanes.run(['image', 'build', 'dekstop']), 2, /no recipe “dekstop”.*desktop/);
   assertRefused(await lanes.run(['image', 'build', 'absent.json']), 2, /absent.json does not exist/);

@@ -1,4 +1,4 @@
-# Writes the microVM's vmlinux and initrd to /mnt.
+# Writes the microVM's vmlinux and initrd to /tmp.
 . /mnt/kernel.sh
 
 install_tools lz4 zstd
@@ -15,8 +15,7 @@ field() {
 start=$((($(field 0x1f1 1) + 1) * 512 + $(field 0x248 4)))
 tail --bytes=+$((start + 1)) /tmp/vmlinuz | head --bytes=$(($(field 0x24c 4) - 4)) >/tmp/payload
 for tool in xz lz4 zstd; do
-  if "$tool" -dc </tmp/payload >/mnt/vmlinux 2>/dev/null; then
-    cp /tmp/initrd /mnt/initrd
+  if "$tool" -dc </tmp/payload >/tmp/vmlinux 2>/dev/null; then
     exit
   fi
 done

@@ -1,7 +1,7 @@
-# Writes the start of a full VM's disk to /mnt: a partition table, and a partition with the boot
+# Writes the start of a full VM's disk to /tmp: a partition table, and a partition with the boot
 # loader and the kernel. The arguments are the disk, and the root file system's offset and size.
 . /mnt/kernel.sh
-disk=/mnt/$1
+disk=/tmp/$1
 root_start=$(($2 / 512))
 boot_start=2048
 
@@ -24,5 +24,6 @@ syslinux --install /tmp/boot
 truncate --size=$(($2 + $3)) "$disk"
 printf 'start=%s, size=%s, type=e, bootable\nstart=%s, type=83\n' \
   "$boot_start" $((root_start - boot_start)) "$root_start" | sfdisk --quiet "$disk"
+truncate --size="$2" "$disk"
 dd if=/usr/lib/syslinux/mbr/mbr.bin of="$disk" conv=notrunc status=none
 dd if=/tmp/boot of="$disk" bs=512 seek="$boot_start" conv=notrunc,sparse status=none
