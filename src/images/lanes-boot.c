@@ -70,7 +70,9 @@ fetch_kernel (LanesImageJob *job, const LanesImage *image, GError **error)
   return lanes_workshop_use_podman (workshop, error) &&
          lanes_workshop_run_inside (workshop, workshop->reference, NULL,
                                     LANES_ARGV ("boot-microvm.sh"), error) &&
-         lanes_oci_take_file (workshop, KERNEL_FILE, error) && lanes_oci_take_file (workshop, INITRD_FILE, error) && lanes_workshop_keep (workshop, KERNEL_FILE, error) &&
+         lanes_oci_take_file (workshop, KERNEL_FILE, error) &&
+         lanes_oci_take_file (workshop, INITRD_FILE, error) &&
+         lanes_workshop_keep (workshop, KERNEL_FILE, error) &&
          lanes_workshop_keep (workshop, INITRD_FILE, error);
 }
 

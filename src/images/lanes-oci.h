@@ -29,7 +29,9 @@ LANES_SUSPENDS gboolean lanes_oci_commit (LanesWorkshop *workshop,
                                           GError **error);
 
 /* Copies the file /tmp/@name of the workshop's container to the scratch folder. */
-LANES_SUSPENDS gboolean lanes_oci_take_file (LanesWorkshop *workshop, const char *name, GError **error);
+LANES_SUSPENDS gboolean lanes_oci_take_file (LanesWorkshop *workshop,
+                                             const char *name,
+                                             GError **error);
 
 /* Runs a script on the host that can run podman, as podman.sh, to mount a container. */
 LANES_SUSPENDS gboolean lanes_oci_run_on_files (LanesWorkshop *workshop,

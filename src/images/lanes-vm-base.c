@@ -78,7 +78,8 @@ write_boot_partition (LanesWorkshop *workshop, const LanesImage *tools, GError *
   lanes_image_job_set_stage (workshop->job, _ ("Fetching a kernel"));
   return lanes_workshop_run_inside (workshop, reference, NULL,
                                     LANES_ARGV ("boot-vm.sh", LANES_DISK_FILE, offset, ROOT_SIZE),
-                                    error) && lanes_oci_take_file (workshop, LANES_DISK_FILE, error);
+                                    error) &&
+         lanes_oci_take_file (workshop, LANES_DISK_FILE, error);
 }
 
 static LANES_SUSPENDS gboolean

@@ -67,8 +67,8 @@ LANES_SUSPENDS gboolean lanes_workshop_run_podman (LanesWorkshop *self,
 
 /* Each runs one of our scripts, whose name comes first in @arguments, as root: on the host, where
  * for an ordinary user that is the root of podman's user namespace; or in a new container of
- * @reference, with the host's network and the scratch folder, read-only, at /mnt. The container stays, and
- * keeps @environment, which may be NULL. */
+ * @reference, with the host's network and the scratch folder, read-only, at /mnt. The container
+ * stays, and keeps @environment, which may be NULL. */
 LANES_SUSPENDS gboolean lanes_workshop_run_script (LanesWorkshop *self,
                                                    const char *const *arguments,
                                                    GError **error);

@@ -83,7 +83,8 @@ lanes_lane_save (LanesLane *self, LanesImageJob *job, GError **error)
 {
   const char *name = lanes_lane_get_name (self);
   const LanesPlan *plan = lanes_lane_get_plan (self);
-  g_autoptr (LanesImage) base = lanes_image_find (plan->image, lanes_lane_get_options (self)->tier, error);
+  g_autoptr (LanesImage) base =
+      lanes_image_find (plan->image, lanes_lane_get_options (self)->tier, error);
   g_autoptr (LanesImage) image =
       base != NULL ? lanes_image_new_for_lane (job, name, base, error) : NULL;
 

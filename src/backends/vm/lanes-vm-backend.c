@@ -173,7 +173,8 @@ plan (LanesBackend *backend, const LanesOptions *options, GCancellable *cancella
   result = g_new0 (LanesPlan, 1);
   result->image = g_strdup (image->name);
   result->has_guest = image->has_guest;
-  result->has_own_screen = tier == LANES_TIER_VM && image->has_display && options->kind != LANES_KIND_SHELL;
+  result->has_own_screen =
+      tier == LANES_TIER_VM && image->has_display && options->kind != LANES_KIND_SHELL;
   result->memory_limit = memory + overhead;
   if (image->has_guest)
     memory = MIN (memory, expected_memory[image->has_display ? options->kind : LANES_KIND_SHELL]);
