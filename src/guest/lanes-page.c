@@ -133,7 +133,7 @@ open_frame (LanesPage *self, const char *session, const char *id, GError **error
   frame->context = lanes_json_get_int (world, "executionContextId", 0);
   frame->view =
       evaluate (self, frame, error,
-                "var lanes = Object.hasOwn (globalThis, 'lanes') && lanes || %s\nlanes.view ()",
+                "var lanes = Object.hasOwn (globalThis, 'lanes') && lanes || %s\nlanes.begin ()",
                 lanes_environment_get_config ("page.js"));
   return frame->view ? g_steal_pointer (&frame) : NULL;
 }

@@ -8,19 +8,30 @@
 #include <glib/gi18n.h>
 
 #define ACCESSIBLE "org.a11y.atspi.Accessible"
+#define TEXT "org.a11y.atspi.Text"
 #define ROOT_PATH "/org/a11y/atspi/accessible/root"
 #define WINDOW_COORDINATES 1u
 #define MAX_VISITS 3000
 #define MAX_NESTING 100
 #define MAX_VALUE_CHARS 4000
 
+/* Of AtspiRole. Toolkits agree on these, but not on their names. */
+enum
+{
+  ROLE_LABEL = 29,
+  ROLE_PASSWORD_TEXT = 40,
+  ROLE_TEXT = 61,
+  ROLE_ENTRY = 79
+};
+
 /* Bits of AtspiStateType. */
 enum
 {
   STATE_CHECKED = 1 << 4,
-  STATE_EDITABLE = 1 << 7,
+
   STATE_EXPANDED = 1 << 10,
   STATE_FOCUSED = 1 << 12,
+  STATE_MULTI_LINE = 1 << 17,
   STATE_PRESSED = 1 << 20,
   STATE_SELECTED = 1 << 23,
   STATE_SENSITIVE = 1 << 24,
@@ -37,7 +48,7 @@ static const struct
 };
 
 #define CONTROL_ROLES                                                                              \
-  "button|check ?box|radio|combo ?box|entry|text|link|menu$|item|tab$|cell|slider|switch"
+  "button|check ?box|radio|combo ?box|textbox|password|link|menu$|item|tab$|cell|slider|switch"
 
 struct _LanesWidgets
 {
@@ -54,6 +65,7 @@ typedef struct
   GCancellable *cancellable;
   const char *owner;
   guint n_visits;
+  gboolean may_leak_passwords;
 } Walk;
 
 static void surface_init (LanesSurfaceInterface *iface);
@@ -110,13 +122,31 @@ take_string (GVariant *value)
              : g_strdup ("");
 }
 
+LANES_SUSPENDS static GVariant *
+get_property (Walk *walk, const char *path, const char *interface, const char *name)
+{
+  g_autoptr (GVariant) boxed = call (walk, path, "org.freedesktop.DBus.Properties", "Get",
+                                     g_variant_new ("(ss)", interface, name), "(v)");
+
+  return boxed ? g_variant_get_variant (boxed) : NULL;
+}
+
 LANES_SUSPENDS static char *
 get_name (Walk *walk, const char *path)
 {
-  g_autoptr (GVariant) boxed = call (walk, path, "org.freedesktop.DBus.Properties", "Get",
-                                     g_variant_new ("(ss)", ACCESSIBLE, "Name"), "(v)");
+  return take_string (get_property (walk, path, ACCESSIBLE, "Name"));
+}
 
-  return take_string (boxed ? g_variant_get_variant (boxed) : NULL);
+/* GTK 4.8 gives nothing unless the range is exact. */
+LANES_SUSPENDS static char *
+get_text (Walk *walk, const char *path)
+{
+  g_autoptr (GVariant) count = get_property (walk, path, TEXT, "CharacterCount");
+  int end =
+      count && g_variant_is_of_type (count, G_VARIANT_TYPE_INT32) ? g_variant_get_int32 (count) : 0;
+
+  return take_string (call (walk, path, TEXT, "GetText",
+                            g_variant_new ("(ii)", 0, MIN (end, MAX_VALUE_CHARS)), "(s)"));
 }
 
 LANES_SUSPENDS static GVariant *
@@ -160,16 +190,15 @@ describe_state (Walk *walk, const char *path, const char *role, guint32 states)
 {
   GString *detail = g_string_new (NULL);
 
-  if ((states & STATE_EDITABLE) && !strstr (role, "password"))
+  if (g_str_equal (role, "textbox"))
     {
-      g_autofree char *text = take_string (call (walk, path, "org.a11y.atspi.Text", "GetText",
-                                                 g_variant_new ("(ii)", 0, -1), "(s)"));
-      g_autofree char *start =
-          g_utf8_substring (text, 0, MIN (g_utf8_strlen (text, -1), MAX_VALUE_CHARS));
-      g_autoptr (JsonNode) node = json_node_init_string (json_node_alloc (), start);
+      g_autofree char *text = get_text (walk, path);
+      g_autoptr (JsonNode) node = json_node_init_string (json_node_alloc (), text);
       g_autofree char *quoted = lanes_json_print (node);
 
-      if (*text)
+      if (*text && walk->may_leak_passwords && !(states & STATE_MULTI_LINE))
+        g_string_append (detail, "filled in ");
+      else if (*text)
         g_string_append_printf (detail, "value=%s ", quoted);
     }
 
@@ -194,18 +223,34 @@ get_ref (const char *owner, const char *path)
   return g_strdup_printf ("w%u", GPOINTER_TO_UINT (g_hash_table_lookup (numbers, key)));
 }
 
+LANES_SUSPENDS static char *
+get_role (Walk *walk, const char *path)
+{
+  g_autoptr (GVariant) number = call (walk, path, ACCESSIBLE, "GetRole", NULL, "(u)");
+
+  switch (number ? g_variant_get_uint32 (number) : 0)
+    {
+    case ROLE_PASSWORD_TEXT:
+      return g_strdup ("password");
+    case ROLE_TEXT:
+    case ROLE_ENTRY:
+      return g_strdup ("textbox");
+    case ROLE_LABEL:
+      return g_strdup ("text");
+    default:
+      return take_string (call (walk, path, ACCESSIBLE, "GetRoleName", NULL, "(s)"));
+    }
+}
+
 /* NULL for a widget that only lays others out, or repeats the name of its @parent. */
 LANES_SUSPENDS static LanesItem *
 add_item (Walk *walk, const char *path, guint32 states, const LanesItem *parent)
 {
-  g_autofree char *role = take_string (call (walk, path, ACCESSIBLE, "GetRoleName", NULL, "(s)"));
+  g_autofree char *role = get_role (walk, path);
   g_autofree char *name = get_name (walk, path);
   gboolean is_control = g_regex_match_simple (CONTROL_ROLES, role, 0, 0);
   g_autofree char *detail = is_control ? describe_state (walk, path, role, states) : NULL;
   g_autofree char *ref = get_ref (walk->owner, path);
-  const char *shown_role = g_str_equal (role, "label")  ? "text"
-                           : g_str_equal (role, "text") ? "textbox"
-                                                        : role;
   LanesItem *item;
 
   /* GTK 4 names an unnamed widget after its class. */
@@ -214,8 +259,7 @@ add_item (Walk *walk, const char *path, guint32 states, const LanesItem *parent)
   if (!is_control && (*name == '\0' || g_str_equal (name, parent->name)))
     return NULL;
 
-  item = lanes_items_add (walk->widgets->items, parent->depth + 1, ref, shown_role, name,
-                          detail ?: "");
+  item = lanes_items_add (walk->widgets->items, parent->depth + 1, ref, role, name, detail ?: "");
   item->is_control = is_control;
   item->is_focused = (states & STATE_FOCUSED) != 0;
   return item;
@@ -245,7 +289,7 @@ visit_children (Walk *walk, const char *path, const LanesItem *parent, guint nes
           item->box = box;
           item->on_screen = lanes_box_overlaps (&box, &walk->widgets->window);
         }
-      if (!item || !strstr (item->role, "password"))
+      if (!item || !g_str_equal (item->role, "password"))
         visit_children (walk, child, item ?: parent, nesting + 1);
     }
 }
@@ -324,6 +368,16 @@ find_window (Walk *walk, const char *title)
   return g_strdup (path);
 }
 
+/* GTK 4 gives an entry that hides its text the role of any other, and the text with it. */
+LANES_SUSPENDS static gboolean
+is_gtk_4 (Walk *walk)
+{
+  g_autofree char *version =
+      take_string (get_property (walk, ROOT_PATH, "org.a11y.atspi.Application", "Version"));
+
+  return g_str_has_prefix (version, "4.");
+}
+
 LanesSurface *
 lanes_widgets_open (const char *session_bus, const LanesToplevel *window, GCancellable *cancellable)
 {
@@ -339,6 +393,7 @@ lanes_widgets_open (const char *session_bus, const LanesToplevel *window, GCance
   root->on_screen = TRUE;
   root->box = self->window = window->box;
   walk.owner = owner;
+  walk.may_leak_passwords = owner && is_gtk_4 (&walk);
   if (owner && (path = find_window (&walk, window->title)))
     visit_children (&walk, path, root, 0);
 

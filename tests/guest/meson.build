@@ -4,6 +4,8 @@ test_guest_dep = declare_dependency(
   dependencies: [test_dep, link_dep],
 )
 
+sample_program = executable('sample-program', 'sample-program.c', dependencies: dependency('gtk4'))
+
 guest_tests = {
   'keymap': [test_dep, guest_dep],
   'resident': [test_guest_dep, dependency('gio-unix-2.0')],
@@ -13,7 +15,7 @@ guest_tests = {
 foreach name, deps : guest_tests
   test('guest-' + name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: deps),
-    depends: kit,
+    depends: [kit, sample_program],
     protocol: 'tap',
     suite: 'guest',
     timeout: 600,

@@ -3,6 +3,7 @@
 
 #include "lanes-deadline.h"
 #include "lanes-error.h"
+#include "lanes-link-look.h"
 #include "lanes-stream.h"
 
 #include <libsoup/soup.h>
@@ -222,6 +223,48 @@ test_types_into_xterm (void)
       "");
 }
 
+LANES_SUSPENDS static gboolean
+outline_has (char **outline, const char *words)
+{
+  g_free (*outline);
+  *outline = lanes_link_read_screen (guest->link, NULL, 0, NULL, NULL);
+  return *outline && strstr (*outline, words);
+}
+
+static void
+test_reads_a_gtk_program (void)
+{
+  g_autofree char *program =
+      g_canonicalize_filename (g_test_get_filename (G_TEST_BUILT, "sample-program", NULL), NULL);
+  g_autofree char *start =
+      g_strdup_printf ("GSK_RENDERER=cairo GDK_DEBUG=no-portals '%s' >pressed &", program);
+  g_autoptr (LanesControlInfo) control = NULL;
+  g_autofree char *outline = NULL;
+  g_autofree char *click = NULL;
+  g_auto (GStrv) parts = NULL;
+  int x;
+  int y;
+
+  lanes_test_guest_assert_prints (guest, start, "");
+  lanes_test_wait_until (outline_has (&outline, "Delete Everything"));
+  g_test_message ("%s", outline);
+  g_assert_nonnull (strstr (outline, "\"Shown words\""));
+  g_assert_nonnull (strstr (outline, "\"Name\" filled in"));
+  g_assert_null (strstr (outline, "Hidden"));
+  g_assert_null (strstr (outline, "hunter2"));
+
+  parts = g_regex_split_simple ("button \"Delete Everything\".*\\[(\\w+)\\]", outline, 0, 0);
+  g_assert_true (lanes_link_locate (guest->link, parts[1], &x, &y, NULL, NULL));
+  control = lanes_link_find_control (guest->link, LANES_ACTIVATION_CLICK, x, y, NULL);
+  g_assert_cmpstr (control->label, ==, "Delete Everything");
+
+  click = g_strdup_printf ("xdotool mousemove %d %d click 1; timeout 60 sh -c 'until [ -s pressed "
+                           "]; do sleep 0.05; done'",
+                           x, y);
+  lanes_test_guest_assert_prints (guest, click, "");
+  lanes_test_wait_until (outline_has (&outline, "page \""));
+}
+
 static void
 test_types_under_caps_lock (void)
 {
@@ -299,6 +342,7 @@ main (int argc, char **argv)
   lanes_test_add ("/guest/desktop/download-lands-in-downloads", test_download_lands_in_downloads);
   lanes_test_add ("/guest/desktop/types-exactly-into-chromium", test_types_into_chromium);
   lanes_test_add ("/guest/desktop/types-exactly-into-xterm", test_types_into_xterm);
+  lanes_test_add ("/guest/desktop/reads-a-gtk-program", test_reads_a_gtk_program);
   lanes_test_add ("/guest/desktop/types-exactly-under-caps-lock", test_types_under_caps_lock);
   lanes_test_add ("/guest/desktop/reopening-the-wire-disturbs-nothing",
                   test_reopening_disturbs_nothing);

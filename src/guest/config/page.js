@@ -26,6 +26,18 @@
   const FIELDS = 'input, textarea, select';
   const PRESSABLE = 'a[href], button, summary, [onclick], [contenteditable=""], [contenteditable=true]';
 
+  // Chromium takes time in proportion to the page for each role or name that it is asked. So the
+  // roles that a tag settles are looked up here, and it is asked for the rest while time lasts.
+  /** @type {Record<string, string>} */
+  const TAG_ROLES = {
+    article: 'article', aside: 'complementary', button: 'button', details: 'group', dialog: 'dialog',
+    fieldset: 'group', form: 'form', h1: 'heading', h2: 'heading', h3: 'heading', h4: 'heading',
+    h5: 'heading', h6: 'heading', img: 'image', main: 'main', nav: 'navigation', search: 'search',
+    table: 'table', textarea: 'textbox', tr: 'row',
+  };
+  const ASKING_MS = 3000;
+  let timeAsked = 0;
+
   /** @type {WeakMap<Node, number>} */
   const ids = new WeakMap();
   /** @type {Map<number, WeakRef<Node>>} */
@@ -82,12 +94,30 @@
     return (element.shadowRoot ?? element).childNodes;
   }
 
+  /** @param {Accessible} element @param {'computedRole' | 'computedName'} property */
+  function askTree(element, property) {
+    const start = performance.now();
+    const answer = timeAsked < ASKING_MS ? element[property] : undefined;
+    timeAsked += performance.now() - start;
+    return answer;
+  }
+
+  /** @param {Accessible} element */
+  function roleOf(element) {
+    if (element.matches('[role], input, select, header, footer, section[aria-label]'))
+      return askTree(element, 'computedRole') ?? element.getAttribute('role') ?? '';
+    return element.matches('a[href]') ? 'link' : (TAG_ROLES[element.localName] ?? '');
+  }
+
+  /** @param {Accessible} element */
+  const treeNameOf = (element) =>
+    tidy(askTree(element, 'computedName') ?? ['aria-label', 'placeholder', 'title', 'name'].map((name) => element.getAttribute(name)).find(Boolean));
+
   /** The role of a control, also of one that only looks like one, or ''. @param {Accessible} element */
-  function controlRole(element) {
-    const role = element.computedRole ?? '';
+  function controlRole(element, role = roleOf(element)) {
     if (CONTROLS.has(role)) return role;
     if (element.matches(FIELDS) || (element.isContentEditable && element.matches(PRESSABLE)))
-      return element.matches('[type=file], [type=submit], [type=color]') ? 'button' : 'textbox';
+      return element.matches('[type=file], [type=submit], [type=color]') ? 'button' : element.matches('[type=checkbox]') ? 'checkbox' : 'textbox';
     const parent = parentOf(element);
     const points = (/** @type {Element} */ one) => getComputedStyle(one).cursor === 'pointer';
     if (element instanceof HTMLLabelElement || element === document.body) return '';
@@ -96,7 +126,7 @@
 
   /** @param {Accessible} element */
   const nameOf = (element) =>
-    tidy(element.computedName) ||
+    treeNameOf(element) ||
     (element.matches(FIELDS) || element.isContentEditable ? '' : tidy(element.innerText));
 
   /** @param {Accessible} element */
@@ -185,12 +215,15 @@
       if (items.length >= MAX_ITEMS || hidesAll(element, style)) return;
 
       const placed = isPlaced(rectOf(element), style);
-      const control = placed ? controlRole(element) : '';
-      const role = isFrame(element) ? 'frame' : control || (element.computedRole ?? '');
+      const ownRole = placed ? roleOf(element) : '';
+      const control = placed ? controlRole(element, ownRole) : '';
+      const role = isFrame(element) ? 'frame' : control || ownRole;
       const listed = placed && (control || role === 'frame' || GROUPS.has(role));
       const breaks = !style.display.startsWith('inline') && style.display !== 'contents';
       const start = items.length;
-      const item = listed ? add(element, depth, role, tidy(element.computedName), control !== '') : null;
+      const named = listed && element.matches(`${FIELDS}, [aria-label], [aria-labelledby], [title]:not(a), [contenteditable]`);
+      const name = named ? treeNameOf(element) : tidy(element.getAttribute('alt') ?? element.getAttribute('title'));
+      const item = listed ? add(element, depth, role, name, control !== '') : null;
 
       if (breaks) sentence = null;
       if (element instanceof HTMLBRElement && sentence) sentence.name += ' ';
@@ -211,7 +244,8 @@
         const seen = tidy(inner.map((one) => one.name).join(' '));
         if (/\p{L}/u.test(seen) || !item.name) item.name = seen;
         items.length = start + 1;
-      } else if (isNamedByText || item.role === 'row') item.name = '';
+      } else if (item.role === 'heading') item.name = inner.map((one) => one.name).join(' ');
+      else if (item.control) item.name = '';
       else if (inner.length === 0 && item.role !== 'frame' && !item.name) items.length = start;
     }
 
@@ -318,6 +352,12 @@
     return { x: rect.x + element.clientLeft + parseFloat(style.paddingLeft), y: rect.y + element.clientTop + parseFloat(style.paddingTop) };
   }
 
+  /** The first call of each request. */
+  function begin() {
+    timeAsked = 0;
+    return { width: innerWidth, height: innerHeight, scale: devicePixelRatio, url: location.href, title: document.title };
+  }
+
   return {
     find,
     frameOrigin,
@@ -325,6 +365,6 @@
     reveal,
     targetOfKey,
     targetAt: (/** @type {number} */ x, /** @type {number} */ y) => describe(elementAt(x, y)),
-    view: () => ({ width: innerWidth, height: innerHeight, scale: devicePixelRatio, url: location.href, title: document.title }),
+    begin,
   };
 })();
