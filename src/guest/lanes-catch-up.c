@@ -46,7 +46,8 @@ wait_for_frames (LanesBrowser *browser, const LanesToplevel *window, GCancellabl
                     page_has_drawn),
       waiting, NULL);
   g_signal_handler_disconnect (devtools, handler);
-  return result != NULL || g_cancellable_is_cancelled (waiting);
+  return g_cancellable_is_cancelled (waiting) ||
+         (result != NULL && !lanes_tabs_wait_for_arrival (tabs, session, limit));
 }
 
 static LANES_SUSPENDS void

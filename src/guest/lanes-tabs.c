@@ -31,6 +31,7 @@ typedef struct
   char *id;
   char *session;
   char *parent_session;
+  gboolean is_leaving;
   char *dialog;
 } Target;
 
@@ -150,6 +151,55 @@ on_detached (LanesTabs *self, const char *method, const char *session, JsonObjec
     }
 }
 
+/* Whether each event begins or ends a page's way to another document. */
+static const struct
+{
+  const char *method;
+  gboolean begins;
+} navigation_events[] = {
+  { "Page.frameRequestedNavigation", TRUE }, { "Page.frameStartedLoading", TRUE },
+  { "Page.frameNavigated", FALSE },          { "Page.navigatedWithinDocument", FALSE },
+  { "Page.frameStoppedLoading", FALSE },     { "Page.javascriptDialogOpening", FALSE },
+};
+
+static void
+follow_navigation (LanesTabs *self, const char *method, const char *session, JsonObject *params)
+{
+  Target *page = find_session (self, session);
+  const char *frame = lanes_json_get_string (lanes_json_get_object (params, "frame"), "id",
+                                             lanes_json_get_string (params, "frameId", NULL));
+
+  if (!page || (frame && !g_str_equal (frame, page->id)) ||
+      !g_str_equal (lanes_json_get_string (params, "disposition", "currentTab"), "currentTab"))
+    return;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (navigation_events); i++)
+    if (g_str_equal (method, navigation_events[i].method))
+      {
+        page->is_leaving = navigation_events[i].begins;
+        lanes_condition_broadcast (&self->changed);
+      }
+}
+
+gboolean
+lanes_tabs_wait_for_arrival (LanesTabs *self, const char *session, GCancellable *cancellable)
+{
+  gboolean waited = FALSE;
+  Target *page;
+
+  while ((page = find_session (self, session)) && page->is_leaving)
+    {
+      waited = TRUE;
+
+      /* A navigation can be dropped without a word, and must not hold up every later action. */
+      if (!lanes_condition_wait (&self->changed, cancellable, NULL) &&
+          (page = find_session (self, session)))
+        page->is_leaving = FALSE;
+    }
+
+  return waited;
+}
+
 static void
 on_dialog (LanesTabs *self, const char *method, const char *session, JsonObject *params)
 {
@@ -177,6 +227,8 @@ lanes_tabs_new (LanesDevtools *devtools, const LanesBox *viewport)
                            self, G_CONNECT_SWAPPED);
   g_signal_connect_object (devtools, "event::Page.javascriptDialogClosed", G_CALLBACK (on_dialog),
                            self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (devtools, "event", G_CALLBACK (follow_navigation), self,
+                           G_CONNECT_SWAPPED);
   attach_to_children (self, NULL, TARGET_TAB);
   return self;
 }

@@ -19,6 +19,11 @@ LANES_SUSPENDS char *lanes_tabs_find_page (LanesTabs *self,
                                            GCancellable *cancellable,
                                            GError **error);
 
+/* If the page is on its way to another document, waits until that is there and returns TRUE. */
+LANES_SUSPENDS gboolean lanes_tabs_wait_for_arrival (LanesTabs *self,
+                                                     const char *session,
+                                                     GCancellable *cancellable);
+
 /* These give what the tabs own, for use before the next suspension. */
 
 /* NULL for a frame that runs in its parent's process. */

@@ -209,6 +209,11 @@ for (const ms of [0, 100, 500])
       assert.equal(colourOf(await look('click', { x: 500, y: 500 })), colour);
   });
 
+test("a click's screenshot shows the page that a form leads to", async () => {
+  await show(`<form action="https://input.test/next"><button name=colour value=654321 style="${FILL}">Next</button></form>`);
+  assert.equal(colourOf(await look('click', { x: 500, y: 500 })), '654321');
+});
+
 test("a click's screenshot shows what a slow script did", async () => {
   await show(`<script>onclick = () => {
     for (const end = Date.now() + 600; Date.now() < end; );

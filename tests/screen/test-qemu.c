@@ -74,8 +74,8 @@ test_text_and_pixels (void)
   g_assert_false (lanes_screen_type (screen, "abc東", NULL, &error));
   g_assert_error (error, LANES_ERROR, LANES_ERROR_INVALID);
 
-  for (char c = ' '; c <= '~'; c++)
-    g_string_append_c (expected, c);
+  for (int c = ' '; c <= '~'; c++)
+    g_string_append_c (expected, (char) c);
   g_assert_true (lanes_screen_type (screen, expected->str + 1, NULL, NULL));
   expect_typed (typed, expected->str);
   g_assert_cmpuint (count_lit_pixels (screen), >, lit + 1000);
