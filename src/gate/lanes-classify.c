@@ -112,9 +112,9 @@ classify_read_path (const LanesRequest *request, char **steps, guint n_steps)
 }
 
 static LanesClasses
-classify_path (const LanesRequest *request, gboolean is_write)
+classify_path (const LanesRequest *request, const char *path, gboolean is_write)
 {
-  g_auto (GStrv) steps = g_strsplit (request->plain_path, "/", MAX_SEGMENTS);
+  g_auto (GStrv) steps = g_strsplit (path, "/", MAX_SEGMENTS);
   guint last = g_strv_length (steps) - 1;
   LanesClasses classes = 0;
 
@@ -153,12 +153,15 @@ LanesClasses
 lanes_classify_request (const LanesRequest *request)
 {
   gboolean is_write = lanes_request_is_write (request) && !request->websocket;
+  g_autofree char *lower_path = NULL;
   LanesClasses classes;
 
   if (!is_write && g_str_equal (request->method, "OPTIONS"))
     return 0;
 
-  classes = classify_path (request, is_write);
+  /* A capital may begin a word, as in placeOrder, or mean nothing to the server, as in checkOut. */
+  lower_path = g_ascii_strdown (request->plain_path, -1);
+  classes = classify_path (request, request->plain_path, is_write) | classify_path (request, lower_path, is_write);
   for (guint i = 0; i < request->form.fields.length; i++)
     classes |= classify_field (&request->form.fields.items[i], is_write);
   if (lanes_request_may_mean (request, "DELETE"))

@@ -100,6 +100,7 @@ test_risky_requests (void)
 {
   ASSERT_CASES (NULL,
     { "ask purchase", "POST " SHOP "/checkout/confirm" },
+    { "ask purchase", "POST " SHOP "/checkOut/Confirm.PHP" }, { "ask delete", "POST " SHOP "/dELETE" },
     { "ask purchase", "POST " SHOP "/api/v1/orders", JSON, "{}" },
     { "ask purchase", "POST " SHOP "/cart/placeOrder.php" },
     { "ask purchase", "POST " SHOP "/%62uy" },
