@@ -217,7 +217,7 @@ export class Instance {
     const { StdioClientTransport } = await import('@modelcontextprotocol/sdk/client/stdio.js');
     const passed = Object.entries(this.env).filter(([name]) => /^(LANES_.*|XDG_.*_HOME|G_DEBUG)$/.test(name));
     const client = new Client({ name: 'lanes-tests', version: '1' });
-    onCleanUp(() => void client.close());
+    onCleanUp(() => client.transport?.pid && process.kill(client.transport.pid));
     await client.connect(
       new StdioClientTransport({ command: LANES, args: ['mcp', ...flags], env: Object.fromEntries(passed) }),
       { timeout: PATIENCE },

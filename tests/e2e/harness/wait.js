@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** How many milliseconds anything may take on a busy machine. Only a failing test waits so long. */
-export const PATIENCE = 180_000;
+export const PATIENCE = Number(process.env.LANES_TEST_PATIENCE ?? 180) * 1000;
 
 /**
  * Calls `probe` until it returns something truthy, and returns that.
