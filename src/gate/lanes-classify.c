@@ -161,7 +161,8 @@ lanes_classify_request (const LanesRequest *request)
 
   /* A capital may begin a word, as in placeOrder, or mean nothing to the server, as in checkOut. */
   lower_path = g_ascii_strdown (request->plain_path, -1);
-  classes = classify_path (request, request->plain_path, is_write) | classify_path (request, lower_path, is_write);
+  classes = classify_path (request, request->plain_path, is_write) |
+            classify_path (request, lower_path, is_write);
   for (guint i = 0; i < request->form.fields.length; i++)
     classes |= classify_field (&request->form.fields.items[i], is_write);
   if (lanes_request_may_mean (request, "DELETE"))
