@@ -83,7 +83,9 @@ export class Store {
   #remove() {
     if (!existsSync(join(this.#folder, 'lanes/podman'))) return;
     this.podman(['rmi', '--all', '--force']);
-    this.podman(['system', 'migrate']); // ends the process that holds the user namespace
+    // Some versions of podman give each store a process that holds its user namespace.
+    const pausePid = join(this.#runtimeFolder(), 'tmp/pause.pid');
+    if (existsSync(pausePid)) process.kill(Number(readFileSync(pausePid, 'utf8')), 'SIGKILL');
     if (process.getuid() === 0) spawnSync('umount', [join(this.#folder, 'lanes/podman/overlay')]);
     rmSync(this.#runtimeFolder(), { recursive: true });
   }
