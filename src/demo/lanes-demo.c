@@ -57,7 +57,7 @@ create_plan (LanesFleet *fleet, guint n_lanes, guint16 port, GError **error)
   g_autoptr (LanesRunPlan) plan = lanes_run_plan_new ();
   const Part *part = NULL;
 
-  plan->agent = g_strdup (_ ("Demo"));
+  plan->agent = g_strdup (_ ("Demo with scripted agents"));
   if (!lanes_options_set (plan->options, "policy", "ask", error) ||
       !lanes_options_set (plan->options, "allow", LANES_SHOP_HOST, error) ||
       !lanes_options_set (plan->options, "map", shop, error) ||
