@@ -103,6 +103,10 @@ is_own_mount (const char *root, const char *place, const char *type)
   if (matches (KERNEL_FILE_SYSTEMS, type))
     return matches ("^/(proc|sys|dev)(/|$)", place);
 
+  /* A VM binds this folder of its own disk onto itself, to make it noexec. */
+  if (g_str_equal (place, LANES_GUEST_DOWNLOADS) && g_str_equal (root, place))
+    return TRUE;
+
   /* The whole of a tmpfs is the lane's own; a part of one was bound from elsewhere, or masks. */
   return matches (OWN_MOUNTS, place) ||
          (g_str_equal (type, "tmpfs") && (g_str_equal (root, "/") || g_str_equal (root, "/null")));

@@ -41,6 +41,13 @@ test_each_fault (void)
 {
   static const char *const cases[][3] = {
     { "nothing", "0", "" },
+    { "mounts",
+      "\"" MOUNTS
+      "4 1 8:1 /home/agent/Downloads /home/agent/Downloads rw,noexec - ext4 /dev/vda rw\"",
+      "" },
+    { "mounts",
+      "\"" MOUNTS "4 1 8:1 /home/me/Downloads /home/agent/Downloads rw,noexec - ext4 /dev/sda rw\"",
+      "mounts" },
     { "sees_host_file", "true", "mounts" },
     { "mounts", "\"" MOUNTS DOWNLOADS "5 1 8:1 /home/me /work rw - ext4 /dev/sda rw\"", "mounts" },
     { "mounts", "\"" MOUNTS DOWNLOADS "5 1 0:9 /engine.sock /run/engine.sock rw - tmpfs tmpfs rw\"",
