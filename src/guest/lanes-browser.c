@@ -25,6 +25,7 @@ struct _LanesBrowser
   LanesBox size;
 };
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): some flags are made of several literals. */
 static const char *const flags[] = {
   "--remote-debugging-pipe",
   "--log-level=2",
@@ -73,6 +74,7 @@ static const char *const flags[] = {
   /* The second lets config/page.js read roles and names from the accessibility tree. */
   "--enable-features=NetworkServiceInProcess2,ComputedAccessibilityInfo",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 G_DEFINE_FINAL_TYPE (LanesBrowser, lanes_browser, G_TYPE_OBJECT)
 

@@ -106,6 +106,8 @@ read_escape (const char *text)
 static char *
 mend_escapes (char *json)
 {
+  static const char replacement[] = { 'f', 'f', 'f', 'd' };
+
   for (char *p = json; (p = strchr (p, '\\')) && p[1]; p += 2)
     {
       int unit = read_escape (p);
@@ -113,7 +115,7 @@ mend_escapes (char *json)
       if ((unit & ~0x3ff) == 0xd800 && (read_escape (p + 6) & ~0x3ff) == 0xdc00)
         p += 6;
       else if (unit == 0 || (unit & ~0x7ff) == 0xd800)
-        memmove (p + 2, "fffd", 4);
+        memcpy (p + 2, replacement, sizeof replacement);
     }
   return json;
 }
