@@ -1,8 +1,14 @@
 # Each folder is a static library that sees only the folders it names as dependencies.
 # A folder comes after all that it depends on.
 subdir('base')
-subdir('history')
 subdir('tasks')
+subdir('client')
+subdir('window')
+if get_option('window_only')
+  subdir_done()
+endif
+
+subdir('history')
 subdir('wire')
 subdir('tree')
 subdir('link')
@@ -19,8 +25,6 @@ subdir('lane')
 subdir('tools')
 subdir('agents')
 subdir('demo')
-subdir('client')
 subdir('doors')
 subdir('daemon')
 subdir('cli')
-subdir('window')
