@@ -5,9 +5,11 @@
     <file>style-hc.css</file>
     <file>lanes-approval-dialog.ui</file>
     <file>lanes-budget-button.ui</file>
+    <file>lanes-change-row.ui</file>
     <file>lanes-connect-dialog.ui</file>
     <file>lanes-details.ui</file>
     <file>lanes-field.ui</file>
+    <file>lanes-files.ui</file>
     <file>lanes-image-bar.ui</file>
     <file>lanes-lane-page.ui</file>
     <file>lanes-lane-screen.ui</file>
@@ -15,15 +17,20 @@
     <file>lanes-need-row.ui</file>
     <file>lanes-new-dialog.ui</file>
     <file>lanes-overview.ui</file>
+    <file>lanes-policy-row.ui</file>
     <file>lanes-result-row.ui</file>
     <file>lanes-results-dialog.ui</file>
+    <file>lanes-review-dialog.ui</file>
     <file>lanes-run-bar.ui</file>
     <file>lanes-shortcuts.ui</file>
+    <file>lanes-site-row.ui</file>
+    <file>lanes-sites.ui</file>
     <file>lanes-stage.ui</file>
     <file>lanes-task-group.ui</file>
     <file>lanes-tier-group.ui</file>
     <file>lanes-tile.ui</file>
     <file>lanes-timeline.ui</file>
+    <file>lanes-verify-dialog.ui</file>
     <file>lanes-welcome.ui</file>
     <file>lanes-window.ui</file>
   </gresource>

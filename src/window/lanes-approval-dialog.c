@@ -143,6 +143,7 @@ show_card (LanesApprovalDialog *self)
   g_autofree char *summary = lanes_text_line (lanes_bus_approval_get_summary (approval), MAX_LINE);
 
   self->revision = lanes_bus_approval_get_revision (approval);
+  gtk_window_set_title (GTK_WINDOW (self), lanes_need_get_title (self->need));
   gtk_label_set_text (self->summary, summary);
   show_lane (self);
   show_host (self);

@@ -29,6 +29,7 @@ on_shown (LanesBudgetButton *self)
     return;
   budget = lanes_size_format (lanes_bus_fleet_get_budget_bytes (lanes_client_get_fleet (client)));
   gtk_editable_set_text (self->entry, budget);
+  gtk_editable_select_region (self->entry, 0, -1);
   gtk_label_set_text (self->problem, "");
 }
 

@@ -4,6 +4,7 @@
 
 #include "lanes-report.h"
 #include "lanes-roster.h"
+#include "lanes-run-plan.h"
 
 static void
 ask_application (const char *action, const char *target)
@@ -25,15 +26,12 @@ review (LanesLaneItem *item)
 }
 
 static void
-pause_lane (LanesLaneItem *item)
+toggle_pause (LanesLaneItem *item)
 {
-  lanes_bus_lane_call_pause (lanes_lane_item_get_lane (item), NULL, lanes_report_call, NULL);
-}
-
-static void
-resume_lane (LanesLaneItem *item)
-{
-  lanes_bus_lane_call_resume (lanes_lane_item_get_lane (item), NULL, lanes_report_call, NULL);
+  if (lanes_lane_item_can_resume (item))
+    lanes_bus_lane_call_resume (lanes_lane_item_get_lane (item), NULL, lanes_report_call, NULL);
+  else
+    lanes_bus_lane_call_pause (lanes_lane_item_get_lane (item), NULL, lanes_report_call, NULL);
 }
 
 void
@@ -53,23 +51,11 @@ stop_task (LanesLaneItem *item)
                                    NULL);
 }
 
-GStrv
-lanes_lane_actions_dup_environment (void)
-{
-  g_auto (GStrv) all = g_get_environ ();
-  g_autoptr (GStrvBuilder) valid = g_strv_builder_new ();
-
-  for (guint i = 0; all[i] != NULL; i++)
-    if (g_utf8_validate (all[i], -1, NULL))
-      g_strv_builder_add (valid, all[i]);
-  return g_strv_builder_end (valid);
-}
-
 void
 lanes_lane_actions_retry (const char *lane_name)
 {
   LanesBusRuns *runner = lanes_roster_get_runner (lanes_roster_get_default ());
-  g_auto (GStrv) environment = lanes_lane_actions_dup_environment ();
+  g_auto (GStrv) environment = lanes_run_plan_dup_environment ();
 
   if (runner != NULL)
     lanes_bus_runs_call_retry_task (runner, lane_name, (const char *const *) environment, NULL,
@@ -96,8 +82,7 @@ static const struct
 } entries[] = {
   { "open", open_lane },
   { "review", review, "has-question" },
-  { "pause", pause_lane, "can-pause" },
-  { "resume", resume_lane, "can-resume" },
+  { "toggle-pause", toggle_pause, "can-toggle-pause" },
   { "take-over", lanes_lane_actions_take_over, "can-take-over" },
   { "stop", stop_task, "can-stop" },
   { "retry", retry_task, "can-retry" },
@@ -109,7 +94,7 @@ create_group (LanesLaneItem *item)
 {
   GSimpleActionGroup *group = g_simple_action_group_new ();
 
-  for (gsize i = 0; i < G_N_ELEMENTS (entries); i++)
+  for (gsize i = 0; item != NULL && i < G_N_ELEMENTS (entries); i++)
     {
       g_autoptr (GSimpleAction) action = g_simple_action_new (entries[i].name, NULL);
 
@@ -126,7 +111,7 @@ create_group (LanesLaneItem *item)
 void
 lanes_lane_actions_install (GtkWidget *widget, LanesLaneItem *item)
 {
-  g_autoptr (GSimpleActionGroup) group = item != NULL ? create_group (item) : NULL;
+  g_autoptr (GSimpleActionGroup) group = create_group (item);
 
   gtk_widget_insert_action_group (widget, "lane", G_ACTION_GROUP (group));
 }

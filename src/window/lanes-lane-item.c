@@ -16,6 +16,7 @@ struct _LanesLaneItem
 {
   LanesFacts parent_instance;
 
+  LanesBusObject *object;
   LanesBusLane *lane;
   LanesBusAgent *agent; /* NULL unless the lane belongs to a run */
   LanesFeed *feed;
@@ -56,6 +57,9 @@ enum
   IS_RUNNING,
   CAN_PAUSE,
   CAN_RESUME,
+  CAN_TOGGLE_PAUSE,
+  PAUSE_ICON,
+  PAUSE_VERB,
   CAN_TAKE_OVER,
   TAKEN_OVER,
   HAS_QUESTION,
@@ -92,6 +96,9 @@ static const LanesFact facts[] = {
   [IS_RUNNING] = { "is-running", G_TYPE_BOOLEAN },
   [CAN_PAUSE] = { "can-pause", G_TYPE_BOOLEAN },
   [CAN_RESUME] = { "can-resume", G_TYPE_BOOLEAN },
+  [CAN_TOGGLE_PAUSE] = { "can-toggle-pause", G_TYPE_BOOLEAN },
+  [PAUSE_ICON] = { "pause-icon", G_TYPE_STRING },
+  [PAUSE_VERB] = { "pause-verb", G_TYPE_STRING },
   [CAN_TAKE_OVER] = { "can-take-over", G_TYPE_BOOLEAN },
   [TAKEN_OVER] = { "taken-over", G_TYPE_BOOLEAN },
   [HAS_QUESTION] = { "has-question", G_TYPE_BOOLEAN },
@@ -177,20 +184,6 @@ static const char *
 first_of (const char *text, const char *otherwise)
 {
   return text != NULL && *text != '\0' ? text : otherwise;
-}
-
-static char *
-describe_status (LanesLaneItem *self)
-{
-  guint position = lanes_bus_lane_get_queue_position (self->lane);
-
-  if (shows_outcome (self))
-    return g_strdup (lanes_task_state_get_title (self->outcome));
-  if (self->standing != LANES_STANDING_QUEUED || position == 0)
-    return g_strdup (_ (standings[self->standing].status));
-  /* Translators: a lane's place in the queue, from 2. */
-  return position == 1 ? g_strdup (_ ("Next in Line"))
-                       : g_strdup_printf (_ ("Number %u in Line"), position);
 }
 
 static const char *
@@ -279,7 +272,9 @@ refresh_texts (LanesLaneItem *self)
   lanes_facts_set_text (shown, STATUS_ICON,
                         shows_outcome (self) ? lanes_task_state_get_icon (self->outcome)
                                              : standings[self->standing].icon);
-  lanes_facts_take_text (shown, STATUS, describe_status (self));
+  lanes_facts_set_text (shown, STATUS,
+                        shows_outcome (self) ? lanes_task_state_get_title (self->outcome)
+                                             : _ (standings[self->standing].status));
   lanes_facts_take_text (shown, LINE, lanes_text_line (line, MAX_LINE));
   lanes_facts_take_text (shown, EXPLANATION,
                          lanes_text_line (choose_explanation (self), 2 * MAX_LINE));
@@ -312,14 +307,26 @@ refresh_flags (LanesLaneItem *self)
                             first_of (lanes_bus_lane_get_transcript (self->lane), NULL) != NULL);
   lanes_facts_set_flag (shown, IS_NOTABLE, self->standing != LANES_STANDING_WORKING);
   lanes_facts_set_flag (shown, IS_RUNNING, running);
-  lanes_facts_set_flag (shown, CAN_PAUSE,
-                        !lanes_lane_item_is_over (self) && self->control == LANES_CONTROL_AGENT);
-  lanes_facts_set_flag (shown, CAN_RESUME,
-                        !lanes_lane_item_is_over (self) && self->control == LANES_CONTROL_PAUSED);
+
   lanes_facts_set_flag (shown, CAN_TAKE_OVER, running && has_picture && self->lease == NULL);
   lanes_facts_set_flag (shown, TAKEN_OVER, self->lease != NULL);
   lanes_facts_set_flag (shown, HAS_QUESTION, has_question (self));
   lanes_facts_set_flag (shown, RAN_CODE, lanes_bus_lane_get_agent_ran_code (self->lane));
+}
+
+static void
+refresh_pause (LanesLaneItem *self)
+{
+  LanesFacts *shown = LANES_FACTS (self);
+  gboolean can_toggle = !lanes_lane_item_is_over (self) && self->control != LANES_CONTROL_HUMAN;
+  gboolean paused = self->control == LANES_CONTROL_PAUSED;
+
+  lanes_facts_set_flag (shown, CAN_PAUSE, can_toggle && !paused);
+  lanes_facts_set_flag (shown, CAN_RESUME, can_toggle && paused);
+  lanes_facts_set_flag (shown, CAN_TOGGLE_PAUSE, can_toggle);
+  lanes_facts_set_text (shown, PAUSE_ICON,
+                        paused ? "media-playback-start-symbolic" : "media-playback-pause-symbolic");
+  lanes_facts_set_text (shown, PAUSE_VERB, paused ? _ ("Resume") : _ ("Pause"));
 }
 
 static char *
@@ -370,14 +377,16 @@ refresh (LanesLaneItem *self)
   refresh_texts (self);
   refresh_costs (self);
   refresh_flags (self);
+  refresh_pause (self);
   refresh_agent (self);
   g_object_thaw_notify (G_OBJECT (self));
 }
 
 static void
-on_agent_changed (LanesLaneItem *self, GParamSpec *spec, LanesBusObject *object)
+on_agent_changed (LanesLaneItem *self)
 {
-  if (g_set_object (&self->agent, lanes_bus_object_peek_agent (object)) && self->agent != NULL)
+  if (g_set_object (&self->agent, lanes_bus_object_peek_agent (self->object)) &&
+      self->agent != NULL)
     g_signal_connect_object (self->agent, "g-properties-changed", G_CALLBACK (refresh), self,
                              G_CONNECT_SWAPPED);
   refresh (self);
@@ -386,10 +395,10 @@ on_agent_changed (LanesLaneItem *self, GParamSpec *spec, LanesBusObject *object)
 LanesLaneItem *
 lanes_lane_item_new (LanesBusLane *lane)
 {
-  g_autoptr (LanesBusObject) object =
-      LANES_BUS_OBJECT (g_dbus_interface_dup_object (G_DBUS_INTERFACE (lane)));
+
   LanesLaneItem *self = g_object_new (LANES_TYPE_LANE_ITEM, NULL);
 
+  self->object = LANES_BUS_OBJECT (g_dbus_interface_dup_object (G_DBUS_INTERFACE (lane)));
   self->lane = g_object_ref (lane);
   self->feed = lanes_feed_new (lane);
   lanes_facts_take_text (LANES_FACTS (self), NAME,
@@ -397,9 +406,9 @@ lanes_lane_item_new (LanesBusLane *lane)
   g_signal_connect_object (lane, "g-properties-changed", G_CALLBACK (refresh), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (self->feed, "replaced", G_CALLBACK (refresh), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (object, "notify::agent", G_CALLBACK (on_agent_changed), self,
+  g_signal_connect_object (self->object, "notify::agent", G_CALLBACK (on_agent_changed), self,
                            G_CONNECT_SWAPPED);
-  on_agent_changed (self, NULL, object);
+  on_agent_changed (self);
   return self;
 }
 
@@ -407,6 +416,12 @@ LanesBusLane *
 lanes_lane_item_get_lane (LanesLaneItem *self)
 {
   return self->lane;
+}
+
+LanesBusObject *
+lanes_lane_item_get_object (LanesLaneItem *self)
+{
+  return self->object;
 }
 
 LanesFeed *
@@ -539,6 +554,7 @@ lanes_lane_item_finalize (GObject *object)
 {
   LanesLaneItem *self = LANES_LANE_ITEM (object);
 
+  g_clear_object (&self->object);
   g_clear_object (&self->lane);
   g_clear_object (&self->agent);
   g_clear_object (&self->feed);
@@ -553,6 +569,9 @@ lanes_lane_item_class_init (LanesLaneItemClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = lanes_lane_item_finalize;
   lanes_facts_class_install (LANES_FACTS_CLASS (klass), facts, G_N_ELEMENTS (facts));
+
+  g_signal_new ("history-grew", LANES_TYPE_LANE_ITEM, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 0);
 }
 
 static void

@@ -1,6 +1,7 @@
 /* A lane as the window shows it: the daemon's facts put into words, its picture and its lease.
  *
- * The properties are listed in lanes-lane-item.c. Every text among them is fit to show.
+ * The properties are listed in lanes-lane-item.c. Every text among them is fit to show. The signal
+ * "history-grew" () is the fleet's, for this lane alone.
  */
 #pragma once
 
@@ -30,6 +31,8 @@ G_DECLARE_FINAL_TYPE (LanesLaneItem, lanes_lane_item, LANES, LANE_ITEM, LanesFac
 LanesLaneItem *lanes_lane_item_new (LanesBusLane *lane);
 
 LanesBusLane *lanes_lane_item_get_lane (LanesLaneItem *self);
+/* Holds the lane's other interfaces. */
+LanesBusObject *lanes_lane_item_get_object (LanesLaneItem *self);
 LanesFeed *lanes_lane_item_get_feed (LanesLaneItem *self);
 const char *lanes_lane_item_get_name (LanesLaneItem *self);
 LanesStanding lanes_lane_item_get_standing (LanesLaneItem *self);

@@ -3,11 +3,15 @@
 #include "lanes-lane-page.h"
 
 #include "lanes-details.h"
+#include "lanes-files.h"
 #include "lanes-lane-actions.h"
 #include "lanes-message-box.h"
+#include "lanes-sites.h"
 #include "lanes-stage.h"
 #include "lanes-template.h"
 #include "lanes-timeline.h"
+#include "lanes-verify-dialog.h"
+#include "lanes-window.h"
 
 struct _LanesLanePage
 {
@@ -34,6 +38,18 @@ lanes_lane_page_set_item (LanesLanePage *self, LanesLaneItem *item)
 }
 
 static void
+verify (GtkWidget *widget, const char *name, GVariant *unused)
+{
+  LanesLaneItem *item = LANES_LANE_PAGE (widget)->item;
+  LanesBusFiles *files =
+      item != NULL ? lanes_bus_object_peek_files (lanes_lane_item_get_object (item)) : NULL;
+
+  if (files != NULL)
+    lanes_window_present_dialog (LANES_WINDOW (gtk_widget_get_root (widget)),
+                                 lanes_verify_dialog_new (files));
+}
+
+static void
 lanes_lane_page_dispose (GObject *object)
 {
   LanesLanePage *self = LANES_LANE_PAGE (object);
@@ -55,9 +71,12 @@ lanes_lane_page_class_init (LanesLanePageClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = lanes_lane_page_dispose;
   lanes_template_install_slots (G_OBJECT_CLASS (klass), slots, G_N_ELEMENTS (slots));
+  gtk_widget_class_install_action (widget_class, "page.verify", NULL, verify);
 
   g_type_ensure (LANES_TYPE_DETAILS);
+  g_type_ensure (LANES_TYPE_FILES);
   g_type_ensure (LANES_TYPE_MESSAGE_BOX);
+  g_type_ensure (LANES_TYPE_SITES);
   g_type_ensure (LANES_TYPE_STAGE);
   g_type_ensure (LANES_TYPE_TIMELINE);
   lanes_template_install (widget_class, "lane-page");
@@ -67,4 +86,5 @@ static void
 lanes_lane_page_init (LanesLanePage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  lanes_lane_actions_install (GTK_WIDGET (self), NULL);
 }

@@ -91,10 +91,11 @@ static void
 describe (LanesNeed *self, const char *lane_name, const char *title, const char *summary)
 {
   LanesFacts *shown = LANES_FACTS (self);
+  g_autofree char *line = g_strdelimit (g_strdup (summary), "\n\t", ' ');
 
   lanes_facts_set_text (shown, LANE_NAME, lane_name);
   lanes_facts_set_text (shown, TITLE, title);
-  lanes_facts_take_text (shown, SUMMARY, lanes_text_line (summary, MAX_SUMMARY));
+  lanes_facts_take_text (shown, SUMMARY, lanes_text_line (line, MAX_SUMMARY));
   lanes_facts_set_text (shown, ICON, kind_icons[self->kind]);
   lanes_facts_set_flag (shown, IS_APPROVAL, self->kind == LANES_NEED_APPROVAL);
   lanes_facts_set_flag (shown, IS_HELP, self->kind == LANES_NEED_HELP);
@@ -106,6 +107,8 @@ static void
 on_approval_changed (LanesNeed *self)
 {
   LanesBusApproval *approval = self->approval;
+  g_autofree char *quoted =
+      g_strdup_printf (_ ("The agent asks: “%s”"), lanes_bus_approval_get_untrusted (approval));
   LanesClass action_class = lanes_enum_from_nick (
       LANES_TYPE_CLASS, lanes_bus_approval_get_action_class (approval), LANES_CLASS_REQUEST);
 
@@ -113,7 +116,7 @@ on_approval_changed (LanesNeed *self)
   lanes_facts_take_text (LANES_FACTS (self), HOST,
                          lanes_text_line (lanes_bus_approval_get_host (approval), MAX_HOST));
   describe (self, lanes_bus_approval_get_lane (approval), _ (class_titles[action_class]),
-            lanes_bus_approval_get_summary (approval));
+            self->kind == LANES_NEED_HELP ? quoted : lanes_bus_approval_get_summary (approval));
 }
 
 LanesNeed *

@@ -4,9 +4,10 @@
 
 #include <glib/gi18n.h>
 
-#include "lanes-deadline.h"
 #include "lanes-image-bar.h"
 #include "lanes-options.h"
+#include "lanes-policy-row.h"
+#include "lanes-refresher.h"
 #include "lanes-report.h"
 #include "lanes-roster.h"
 #include "lanes-task-group.h"
@@ -14,28 +15,13 @@
 #include "lanes-tier-group.h"
 #include "lanes-units.h"
 
-#define TYPING_PAUSE_MS 250
-
-static const struct
-{
-  const char *name;
-  const char *title;
-  const char *description;
-} policies[] = {
-  { "ask", N_ ("Ask"), N_ ("Other sites and risky actions wait for you") },
-  { "locked", N_ ("Locked"), N_ ("Other sites are denied") },
-  { "read-web", N_ ("Read the Web"), N_ ("Any public page may be read; the rest waits for you") },
-  { "code", N_ ("Code"), N_ ("Git fetches and package installs pass") },
-  { "offline", N_ ("Offline"), N_ ("No network at all") },
-};
-
 struct _LanesNewDialog
 {
   AdwWindow parent_instance;
 
   LanesTaskGroup *work;
   LanesTierGroup *tiers;
-  AdwComboRow *policy;
+  LanesPolicyRow *policy;
   GtkEditable *sites;
   GtkEditable *name;
   AdwComboRow *kind;
@@ -44,8 +30,7 @@ struct _LanesNewDialog
   GtkEditable *size;
   GtkLabel *forecast;
 
-  gboolean stale;
-  gboolean planning;
+  LanesRefresher refresher;
   gboolean closed;
 };
 
@@ -66,14 +51,13 @@ read_options (LanesNewDialog *self, GError **error)
   g_auto (GStrv) sites = g_strsplit_set (gtk_editable_get_text (self->sites), " ,;\t\n", -1);
 
   options->tier = lanes_tier_group_get_tier (self->tiers);
+  options->policy = g_strdup (lanes_policy_row_get_name (self->policy));
   options->kind = adw_combo_row_get_selected (self->kind);
   for (guint i = 0; sites[i] != NULL; i++)
     if (*sites[i] != '\0' && !lanes_options_set (options, "allow", sites[i], error))
       return NULL;
 
-  if (lanes_options_set (options, "policy",
-                         policies[adw_combo_row_get_selected (self->policy)].name, error) &&
-      set_if_given (options, "name", self->name, error) &&
+  if (set_if_given (options, "name", self->name, error) &&
       set_if_given (options, "image", self->image, error) &&
       set_if_given (options, "memory", self->memory, error) &&
       set_if_given (options, "size", self->size, error))
@@ -127,6 +111,8 @@ forecast (LanesNewDialog *self, GError **error)
 
   if (plan == NULL)
     return NULL;
+  if (!lanes_client_add_secrets (client, plan->options, error))
+    return NULL;
   fleet = lanes_client_get_fleet (client);
   lanes_bus_fleet_call_plan_lane (fleet, lanes_options_to_variant (plan->options), NULL,
                                   LANES_AWAIT);
@@ -145,42 +131,22 @@ show_outcome (LanesNewDialog *self, const char *text, const GError *error)
     gtk_label_set_text (self->forecast, text);
   gtk_widget_set_css_classes (GTK_WIDGET (self->forecast),
                               (const char *[]){ error != NULL ? "error" : NULL, NULL });
-  gtk_widget_action_set_enabled (GTK_WIDGET (self), "new.start", TRUE);
 }
 
 LANES_SUSPENDS static void
-keep_forecast_true (LanesNewDialog *self)
+update_forecast (LanesNewDialog *self)
 {
-  while (self->stale && !self->closed)
-    {
-      g_autoptr (GError) error = NULL;
-      g_autofree char *text = NULL;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *text = forecast (self, &error);
 
-      self->stale = FALSE;
-      text = forecast (self, &error);
-      if (!self->stale)
-        show_outcome (self, text, error);
-      lanes_sleep (TYPING_PAUSE_MS, NULL, NULL);
-    }
-  self->planning = FALSE;
+  if (!self->refresher.stale)
+    show_outcome (self, text, error);
 }
 
 static void
 on_changed (LanesNewDialog *self)
 {
-
-  self->stale = TRUE;
-  if (!self->planning)
-    lanes_fiber_spawn_for (self, keep_forecast_true);
-  self->planning = TRUE;
-}
-
-static void
-on_policy_changed (LanesNewDialog *self)
-{
-  adw_action_row_set_subtitle (ADW_ACTION_ROW (self->policy),
-                               _ (policies[adw_combo_row_get_selected (self->policy)].description));
-  on_changed (self);
+  lanes_refresher_poke (&self->refresher);
 }
 
 LANES_SUSPENDS static gboolean
@@ -207,6 +173,8 @@ create (LanesNewDialog *self, GError **error)
     return start_run (self, client, plan, error);
   if (!lanes_client_add_secrets (client, plan->options, error))
     return FALSE;
+  if (!lanes_client_add_secrets (client, plan->options, error))
+    return FALSE;
   lanes_bus_fleet_call_create_lane (lanes_client_get_fleet (client),
                                     lanes_options_to_variant (plan->options), NULL, LANES_AWAIT);
   return lanes_bus_fleet_call_create_lane_finish (lanes_client_get_fleet (client), NULL,
@@ -226,6 +194,7 @@ create_and_close (LanesNewDialog *self)
     lanes_report_error (error);
   else
     show_outcome (self, NULL, error);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "new.start", TRUE);
 }
 
 static void
@@ -244,16 +213,6 @@ on_hidden (LanesNewDialog *self)
 }
 
 static void
-offer_policies (LanesNewDialog *self)
-{
-  g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
-
-  for (gsize i = 0; i < G_N_ELEMENTS (policies); i++)
-    gtk_string_list_append (titles, _ (policies[i].title));
-  adw_combo_row_set_model (self->policy, G_LIST_MODEL (titles));
-}
-
-static void
 lanes_new_dialog_class_init (LanesNewDialogClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
@@ -261,6 +220,7 @@ lanes_new_dialog_class_init (LanesNewDialogClass *klass)
   gtk_widget_class_install_action (widget_class, "new.start", NULL, start);
 
   g_type_ensure (LANES_TYPE_IMAGE_BAR);
+  g_type_ensure (LANES_TYPE_POLICY_ROW);
   g_type_ensure (LANES_TYPE_TASK_GROUP);
   g_type_ensure (LANES_TYPE_TIER_GROUP);
   lanes_template_install (widget_class, "new-dialog");
@@ -275,14 +235,14 @@ lanes_new_dialog_class_init (LanesNewDialogClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, size);
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, forecast);
   gtk_widget_class_bind_template_callback (widget_class, on_changed);
-  gtk_widget_class_bind_template_callback (widget_class, on_policy_changed);
 }
 
 static void
 lanes_new_dialog_init (LanesNewDialog *self)
 {
+  self->refresher = LANES_REFRESHER_INIT (self, update_forecast);
   gtk_widget_init_template (GTK_WIDGET (self));
-  offer_policies (self);
+
   g_signal_connect (self, "unmap", G_CALLBACK (on_hidden), NULL);
-  on_policy_changed (self);
+  on_changed (self);
 }

@@ -17,13 +17,19 @@ lanes_report_describe (const GError *error)
 }
 
 void
+lanes_report_message (const char *message)
+{
+  g_action_group_activate_action (G_ACTION_GROUP (g_application_get_default ()), "report",
+                                  g_variant_new_string (message));
+}
+
+void
 lanes_report_error (const GError *error)
 {
   g_autofree char *message = lanes_report_describe (error);
 
   if (!lanes_error_is_cancelled (error))
-    g_action_group_activate_action (G_ACTION_GROUP (g_application_get_default ()), "report",
-                                    g_variant_new_string (message));
+    lanes_report_message (message);
 }
 
 void

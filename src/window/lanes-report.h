@@ -6,7 +6,10 @@
 /* The message of @error, made fit to show. */
 char *lanes_report_describe (const GError *error);
 
-/* As a toast. Says nothing of a cancellation. */
+/* A toast of plain text. */
+void lanes_report_message (const char *message);
+
+/* The same for an error. Says nothing of a cancellation. */
 void lanes_report_error (const GError *error);
 
 /* For a dialog, which says it in place. A NULL @error clears @label. */

@@ -255,6 +255,15 @@ on_approvals_changed (LanesRoster *self,
 }
 
 static void
+on_history_grew (LanesRoster *self, const char *lane_name)
+{
+  LanesLaneItem *item = lanes_roster_find_lane (self, lane_name);
+
+  if (item != NULL)
+    g_signal_emit_by_name (item, "history-grew");
+}
+
+static void
 set_stopped (LanesRoster *self, const char *problem)
 {
   lanes_facts_set_text (LANES_FACTS (self), PROBLEM, problem);
@@ -301,6 +310,8 @@ connect_to_daemon (LanesRoster *self)
   fleet = lanes_client_get_fleet (self->client);
   g_signal_connect_object (self->client, "closed", G_CALLBACK (on_closed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (fleet, "notify", G_CALLBACK (refresh_budget), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (fleet, "history-grew", G_CALLBACK (on_history_grew), self,
+                           G_CONNECT_SWAPPED);
   refresh_budget (self, NULL, fleet);
   gtk_slice_list_model_set_model (self->runs, lanes_client_get_runs (self->client));
   follow (self, lanes_client_get_lanes (self->client), on_lanes_changed);

@@ -8,6 +8,7 @@
 #include "lanes-results-dialog.h"
 #include "lanes-template.h"
 #include "lanes-text.h"
+#include "lanes-window.h"
 
 struct _LanesRunBar
 {
@@ -45,10 +46,8 @@ update (LanesRunBar *self)
 static void
 on_results_clicked (LanesRunBar *self)
 {
-  GtkWindow *dialog = lanes_results_dialog_new (self->run);
-
-  gtk_window_set_transient_for (dialog, GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))));
-  gtk_window_present (dialog);
+  lanes_window_present_dialog (LANES_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))),
+                               lanes_results_dialog_new (self->run));
 }
 
 static void

@@ -81,6 +81,8 @@ static void
 on_replaced (LanesScreenView *self)
 {
   start_over (self);
+
+  /* The grid gives its tiles the shape of their screens. */
   gtk_widget_queue_resize (GTK_WIDGET (self));
 }
 
@@ -189,28 +191,6 @@ lanes_screen_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   snapshot_picture (self, snapshot, &place);
   snapshot_marks (self, snapshot, (float) place.width / pixels->width);
   gtk_snapshot_pop (snapshot);
-}
-
-static GtkSizeRequestMode
-lanes_screen_view_get_request_mode (GtkWidget *widget)
-{
-  return GTK_SIZE_REQUEST_HEIGHT_FOR_WIDTH;
-}
-
-static void
-lanes_screen_view_measure (GtkWidget *widget,
-                           GtkOrientation orientation,
-                           int for_size,
-                           int *minimum,
-                           int *natural,
-                           int *minimum_baseline,
-                           int *natural_baseline)
-{
-  const LanesPixels *pixels = get_pixels (LANES_SCREEN_VIEW (widget));
-
-  *minimum = *natural = 0;
-  if (pixels != NULL && orientation == GTK_ORIENTATION_VERTICAL && for_size > 0)
-    *natural = (gint64) for_size * pixels->height / pixels->width;
 }
 
 static void
@@ -361,8 +341,6 @@ lanes_screen_view_class_init (LanesScreenViewClass *klass)
   object_class->dispose = lanes_screen_view_dispose;
   object_class->finalize = lanes_screen_view_finalize;
   widget_class->snapshot = lanes_screen_view_snapshot;
-  widget_class->get_request_mode = lanes_screen_view_get_request_mode;
-  widget_class->measure = lanes_screen_view_measure;
   widget_class->map = lanes_screen_view_map;
   widget_class->unmap = lanes_screen_view_unmap;
 

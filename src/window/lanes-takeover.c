@@ -49,12 +49,21 @@ static const LanesFact facts[] = {
 
 static guint left_signal;
 
+/* On X11 that takes a keyboard grab, which hides a change of focus from us: a password meant for a
+ * prompt that has just appeared would go to the lane. */
+static gboolean
+can_take_system_shortcuts (LanesTakeover *self)
+{
+  return g_str_equal (G_OBJECT_TYPE_NAME (gtk_widget_get_display (self->view)),
+                      "GdkWaylandDisplay");
+}
+
 /* Alt+Tab and the like go to the lane only under the pointer, so that moving it is a way out. */
 static void
 update_system_shortcuts (LanesTakeover *self)
 {
   GdkSurface *surface = gtk_native_get_surface (GTK_NATIVE (self->window));
-  gboolean inhibit = self->keyboard != NULL && self->on_picture;
+  gboolean inhibit = self->keyboard != NULL && self->on_picture && can_take_system_shortcuts (self);
 
   if (inhibit == self->inhibiting || surface == NULL)
     return;
@@ -184,6 +193,25 @@ on_scroll (LanesTakeover *self, double dx, double dy, GtkEventControllerScroll *
   return GDK_EVENT_STOP;
 }
 
+/* The lane draws its own cursor, a moment late. A dot shows where the pointer really is. */
+static void
+show_dot_cursor (GtkWidget *view)
+{
+  enum
+  {
+    O = 0,
+    W = -1,
+    K = (int) 0xff000000
+  };
+  static const gint32 dot[] = { O, W, W, O, W, K, K, W, W, K, K, W, O, W, W, O };
+  g_autoptr (GBytes) bytes = g_bytes_new_static (dot, sizeof dot);
+  g_autoptr (GdkTexture) texture =
+      gdk_memory_texture_new (4, 4, GDK_MEMORY_DEFAULT, bytes, 4 * sizeof *dot);
+  g_autoptr (GdkCursor) cursor = gdk_cursor_new_from_texture (texture, 2, 2, NULL);
+
+  gtk_widget_set_cursor (view, cursor);
+}
+
 static void
 watch (LanesTakeover *self, gpointer source, const char *signal, GCallback callback)
 {
@@ -212,6 +240,7 @@ lanes_takeover_new (LanesScreenView *view, LanesLease *lease)
   gtk_widget_add_controller (self->view, self->motion);
   gtk_widget_add_controller (self->view, self->scroll);
 
+  show_dot_cursor (self->view);
   gtk_widget_set_focusable (self->view, TRUE);
   gtk_widget_grab_focus (self->view);
   on_focus_changed (self);
@@ -227,6 +256,7 @@ lanes_takeover_finalize (GObject *object)
   gtk_widget_remove_controller (self->view, self->pointer);
   gtk_widget_remove_controller (self->view, self->motion);
   gtk_widget_remove_controller (self->view, self->scroll);
+  gtk_widget_set_cursor (self->view, NULL);
   gtk_widget_set_focusable (self->view, FALSE);
   g_clear_object (&self->view);
   g_clear_object (&self->window);

@@ -6,7 +6,6 @@
 
 #include "lanes-chooser.h"
 #include "lanes-error.h"
-#include "lanes-lane-actions.h"
 #include "lanes-report.h"
 #include "lanes-task-file.h"
 #include "lanes-template.h"
@@ -143,7 +142,7 @@ GStrv
 lanes_task_group_dup_environment (LanesTaskGroup *self)
 {
   g_autofree char *key = dup_entry (self->key);
-  GStrv environment = lanes_lane_actions_dup_environment ();
+  GStrv environment = lanes_run_plan_dup_environment ();
 
   if (key == NULL)
     return environment;

@@ -1,5 +1,7 @@
 /* What every template of the window shares: where it is kept, and the functions that its
  * expressions may call (see the table in lanes-template.c).
+ *
+ * A template must not bind a property of its own root: GTK 4.8 warns when that one is disposed.
  */
 #pragma once
 

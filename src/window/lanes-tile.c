@@ -17,7 +17,6 @@ struct _LanesTile
   GtkWidget *open_button;
   GtkWidget *review_button;
   GtkWidget *pause_button;
-  GtkWidget *resume_button;
   GtkWidget *take_over_button;
   GtkWidget *menu_button;
 
@@ -38,6 +37,10 @@ describe_status (LanesTile *self)
 {
   g_autofree char *status = NULL;
 
+  name_button (
+      self->pause_button,
+      g_strdup_printf (lanes_lane_item_can_resume (self->item) ? _ ("Resume %s") : _ ("Pause %s"),
+                       lanes_lane_item_get_name (self->item)));
   g_object_get (self->item, "status", &status, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->open_button),
                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, status, -1);
@@ -49,15 +52,17 @@ lanes_tile_new (LanesLaneItem *item)
   LanesTile *self = g_object_new (LANES_TYPE_TILE, "item", item, NULL);
   const char *name = lanes_lane_item_get_name (item);
 
+  g_object_bind_property (item, "style", self, "name", G_BINDING_SYNC_CREATE);
   lanes_lane_actions_install (GTK_WIDGET (self), item);
   name_button (self, g_strdup (name));
   name_button (self->open_button, g_strdup_printf (_ ("Open %s"), name));
   name_button (self->review_button, g_strdup_printf (_ ("Review %s"), name));
-  name_button (self->pause_button, g_strdup_printf (_ ("Pause %s"), name));
-  name_button (self->resume_button, g_strdup_printf (_ ("Resume %s"), name));
+
   name_button (self->take_over_button, g_strdup_printf (_ ("Take Over %s"), name));
   name_button (self->menu_button, g_strdup_printf (_ ("More for %s"), name));
   g_signal_connect_object (item, "notify::status", G_CALLBACK (describe_status), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (item, "notify::can-resume", G_CALLBACK (describe_status), self,
                            G_CONNECT_SWAPPED);
   describe_status (self);
   return GTK_WIDGET (self);
@@ -116,7 +121,6 @@ lanes_tile_class_init (LanesTileClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LanesTile, open_button);
   gtk_widget_class_bind_template_child (widget_class, LanesTile, review_button);
   gtk_widget_class_bind_template_child (widget_class, LanesTile, pause_button);
-  gtk_widget_class_bind_template_child (widget_class, LanesTile, resume_button);
   gtk_widget_class_bind_template_child (widget_class, LanesTile, take_over_button);
   gtk_widget_class_bind_template_child (widget_class, LanesTile, menu_button);
 }

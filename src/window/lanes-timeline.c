@@ -2,15 +2,14 @@
 
 #include "lanes-timeline.h"
 
-#include "lanes-deadline.h"
 #include "lanes-json.h"
+#include "lanes-refresher.h"
 #include "lanes-roster.h"
 #include "lanes-template.h"
 #include "lanes-text.h"
 
 #define MAX_ROWS 200
 #define MAX_SUMMARY 500
-#define READ_INTERVAL_MS 200
 
 struct _LanesTimeline
 {
@@ -19,11 +18,10 @@ struct _LanesTimeline
   GtkListBox *list;
 
   LanesLaneItem *item;
-  GSignalGroup *fleet_signals;
+  GSignalGroup *item_signals;
   gint64 last_id; /* negative before the first event */
   guint n_rows;
-  gboolean stale;
-  gboolean reading;
+  LanesRefresher refresher;
 };
 
 G_DEFINE_FINAL_TYPE (LanesTimeline, lanes_timeline, ADW_TYPE_BIN)
@@ -118,8 +116,8 @@ read_events (LanesLaneItem *item, gint64 after)
 LANES_SUSPENDS static void
 read_new_events (LanesTimeline *self)
 {
-  g_autoptr (LanesLaneItem) item = g_object_ref (self->item);
-  g_auto (GStrv) events = read_events (item, self->last_id);
+  g_autoptr (LanesLaneItem) item = self->item != NULL ? g_object_ref (self->item) : NULL;
+  g_auto (GStrv) events = item != NULL ? read_events (item, self->last_id) : NULL;
 
   if (events == NULL || item != self->item)
     return;
@@ -129,48 +127,24 @@ read_new_events (LanesTimeline *self)
     {
       keep_rows (self, 0);
       self->last_id = -1;
-      self->stale = TRUE;
+      lanes_refresher_poke (&self->refresher);
       return;
     }
   for (guint i = 0; events[i] != NULL; i++)
     add_event (self, events[i]);
 }
 
-LANES_SUSPENDS static void
-catch_up (LanesTimeline *self)
-{
-  while (self->stale && self->item != NULL && gtk_widget_get_mapped (GTK_WIDGET (self)))
-    {
-      self->stale = FALSE;
-      read_new_events (self);
-      lanes_sleep (READ_INTERVAL_MS, NULL, NULL);
-    }
-  self->reading = FALSE;
-}
-
 static void
 mark_stale (LanesTimeline *self)
 {
-  self->stale = TRUE;
-  if (!self->reading)
-    lanes_fiber_spawn_for (self, catch_up);
-  self->reading = TRUE;
-}
-
-static void
-on_history_grew (LanesTimeline *self, const char *lane_name)
-{
-  if (self->item != NULL && g_str_equal (lane_name, lanes_lane_item_get_name (self->item)))
-    mark_stale (self);
+  if (gtk_widget_get_mapped (GTK_WIDGET (self)))
+    lanes_refresher_poke (&self->refresher);
 }
 
 static void
 on_item_changed (LanesTimeline *self)
 {
-  LanesClient *client = lanes_roster_get_client (lanes_roster_get_default ());
-
-  g_signal_group_set_target (self->fleet_signals,
-                             client != NULL ? lanes_client_get_fleet (client) : NULL);
+  g_signal_group_set_target (self->item_signals, self->item);
   keep_rows (self, 0);
   self->last_id = -1;
   mark_stale (self);
@@ -181,7 +155,7 @@ lanes_timeline_dispose (GObject *object)
 {
   LanesTimeline *self = LANES_TIMELINE (object);
 
-  g_clear_object (&self->fleet_signals);
+  g_clear_object (&self->item_signals);
   g_clear_object (&self->item);
 
   G_OBJECT_CLASS (lanes_timeline_parent_class)->dispose (object);
@@ -206,8 +180,9 @@ static void
 lanes_timeline_init (LanesTimeline *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  self->fleet_signals = g_signal_group_new (LANES_BUS_TYPE_FLEET_PROXY);
-  g_signal_group_connect_swapped (self->fleet_signals, "history-grew", G_CALLBACK (on_history_grew),
+  self->refresher = LANES_REFRESHER_INIT (self, read_new_events);
+  self->item_signals = g_signal_group_new (LANES_TYPE_LANE_ITEM);
+  g_signal_group_connect_swapped (self->item_signals, "history-grew", G_CALLBACK (mark_stale),
                                   self);
   g_signal_connect (self, "notify::item", G_CALLBACK (on_item_changed), NULL);
   g_signal_connect (self, "map", G_CALLBACK (mark_stale), NULL);

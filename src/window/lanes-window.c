@@ -43,13 +43,33 @@ get_lanes (void)
   return lanes_roster_get_lanes (lanes_roster_get_default ());
 }
 
+static void
+fit_dialog (LanesWindow *self, GtkWindow *dialog)
+{
+  int width, height;
+
+  gtk_window_get_default_size (dialog, &width, &height);
+  if (width > 0 && height > 0 && gtk_widget_get_width (GTK_WIDGET (self)) > 0)
+    gtk_window_set_default_size (dialog, MIN (width, gtk_widget_get_width (GTK_WIDGET (self))),
+                                 MIN (height, gtk_widget_get_height (GTK_WIDGET (self))));
+}
+
+/* A dialog that is closed but still referenced must not point at a window that may go first. */
+static void
+forget_parent (GtkWindow *dialog)
+{
+  gtk_window_set_transient_for (dialog, NULL);
+}
+
 void
 lanes_window_present_dialog (LanesWindow *self, GtkWindow *dialog)
 {
   if (self->dialog != NULL && gtk_widget_get_visible (GTK_WIDGET (self->dialog)))
     gtk_window_close (self->dialog);
+  fit_dialog (self, dialog);
   g_set_weak_pointer (&self->dialog, dialog);
   gtk_window_set_transient_for (dialog, GTK_WINDOW (self));
+  g_signal_connect_after (dialog, "unrealize", G_CALLBACK (forget_parent), NULL);
   gtk_window_present (dialog);
 }
 
@@ -65,12 +85,21 @@ lanes_window_report (LanesWindow *self, const char *message)
                                   ERROR_TOAST_SECONDS, "priority", ADW_TOAST_PRIORITY_HIGH, NULL));
 }
 
+/* A screen reader finds a page that is merely not the current one, so the other is hidden too. */
+static void
+show_page (LanesWindow *self, gpointer page, gpointer other)
+{
+  gtk_widget_set_visible (page, TRUE);
+  gtk_stack_set_visible_child (self->pages, page);
+  gtk_widget_set_visible (other, FALSE);
+}
+
 static void
 go_back (LanesWindow *self)
 {
   if (lanes_lane_page_get_item (self->lane_page) != NULL)
     gtk_window_unfullscreen (GTK_WINDOW (self));
-  gtk_stack_set_visible_child (self->pages, GTK_WIDGET (self->overview));
+  show_page (self, self->overview, self->lane_page);
   lanes_lane_page_set_item (self->lane_page, NULL);
 }
 
@@ -78,7 +107,7 @@ void
 lanes_window_open_lane (LanesWindow *self, LanesLaneItem *item)
 {
   lanes_lane_page_set_item (self->lane_page, item);
-  gtk_stack_set_visible_child (self->pages, GTK_WIDGET (self->lane_page));
+  show_page (self, self->lane_page, self->overview);
 }
 
 static void

@@ -8,6 +8,16 @@
 #include "lanes-paths.h"
 #include "lanes-settings.h"
 
+/* Without a session bus, GTK 4.8 still tries the accessibility bus, and fails on every widget. */
+static void
+do_without_missing_bus (void)
+{
+  g_autoptr (GDBusConnection) bus = g_bus_get_sync (G_BUS_TYPE_SESSION, NULL, NULL);
+
+  if (bus == NULL)
+    g_setenv ("GTK_A11Y", "none", FALSE);
+}
+
 static gboolean
 open_display (GError **error)
 {
@@ -46,6 +56,7 @@ main (int argc, char **argv)
   if (doorbell == NULL)
     return EXIT_SUCCESS;
 
+  do_without_missing_bus ();
   application = lanes_application_new ();
   g_signal_connect_object (doorbell, "incoming", G_CALLBACK (on_ring), application,
                            G_CONNECT_SWAPPED);

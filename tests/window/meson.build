@@ -4,3 +4,15 @@ foreach name : ['grid-plan', 'scale']
     protocol: 'tap',
   )
 endforeach
+
+# Through env, so that building needs no Node, and the tests fail without it.
+env_program = find_program('env')
+foreach name, needs : {'window': 'image', 'packaging': 'window'}
+  test(name, env_program,
+    args: ['node', '--test-reporter=tap', files(name + '.test.js')],
+    env: {'LANES_BUILD_DIR': meson.project_build_root()},
+    suite: ['window', needs],
+    protocol: 'tap',
+    timeout: 600,
+  )
+endforeach

@@ -1,0 +1,11 @@
+/* Tests a lane's walls from inside, and shows what it found. */
+#pragma once
+
+#include <adwaita.h>
+
+#include "lanes-client.h"
+
+#define LANES_TYPE_VERIFY_DIALOG (lanes_verify_dialog_get_type ())
+G_DECLARE_FINAL_TYPE (LanesVerifyDialog, lanes_verify_dialog, LANES, VERIFY_DIALOG, AdwWindow)
+
+GtkWindow *lanes_verify_dialog_new (LanesBusFiles *files);

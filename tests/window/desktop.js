@@ -1,0 +1,150 @@
+// A display of its own with the real window on it. Widgets are found as a screen reader finds
+// them, and input comes from the X server, as a person's does.
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+
+import { Process, scratchFolder, waitFor } from '../e2e/harness/index.js';
+
+const WIDGETS = fileURLToPath(new URL('widgets.py', import.meta.url));
+const MOST_TABS = 60;
+
+/**
+ * @typedef {{name: string, role: string, window: string, box: number[], sensitive: boolean,
+ *            focused: boolean, checked: boolean}} Widget
+ */
+
+/** GTK 4.8 names a button twice, the first time with its mnemonic. @param {string} name */
+function plain(name) {
+  const [, once] = /^(.+) \1$/.exec(name.replace('_', '')) ?? [];
+  return once ?? name;
+}
+
+/** @param {string} role @param {string | RegExp} name @returns {(widget: Widget) => boolean} */
+function matching(role, name) {
+  return (widget) => widget.role === role && (name instanceof RegExp ? name.test(widget.name) : name === widget.name);
+}
+
+export class Desktop {
+  /** @param {import('../e2e/harness/index.js').Instance} lanes */
+  static async start(lanes) {
+    const server = new Process('Xvfb', ['-displayfd', '1', '-screen', '0', '1400x900x24', '-nolisten', 'tcp', '-noreset']);
+    const [display] = await server.waitForOutput(/^\d+(?=\n)/);
+    const env = { ...lanes.env, DISPLAY: `:${display}`, XDG_RUNTIME_DIR: scratchFolder(), GSETTINGS_BACKEND: 'memory', GTK_A11Y: 'atspi' };
+    delete env.LANES_INSTANCE;
+    const bus = new Process('dbus-daemon', ['--session', '--nofork', '--print-address'], { env });
+    [env.DBUS_SESSION_BUS_ADDRESS] = await bus.waitForOutput(/^unix:.*(?=\n)/);
+    await new Process('openbox', ['--startup', 'echo ready'], { env }).waitForOutput(/ready/);
+    return new Desktop(lanes, env);
+  }
+
+  /** @param {import('../e2e/harness/index.js').Instance} lanes @param {NodeJS.ProcessEnv} env */
+  constructor(lanes, env) {
+    this.lanes = lanes;
+    this.env = env;
+    this.reader = new Process('/usr/bin/python3', [WIDGETS], { env });
+    this.answers = createInterface(this.reader.child.stdout)[Symbol.asyncIterator]();
+  }
+
+  /** Runs `lanes`. Any warning of GTK's ends it. @param {NodeJS.ProcessEnv} [env] */
+  launch(env = {}) {
+    const { DISPLAY, DBUS_SESSION_BUS_ADDRESS, GSETTINGS_BACKEND } = this.env;
+    const quiet = { G_DEBUG: 'fatal-warnings', GSK_RENDERER: 'cairo', GIO_USE_VFS: 'local', ADW_DISABLE_PORTAL: '1' };
+    return this.lanes.start([], { env: { DISPLAY, DBUS_SESSION_BUS_ADDRESS, GSETTINGS_BACKEND, ...quiet, ...env } });
+  }
+
+  /** @param {NodeJS.ProcessEnv} [env] */
+  async openWindow(env) {
+    this.window = this.launch(env);
+    await this.until('the window', async () => (await this.windowsNamed('Lanes')).length);
+  }
+
+  /** Waits as waitFor() does, but gives up at once if the window has died. @template T @param {string} what @param {() => Promise<T> | T} check */
+  until(what, check) {
+    return waitFor(what, () => {
+      assert.ok(!this.window.ended, `The window ended while waiting for ${what}:\n${this.window.stderr}`);
+      return check();
+    });
+  }
+
+  /** @param {string} program @param {(string | number)[]} args @returns {Promise<string>} */
+  async run(program, ...args) {
+    return (await promisify(execFile)(program, args.map(String), { env: this.env })).stdout.trim();
+  }
+
+  /** @param {(string | number)[]} args */
+  xdotool(...args) {
+    return this.run('xdotool', ...args);
+  }
+
+  /** @param {string} title @returns {Promise<string[]>} the ids of those that are shown, but for popups */
+  async windowsNamed(title) {
+    return (await this.xdotool('search', '--all', '--onlyvisible', '--desktop', 0, '--name', `^${title}$`).catch(() => '')).split('\n').filter(Boolean);
+  }
+
+  /** @returns {Promise<Widget[]>} */
+  async widgets() {
+    this.reader.child.stdin.write('\n');
+    const { value } = await this.answers.next();
+    assert.ok(value, this.reader.stderr);
+    this.reader.stdout = '';
+    return JSON.parse(value)
+      .filter((/** @type {Widget} */ { box }) => box?.[2] > 0 && box[3] > 0)
+      .map((/** @type {Widget} */ widget) => ({ ...widget, name: plain(widget.name) }));
+  }
+
+  /** Waits until it is there, usable and at rest. The last match is in the topmost window.
+   * @param {string} role @param {string | RegExp} name @returns {Promise<Widget>} */
+  find(role, name) {
+    let before;
+    return this.until(`the ${role} “${name}”`, async () => {
+      const widget = (await this.widgets()).findLast(matching(role, name));
+      const atRest = String(widget?.box) === before;
+      before = String(widget?.box);
+      return widget?.sensitive && atRest && widget;
+    });
+  }
+
+  /** @param {string} role @param {string | RegExp} name */
+  waitUntilGone(role, name) {
+    return this.until(`the ${role} “${name}” to go`, async () => !(await this.widgets()).some(matching(role, name)));
+  }
+
+  /** @param {Widget} widget @returns {Promise<{id: string, x: number, y: number, width: number, height: number}>} */
+  async place({ window, box: [x, y, width, height] }) {
+    const id = await this.until(`the window “${window}”`, async () => (await this.windowsNamed(window))[0]);
+    return { id, x, y, width, height };
+  }
+
+  /** @param {Widget} widget */
+  async pointAt(widget) {
+    const { id, x, y, width, height } = await this.place(widget);
+    await this.xdotool('mousemove', '--window', id, x + (width >> 1), y + (height >> 1));
+  }
+
+  /** @param {string} role @param {string | RegExp} name */
+  async click(role, name) {
+    await this.pointAt(await this.find(role, name));
+    await this.xdotool('click', 1);
+  }
+
+  /** Presses Tab until the widget has the focus. @param {string} role @param {string | RegExp} name */
+  async tabTo(role, name) {
+    await this.find(role, name);
+    for (let tabs = 0; tabs < MOST_TABS; tabs++) {
+      const focused = (await this.widgets()).findLast((widget) => widget.focused);
+      if (focused && matching(role, name)(focused)) return;
+      await this.xdotool('key', 'Tab');
+    }
+    assert.fail(`Tab does not reach the ${role} “${name}”`);
+  }
+
+  /** @param {Widget} widget @returns {Promise<string>} the color near its center, clear of any cursor there, as RRGGBB */
+  async colorOf(widget) {
+    const { id, x, y, width, height } = await this.place(widget);
+    const pixel = await this.run('import', '-silent', '-window', id, '-crop', `1x1+${x + (width >> 2)}+${y + (height >> 1)}`, '-depth', 8, 'txt:-');
+    return /#([0-9A-F]{6})/.exec(pixel)[1];
+  }
+}

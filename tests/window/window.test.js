@@ -1,0 +1,331 @@
+// The real window on a real lane, driven with real input.
+import assert from 'node:assert/strict';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { test } from 'node:test';
+
+import { Instance, Process, page, scratchFolder, startServer } from '../e2e/harness/index.js';
+import { Desktop } from './desktop.js';
+
+// Reports every key and button, in order, with the text that the field then holds.
+const RECORDER = page(`<textarea autofocus style="position: fixed; inset: 0; width: 100%; height: 100%"></textarea>
+  <script>
+    let sent = Promise.resolve();
+    const tell = (what) => (sent = sent.then(() => fetch('/saw?' + new URLSearchParams({ what }))));
+    for (const type of ['keydown', 'keyup', 'mousedown', 'mouseup'])
+      addEventListener(type, (event) => {
+        if (event.key === 'Alt') event.preventDefault();
+        tell(type + ' ' + (event.key ?? event.button));
+      });
+    addEventListener('wheel', (event) => tell('wheel ' + Math.sign(event.deltaY)));
+    addEventListener('input', (event) => tell('text ' + event.target.value));
+    tell('ready');
+  </script>`);
+const HOSTILE = '<b>bold</b> &amp; \u202eevil\u0007';
+
+const lanes = new Instance();
+const site = await startServer(({ path, query }) => (path === '/record' ? RECORDER : page(`<body bgcolor="#${query.get('color')}">`)));
+const [desktop, lane] = await Promise.all([
+  Desktop.start(lanes),
+  lanes.newLane(['--name', 'first', ...site.allow('site.test'), ...site.map('allowed.test', 'denied.test')]),
+]);
+await desktop.openWindow();
+
+const seen = () => site.requestsFor('/saw').map(({ query }) => query.get('what'));
+/** @param {string} what */
+const waitToSee = (what) => desktop.until(`the page to see “${what}”`, () => seen().includes(what));
+/** @param {string} control */
+const waitForControl = (control) => desktop.until(`control to be ${control}`, async () => (await lane.show()).control === control);
+/** @param {string} host */
+const reached = (host) => site.requests.filter((request) => request.host === host);
+
+async function startRecording() {
+  site.requests.length = 0;
+  await lane.act('navigate', { url: 'https://site.test/record' });
+  await waitToSee('ready');
+  site.requests.length = 0;
+}
+
+async function focusScreen() {
+  await desktop.click('image', 'Live Screen');
+  await desktop.find('label', /^Press Ctrl\+Alt/);
+}
+
+test('a thumbnail follows its screen', async () => {
+  const thumbnail = await desktop.find('image', 'Live Screen');
+  for (const color of ['FF0000', '0000FF']) {
+    await lane.act('navigate', { url: `https://site.test/?color=${color}` });
+    await desktop.until(`the color ${color}`, async () => (await desktop.colorOf(thumbnail)) === color);
+  }
+});
+
+test('a held HTTPS request reaches the server only after Allow', async () => {
+  const call = lane.shell('curl -s https://allowed.test/held');
+  await desktop.click('button', 'Review…');
+  await desktop.find('label', 'allowed.test');
+  await desktop.find('button', 'Allow Once');
+
+  // Neither of these may decide anything.
+  await desktop.xdotool('key', 'Return', 'Escape');
+  await desktop.waitUntilGone('button', 'Allow Once');
+  assert.equal((await lanes.approvals()).length, 1);
+  assert.deepEqual(reached('allowed.test'), []);
+
+  await desktop.click('button', 'Review first');
+  await desktop.click('button', 'Allow Once');
+  await call;
+  assert.deepEqual(reached('allowed.test').map(({ path, secure }) => [path, secure]), [['/held', true]]);
+  await desktop.waitUntilGone('button', 'Allow Once');
+});
+
+test('a request that is denied by keyboard never arrives, and the agent reads the note', async () => {
+  const call = lane.call('shell', { command: 'curl -s https://denied.test/held' });
+  await desktop.find('button', 'Review…');
+  await desktop.xdotool('key', 'ctrl+j');
+  await desktop.find('button', 'Allow Once');
+  await desktop.xdotool('type', 'not there');
+  await desktop.tabTo('button', 'Deny');
+  await desktop.xdotool('key', 'space');
+  assert.match((await call).text, /not there/);
+  assert.deepEqual(reached('denied.test'), []);
+  await desktop.waitUntilGone('button', 'Allow Once');
+});
+
+test('hostile words stay harmless text, and a request for help can be answered', async () => {
+  const call = lane.call('ask_human', { question: HOSTILE + 'x'.repeat(900) });
+  await desktop.click('button', 'Answer…');
+  await desktop.find('button', 'Answer');
+  const texts = (await desktop.widgets()).map(({ name }) => name);
+  assert.ok(texts.some((text) => text.includes('<b>bold</b> &amp; \ufffdevil\ufffd')));
+  assert.ok(!texts.some((text) => text.includes('\u202e') || text.includes('\u0007')));
+  await desktop.xdotool('type', 'the blue one');
+  await desktop.xdotool('key', 'Return');
+  assert.match((await call).text, /the blue one/);
+  await desktop.waitUntilGone('button', 'Answer');
+});
+
+test('one lane or all can be paused and resumed', async () => {
+  await desktop.click('button', 'Pause first');
+  await waitForControl('paused');
+  await desktop.click('button', 'Resume All');
+  await waitForControl('agent');
+  await desktop.xdotool('key', 'ctrl+p');
+  await waitForControl('paused');
+  await desktop.click('button', 'Resume first');
+  await waitForControl('agent');
+});
+
+test('in view-only mode nothing arrives', async () => {
+  await startRecording();
+  await desktop.click('button', 'Open first');
+  await desktop.find('button', 'Take Over');
+  await desktop.click('image', 'Live Screen');
+  await desktop.xdotool('click', 5, 'key', 'v', 'i', 'e', 'w', 'ctrl+p');
+
+  // The window has handled all that by the time it pauses, and the agent's key comes after it.
+  await waitForControl('paused');
+  await lanes.ok(['resume', lane.name]);
+  await lane.act('type', { text: 'z' });
+  await waitToSee('keyup z');
+  assert.deepEqual(seen(), ['keydown z', 'text z', 'keyup z']);
+});
+
+test('in a takeover the person’s input arrives, and the agent can neither act nor see', async () => {
+  await startRecording();
+  await desktop.click('button', 'Take Over');
+  await waitForControl('human');
+  const attempts = [lane.call('type', { text: 'AGENT' }), lane.call('screenshot')];
+  let answered = 0;
+  for (const attempt of attempts) attempt.then(({ status }) => (answered += Number(status === 0)));
+
+  await focusScreen();
+  await desktop.xdotool('type', 'Hi <you>');
+  await desktop.xdotool('click', 5);
+  await waitToSee('text Hi <you>');
+  await waitToSee('wheel 1');
+  assert.deepEqual(seen().slice(0, 2), ['mousedown 0', 'mouseup 0']);
+
+  // The person's own layout applies, with its dead keys.
+  await desktop.run('setxkbmap', 'us', '-variant', 'intl');
+  await desktop.xdotool('key', 'dead_acute', 'e');
+  await waitToSee('text Hi <you>é');
+  await desktop.run('setxkbmap', 'us', '-variant', '');
+
+  new Process('xclip', ['-quiet', '-selection', 'clipboard'], { env: desktop.env }).child.stdin.end(' 東京');
+  await desktop.until('the clipboard', () => desktop.run('xclip', '-o', '-selection', 'clipboard').catch(() => ''));
+  await desktop.click('button', 'Type Clipboard');
+  await waitToSee('text Hi <you>é 東京');
+  assert.equal(answered, 0);
+
+  await desktop.xdotool('key', 'Control_L+Alt_L');
+  await desktop.find('label', 'Click the screen to type in it');
+  await desktop.xdotool('key', 'space');
+  await waitForControl('agent');
+  const [typed] = await Promise.all(attempts);
+  assert.ok(typed.isError);
+  await lane.act('type', { text: 'z' });
+  await waitToSee('text Hi <you>é 東京z');
+  assert.ok(!JSON.stringify(await lane.log()).includes('Hi <you>'));
+});
+
+test('keys and buttons are released when the focus moves away, and at hand-back', async () => {
+  await startRecording();
+  await desktop.xdotool('key', 'ctrl+t');
+  await waitForControl('human');
+  await focusScreen();
+  await waitToSee('mouseup 0');
+  site.requests.length = 0;
+
+  const other = new Process('xterm', ['-T', 'other', '-geometry', '9x2-0-0', '-e', 'cat'], { env: desktop.env });
+  const otherId = await desktop.until('another window', async () => (await desktop.windowsNamed('other'))[0]);
+  await desktop.xdotool('windowactivate', otherId);
+  await desktop.find('label', 'Click the screen to type in it');
+  await focusScreen();
+  await waitToSee('mouseup 0');
+  site.requests.length = 0;
+
+  await desktop.xdotool('mousedown', 1, 'keydown', 'Alt_L');
+  await waitToSee('keydown Alt');
+  await desktop.xdotool('windowactivate', otherId);
+  await waitToSee('keyup Alt');
+  await waitToSee('mouseup 0');
+  await desktop.xdotool('keyup', 'Alt_L', 'mouseup', 1);
+  other.kill();
+
+  await focusScreen();
+  await desktop.xdotool('keydown', 'Shift_L');
+  await waitToSee('keydown Shift');
+  await desktop.click('button', 'Hand Back');
+  await waitToSee('keyup Shift');
+  await desktop.xdotool('keyup', 'Shift_L');
+  await waitForControl('agent');
+});
+
+test('a site is blocked, and allowed again, with one click', async () => {
+  const fetch = async (/** @type {string} */ path) => {
+    await lane.shell(`curl -s https://site.test${path}`);
+    return site.requestsFor(path).length;
+  };
+  await desktop.click('tab', 'Sites');
+  await desktop.click('button', /Block site\.test/);
+  await desktop.find('button', /Allow site\.test/);
+  assert.equal(await fetch('/blocked'), 0);
+  await desktop.click('button', /Allow site\.test/);
+  await desktop.find('button', /Block site\.test/);
+  assert.equal(await fetch('/allowed'), 1);
+});
+
+test('a file review brings changes out, but not one that would run on the host', async () => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, 'notes.txt'), 'old\n');
+  await lanes.ok(['copy-in', lane.name, folder]);
+  await lane.shell(`cd ~/${basename(folder)} && echo new >notes.txt && echo 'echo hi' >.envrc`);
+  await desktop.click('tab', 'Files');
+  await desktop.click('label', 'Review Changes');
+  await desktop.find('label', '.envrc');
+  await desktop.click('button', 'Copy Out');
+  await desktop.waitUntilGone('button', 'Copy Out');
+  assert.deepEqual(readdirSync(folder), ['notes.txt']);
+  assert.equal(readFileSync(join(folder, 'notes.txt'), 'utf8'), 'new\n');
+});
+
+test('the walls can be tested', async () => {
+  await desktop.click('button', 'Lane Menu');
+  await desktop.find('menu item', 'Test the Walls');
+  await desktop.xdotool('key', 't');
+  await desktop.find('label', 'No test found a way out.');
+  await desktop.xdotool('key', 'Escape');
+  await desktop.waitUntilGone('label', 'No test found a way out.');
+  await desktop.click('button', 'Back');
+});
+
+test('the budget can be changed, and a new lane that does not fit waits in line', async () => {
+  const { reserved_bytes: reserved, memory_bytes: used } = await lane.show();
+  await lanes.ok(['budget', String(Math.max(reserved, used) + 2 ** 27)]);
+  await desktop.xdotool('key', 'ctrl+n');
+  await desktop.find('label', /waits in line/);
+  await desktop.click('button', 'Start');
+  await desktop.find('label', /^Next in line/);
+  const second = (await lanes.json(['list']))[1].name;
+
+  await desktop.xdotool('key', 'ctrl+f');
+  await desktop.find('search box', 'Search Lanes');
+  await desktop.xdotool('type', 'FIRST');
+  await desktop.waitUntilGone('button', `Open ${second}`);
+  await desktop.xdotool('key', 'Escape');
+
+  // Ending can be undone until the toast goes.
+  for (const undo of [true, false]) {
+    await desktop.click('button', `More for ${second}`);
+    await desktop.find('menu item', 'End Lane');
+    await desktop.xdotool('key', 'e');
+    await desktop.waitUntilGone('button', `Open ${second}`);
+    if (undo) await desktop.click('button', 'Undo');
+  }
+  await desktop.until('the lane to go', async () => (await lanes.json(['list'])).length === 1);
+
+  await desktop.click('button', 'Memory Budget');
+  await desktop.find('button', 'Set Budget');
+  await desktop.xdotool('type', '3 GB');
+  await desktop.xdotool('key', 'Return');
+  await desktop.find('label', / of 3 GB$/);
+});
+
+test('a run starts from the dialog, and shows its results', async () => {
+  await desktop.xdotool('key', 'ctrl+n');
+  await desktop.click('label', 'Agent');
+  await desktop.find('label', 'Program on This Computer');
+  await desktop.xdotool('key', 'End', 'Up', 'Return');
+  await desktop.click('label', 'Command');
+  await desktop.xdotool('type', 'echo "did $LANES_TASK"');
+  await desktop.click('text box', 'Tasks');
+  await desktop.xdotool('type', '<i>this</i>');
+  await desktop.find('label', /starts now/);
+  await desktop.click('button', 'Start');
+  await desktop.find('label', /finished, with 1 of 1 task done/);
+  await desktop.click('button', 'Results');
+  assert.equal((await desktop.find('label', 'did <i>this</i>')).window, 'Results');
+  await desktop.xdotool('key', 'Escape');
+  await desktop.waitUntilGone('button', 'Save Results…');
+});
+
+test('a second start shows the first window', async () => {
+  assert.equal((await desktop.launch().done).status, 0);
+  assert.equal((await desktop.windowsNamed('Lanes')).length, 1);
+});
+
+test('closing says that lanes go on, and they do', async () => {
+  await desktop.xdotool('key', 'ctrl+q');
+  await desktop.find('button', 'Keep Running');
+  await desktop.xdotool('key', 'Return');
+  const { status, stderr } = await desktop.window.done;
+  assert.deepEqual({ status, stderr }, { status: 0, stderr: '' });
+  await lane.waitForPhase('running');
+});
+
+test('it needs no session bus', async () => {
+  await desktop.openWindow({ DBUS_SESSION_BUS_ADDRESS: 'disabled:', G_DEBUG: 'fatal-criticals' });
+  await lanes.ok(['resume', lane.name]);
+  await desktop.until('Ctrl+P to pause', async () => {
+    await desktop.xdotool('key', 'ctrl+p');
+    return (await lane.show()).control === 'paused';
+  });
+  desktop.window.kill();
+  await desktop.window.done;
+});
+
+test('the window finds a new daemon by itself', async () => {
+  await desktop.openWindow();
+  await desktop.find('button', 'Open first');
+  const old = lanes.daemonPid();
+  process.kill(old, 'SIGKILL');
+  await desktop.until('a new daemon', () => (lanes.daemonPid() ?? old) !== old);
+  await lanes.ok(['budget', '2G']);
+  await desktop.find('label', / of 2 GB$/);
+});
+
+test('with no display it says so in one line', async () => {
+  const { status, stderr } = await lanes.run([]);
+  assert.equal(status, 4);
+  assert.match(stderr, /^lanes: There is no display[^\n]*\n$/);
+});
