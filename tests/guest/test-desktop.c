@@ -262,7 +262,7 @@ test_reads_a_gtk_program (void)
                            "]; do sleep 0.05; done'",
                            x, y);
   lanes_test_guest_assert_prints (guest, click, "");
-  lanes_test_wait_until (outline_has (&outline, "page \""));
+  lanes_test_wait_until (outline_has (&outline, "url="));
 }
 
 static void
