@@ -258,10 +258,9 @@ typedef struct
   GError **error;
 } ThreadJob;
 
-static void
-run_thread_job (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
-{
-  ThreadJob *job = data;
+static void run_thread_job (gpointer data, gpointer unused) {
+  g_autoptr (GTask) task = data;
+  ThreadJob *job = g_task_get_task_data (task);
 
   g_task_return_boolean (task, job->func (job->data, job->error));
 }
@@ -269,10 +268,14 @@ run_thread_job (GTask *task, gpointer source, gpointer data, GCancellable *cance
 gboolean
 lanes_await_thread (LanesThreadFunc func, gpointer data, GError **error)
 {
-  g_autoptr (GTask) task = g_task_new (NULL, NULL, LANES_AWAIT);
+  static GThreadPool *pool;
+ g_autoptr (GTask) task = g_task_new (NULL, NULL, LANES_AWAIT);
   ThreadJob job = { func, data, error };
 
+  /* GTask's own pool grows slowly, so jobs that wait on one lane would hold up all the others. */
+  if (pool == NULL) pool = g_thread_pool_new (run_thread_job, NULL, -1, FALSE, NULL);
+
   g_task_set_task_data (task, &job, NULL);
-  g_task_run_in_thread (task, run_thread_job);
+  g_thread_pool_push (pool, g_object_ref (task), NULL);
   return g_task_propagate_boolean (G_TASK (lanes_await ()), NULL);
 }

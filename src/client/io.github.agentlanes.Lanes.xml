@@ -50,7 +50,7 @@
       <arg name="socket" type="h" direction="out"/>
     </method>
     <!-- Events as JSON objects, oldest first, also of a lane that is gone. A negative "after"
-         gives the last ones. -->
+         gives the last ones. A page may be shorter than asked; only an empty one is the end. -->
     <method name="ReadHistory">
       <arg name="lane" type="s" direction="in"/>
       <arg name="after" type="x" direction="in"/>

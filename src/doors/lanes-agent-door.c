@@ -189,7 +189,7 @@ refuse_as_too_large (SoupServerMessage *message)
 {
   soup_message_body_set_accumulate (soup_server_message_get_request_body (message), FALSE);
   lanes_message_refuse (message, SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE,
-                        _ ("A request may be at most 16 MB."));
+                        _ ("A request may be at most 4 MB."));
 }
 
 static void
@@ -248,7 +248,9 @@ run_visit (gpointer data)
 {
   Visit *visit = data;
 
-  visit->route->handle (visit->exchange, visit->holder);
+  if (++visit->holder->under_way <= LANES_MCP_MAX_UNDER_WAY) visit->route->handle (visit->exchange, visit->holder);
+  else lanes_exchange_refuse (visit->exchange, SOUP_STATUS_SERVICE_UNAVAILABLE, _ ("Too many requests are under way. Wait for one of them to end."));
+  visit->holder->under_way--;
   g_object_unref (visit->exchange);
   holder_release (visit->holder);
 }

@@ -2,7 +2,10 @@
 
 #include "lanes-exchange.h"
 
+#include <glib/gi18n.h>
 #include <sys/socket.h>
+
+#include "lanes-mcp.h"
 
 struct _LanesExchange
 {
@@ -105,20 +108,17 @@ lanes_exchange_read_json (LanesExchange *self, GError **error)
 {
   SoupMessageBody *body = soup_server_message_get_request_body (self->message);
 
-  return lanes_json_parse (body->length > 0 ? body->data : "", body->length, error);
+  return lanes_json_parse_bounded (body->length > 0 ? body->data : "{}", body->length > 0 ? body->length : -1, LANES_MCP_MAX_VALUES, error);
 }
 
 JsonObject *
-lanes_exchange_read_object (LanesExchange *self)
-{
-  SoupMessageBody *body = soup_server_message_get_request_body (self->message);
+lanes_exchange_read_object (LanesExchange *self) {
   g_autoptr (GError) error = NULL;
-  JsonObject *object = body->length > 0 ? lanes_json_parse_object (body->data, body->length, &error)
-                                        : json_object_new ();
+  g_autoptr (JsonNode) node = lanes_exchange_read_json (self, &error);
 
-  if (object == NULL)
-    lanes_exchange_refuse (self, SOUP_STATUS_BAD_REQUEST, error->message);
-  return object;
+  if (node != NULL && JSON_NODE_HOLDS_OBJECT (node)) return json_node_dup_object (node);
+  lanes_exchange_refuse (self, SOUP_STATUS_BAD_REQUEST, error != NULL ? error->message : _ ("The body must be a JSON object."));
+  return NULL;
 }
 
 void

@@ -10,6 +10,9 @@
 
 #define MAX_EVENTS 1000
 
+/* Well below what one D-Bus message can carry. */
+#define MAX_PAGE_BYTES ((gsize) 16 * 1024 * 1024)
+
 static LanesFleet *
 fleet_of (LanesOwnerDoor *door)
 {
@@ -143,8 +146,13 @@ read_history (LanesBusFleet *bus,
   g_auto (GStrv) events = lanes_history_read (lanes_fleet_get_history (fleet_of (door)), lane,
                                               after, MIN (limit, MAX_EVENTS), error);
 
-  if (events != NULL)
-    lanes_bus_fleet_complete_read_history (bus, invocation, (const char *const *) events);
+  g_autoptr (GPtrArray) page = g_ptr_array_new ();
+  gsize size = 0;
+
+  if (events == NULL) return;
+  for (gsize i = 0; events[i] != NULL && size < MAX_PAGE_BYTES; size += strlen (events[i++])) g_ptr_array_add (page, events[i]);
+  g_ptr_array_add (page, NULL);
+  lanes_bus_fleet_complete_read_history (bus, invocation, (const char *const *) page->pdata);
 }
 
 static LANES_SUSPENDS void

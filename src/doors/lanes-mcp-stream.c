@@ -7,9 +7,6 @@
 
 #define READ_BUFFER_SIZE ((gsize) 64 * 1024)
 
-/* Past this, the next line is not read until a message is done with. */
-#define MAX_UNDER_WAY 256
-
 typedef struct
 {
   LanesMcpOutlet outlet;
@@ -93,7 +90,7 @@ receive (Stream *self, const GString *line)
   if (strspn (line->str, " \t\r") == line->len)
     return;
 
-  node = lanes_json_parse (line->str, (gssize) line->len, &error);
+  node = lanes_json_parse_bounded (line->str, (gssize) line->len, LANES_MCP_MAX_VALUES, &error);
   if (node != NULL)
     spawn (self, answer, node);
   else
@@ -122,7 +119,7 @@ read_messages (Stream *self)
         receive (self, line);
       skipping = too_long;
 
-      while (self->under_way >= MAX_UNDER_WAY)
+      while (self->under_way >= LANES_MCP_MAX_UNDER_WAY)
         lanes_condition_wait (&self->finished, NULL, NULL);
     }
 }

@@ -4,7 +4,10 @@
 
 #include "lanes-access.h"
 
-#define LANES_MCP_MAX_MESSAGE ((gsize) 16 * 1024 * 1024)
+/* What one client can make the daemon hold. */
+#define LANES_MCP_MAX_MESSAGE ((gsize) 4 * 1024 * 1024)
+#define LANES_MCP_MAX_VALUES 50000
+#define LANES_MCP_MAX_UNDER_WAY 64
 
 typedef enum
 {

@@ -101,8 +101,8 @@ set_up (LanesLane *self, LanesLink *link, GCancellable *cancellable, GError **er
 }
 
 static LANES_SUSPENDS gboolean
-connect_guest (LanesLane *self, GCancellable *cancellable, GError **error)
-{
+connect_guest (LanesLane *self, GCancellable *cancellable, GError **error) {
+ g_autoptr (GCancellable) closed = g_cancellable_new ();
   g_autoptr (GIOStream) wire =
       lanes_backend_open_wire (self->parts.backend, self->parts.id, cancellable, error);
   g_autoptr (LanesLink) link = wire != NULL ? lanes_link_open (wire, cancellable, error) : NULL;
@@ -112,8 +112,11 @@ connect_guest (LanesLane *self, GCancellable *cancellable, GError **error)
 
   g_signal_connect_object (link, "proxy-connection", G_CALLBACK (on_proxy_connection), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_object (link, "closed", G_CALLBACK (g_cancellable_cancel), closed, G_CONNECT_SWAPPED);
   self->setup_is_stale = FALSE;
-  if (!set_up (self, link, cancellable, error))
+
+  /* The reply can be read even if the wire ended right after it. */
+  if (!set_up (self, link, cancellable, error) || g_cancellable_set_error_if_cancelled (closed, error))
     {
       lanes_link_close (link);
       return FALSE;
@@ -259,6 +262,7 @@ set_frozen (LanesLane *self, gboolean frozen)
     lanes_lane_report (self, error->message);
 
   self->frozen = frozen;
+  self->stands_still = frozen && error == NULL;
   lanes_lane_update_screen (self);
   lanes_lane_emit_changed (self);
 }

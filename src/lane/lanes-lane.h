@@ -32,6 +32,7 @@ typedef struct
   gboolean agent_ran_code;
   LanesPoint pointer;
   guint takeovers; /* how many there have been */
+  gboolean awaits_hand_back; /* the agent has not had control since the last */
 } LanesLaneStatus;
 
 typedef enum

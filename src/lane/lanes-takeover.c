@@ -175,9 +175,6 @@ lanes_takeover_hand_back (LanesTakeover *self, const char *note, GError **error)
   if (place == NULL || !lanes_lane_change (lane, LANES_CHANGE_HAND_BACK, NULL, error))
     return FALSE;
 
-  lanes_lane_tell_agent (
-      lane,
-      _ ("A person took this lane over and has handed it back. The screen may have changed."));
   if (!answer_requests_for_help (lane, has_note ? note : NULL) && has_note)
     {
       g_autofree char *message = g_strdup_printf (_ ("The person says: %s"), note);

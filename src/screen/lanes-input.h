@@ -18,6 +18,7 @@ void lanes_input_set_typist (LanesInput *self, LanesTypist typist, GObject *owne
 void lanes_input_send_pointer (LanesInput *self, LanesPoint point, guint buttons);
 void lanes_input_send_key (LanesInput *self, guint32 keysym, gboolean down);
 void lanes_input_release_all (LanesInput *self);
+void lanes_input_abandon (LanesInput *self);
 
 LANES_SUSPENDS gboolean lanes_input_sync (LanesInput *self,
                                           GCancellable *cancellable,

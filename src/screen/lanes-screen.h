@@ -79,6 +79,9 @@ LANES_SUSPENDS gboolean lanes_screen_type (LanesScreen *self,
 /* Releases every key and button that is held. */
 void lanes_screen_release_all (LanesScreen *self);
 
+/* The same, after dropping the presses and moves that have not gone out yet. */
+void lanes_screen_abandon_input (LanesScreen *self);
+
 /* Returns once the server has handled all input sent so far. */
 LANES_SUSPENDS gboolean lanes_screen_sync (LanesScreen *self,
                                            GCancellable *cancellable,

@@ -9,7 +9,8 @@
 #include "lanes-settle.h"
 #include "lanes-text.h"
 
-#define MAX_RECORDED_TEXT 8000
+/* More than any command or typed text can have. */
+#define MAX_RECORDED_TEXT 120000
 
 static gboolean
 fail_as_overtaken (GError **error)
@@ -33,18 +34,17 @@ check_needs (LanesCall *call, GError **error)
   return call->link != NULL;
 }
 
-static void
-record_argument (JsonObject *arguments, const char *name, JsonNode *value, gpointer recorded)
-{
-  if (lanes_json_holds_string (value) &&
-      g_utf8_strlen (json_node_get_string (value), -1) > MAX_RECORDED_TEXT)
-    {
-      g_autofree char *start = lanes_text_block (json_node_get_string (value), MAX_RECORDED_TEXT);
+/* A larger text stands as its size and digest. A batch's actions each have a record of their own. */
+static void record_argument (JsonObject *arguments, const char *name, JsonNode *value, gpointer recorded) {
+  const char *text = lanes_json_holds_string (value) ? json_node_get_string (value) : "";
 
-      json_object_set_string_member (recorded, name, start);
-    }
-  else
-    json_object_set_member (recorded, name, json_node_copy (value));
+  if (strlen (text) > MAX_RECORDED_TEXT) {
+    g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
+    JsonObject *stand_in = lanes_json_add_object (recorded, name);
+
+    json_object_set_int_member (stand_in, "bytes", (gint64) strlen (text));
+    json_object_set_string_member (stand_in, "sha256", digest);
+  } else if (!g_str_equal (name, "actions")) json_object_set_member (recorded, name, json_node_copy (value));
 }
 
 static LANES_SUSPENDS gboolean
@@ -140,7 +140,7 @@ static LANES_SUSPENDS gboolean
 take_turn (LanesCall *call, GError **error)
 {
   const LanesLaneStatus *status = lanes_lane_get_status (call->lane);
-  guint takeovers = status->takeovers - (status->state.control == LANES_CONTROL_HUMAN);
+  guint takeovers = status->takeovers - status->awaits_hand_back;
   GCancellable *caller = call->cancellable;
   g_autoptr (GCancellable) turn = lanes_lane_wait_for_turn (call->lane, caller, error);
   gboolean done;
@@ -198,7 +198,8 @@ lanes_call_run (LanesCall *call)
   else if (result->texts->len == 0 && result->picture == NULL)
     lanes_result_add_text (result, "%s", _ ("Done."));
 
-  messages = lanes_lane_take_messages (call->lane);
+  /* Nobody reads the result of a cancelled call. */
+  if (!g_cancellable_is_cancelled (call->cancellable)) messages = lanes_lane_take_messages (call->lane);
   add_texts (result, messages);
   add_texts (result, earlier_refusals);
 }

@@ -1,7 +1,7 @@
 #include "config.h"
 
 /* Several actions in one call. Each is a call of its own, through the gate and into the history. */
-#include "lanes-tool.h"
+#include "lanes-session-private.h"
 
 #include <glib/gi18n.h>
 
@@ -29,6 +29,12 @@ read_action (LanesCall *call, JsonObject *action, GError **error)
 
   if (tool == NULL)
     return NULL;
+  
+  /* A takeover ends a batch, and would withdraw the very question that it is to answer. */
+  if (tool->risk == LANES_RISK_WAITS && !g_str_equal (tool->name, "wait")) {
+    lanes_fail (error, LANES_ERROR_INVALID, _ ("Call %s by itself, not in a batch."), tool->name);
+    return NULL;
+  }
   if (tool == call->tool || json_object_get_size (action) != (given != NULL ? 2 : 1))
     {
       lanes_fail (error, LANES_ERROR_INVALID,
@@ -69,9 +75,10 @@ describe (LanesCall *call)
 }
 
 static LANES_SUSPENDS gboolean
-act (LanesCall *call, GError **error)
-{
-  for (guint i = 0; i < json_array_get_length (get_actions (call)); i++)
+act (LanesCall *call, GError **error) {
+ LanesView view = call->session->view;
+
+ for (guint i = 0; i < json_array_get_length (get_actions (call)); i++)
     {
       JsonObject *action = json_array_get_object_element (get_actions (call), i);
       const char *tool = json_object_get_string_member (action, "tool");
@@ -80,7 +87,9 @@ act (LanesCall *call, GError **error)
           lanes_session_call (call->session, tool, arguments, call->cancellable);
       g_autofree char *text = lanes_result_dup_text (result);
 
-      lanes_result_add_text (call->result, "%u. %s: %s", i + 1, tool, text);
+      /* The client is not given a step's picture, so its coordinates stay as they were. */
+ call->session->view = view;
+ lanes_result_add_text (call->result, "%u. %s: %s", i + 1, tool, text);
       if (lanes_result_is_error (result))
         {
           call->result->outcome = result->outcome;

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "lanes-gesture.h"
+#include "lanes-guard.h"
 
 #include "lanes-settle.h"
 
@@ -94,7 +95,10 @@ act (LanesCall *call, GError **error)
                             &points[i], error))
       return FALSE;
 
+  /* A drag that ends on the control where it began is a click. */
   lanes_gesture_move (call, points[0], 0);
+  if (!lanes_guard (call, LANES_ACTIVATION_CLICK, points[0], error)) return FALSE;
+
   lanes_gesture_hold (call, &modifiers);
   arrived = follow (call, points, count, error);
   lanes_screen_release_all (lanes_lane_get_screen (call->lane));

@@ -45,6 +45,7 @@ test('bad requests are told apart from failed actions', async () => {
   assert.equal((await request('/v1/tools/approve')).status, 404);
   assert.equal((await request('/v1/tools/wait', { method: 'GET' })).status, 405);
   assert.equal((await request('/v1/tools/wait', { body: '{"seconds":' })).status, 400);
+  assert.match((await request('/v1/tools/wait', { body: { a: Array(60000).fill(0) } })).json.error, /too many values/);
   assert.equal((await request('/v1/tools/wait', { body: ' '.repeat(17 * 2 ** 20) })).status, 413);
 
   const { status, headers, json } = await request('/v1/tools/wait', { body: { second: 1 } });
@@ -141,6 +142,31 @@ test('a batch is checked whole, runs in order, stops at a failure and shows the 
   assert.equal(stopped.status, 2);
   assert.equal(stopped.content.filter(({ type }) => type === 'image').length, 1);
   assert.equal((await lane.shell('cat ~/batch')).stdout, 'a\nb\n');
+});
+
+test('a screenshot in a batch does not move the coordinates, and a question there is refused', async () => {
+  await lane.act('screenshot');
+  const actions = [{ tool: 'screenshot', arguments: { max_width: 100 } }, { tool: 'move', arguments: { x: 900, y: 700 } }];
+  await lane.act('batch', { actions });
+  assert.match((await lane.call('batch', { actions: [{ tool: 'ask_human', arguments: { question: '?' } }] })).text, /by itself/);
+});
+
+test('padding cannot push a command out of the history', async () => {
+  const command = `${' '.repeat(100_000)}echo hidden`;
+  await lane.shell(command);
+  assert.ok((await lane.log()).some((event) => event.arguments?.command === command));
+});
+
+test('a new lane of an old name points to the old one’s history', async () => {
+  const flags = ['--kind', 'shell', '--name', 'twice'];
+  const first = await lanes.newLane(flags);
+  await first.shell('echo first');
+  await first.remove();
+
+  const second = await lanes.newLane(flags);
+  const [{ earlier_lane_id }] = await second.log();
+  assert.ok((await lanes.json(['log', earlier_lane_id])).some((event) => event.arguments?.command === 'echo first'));
+  await second.remove();
 });
 
 // The suite sends no token, and calls its fixtures by fixed names. This stands between, adds the
