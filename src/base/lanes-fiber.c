@@ -258,7 +258,9 @@ typedef struct
   GError **error;
 } ThreadJob;
 
-static void run_thread_job (gpointer data, gpointer unused) {
+static void
+run_thread_job (gpointer data, gpointer unused)
+{
   g_autoptr (GTask) task = data;
   ThreadJob *job = g_task_get_task_data (task);
 
@@ -269,11 +271,12 @@ gboolean
 lanes_await_thread (LanesThreadFunc func, gpointer data, GError **error)
 {
   static GThreadPool *pool;
- g_autoptr (GTask) task = g_task_new (NULL, NULL, LANES_AWAIT);
+  g_autoptr (GTask) task = g_task_new (NULL, NULL, LANES_AWAIT);
   ThreadJob job = { func, data, error };
 
   /* GTask's own pool grows slowly, so jobs that wait on one lane would hold up all the others. */
-  if (pool == NULL) pool = g_thread_pool_new (run_thread_job, NULL, -1, FALSE, NULL);
+  if (pool == NULL)
+    pool = g_thread_pool_new (run_thread_job, NULL, -1, FALSE, NULL);
 
   g_task_set_task_data (task, &job, NULL);
   g_thread_pool_push (pool, g_object_ref (task), NULL);

@@ -18,7 +18,7 @@ typedef struct
   const char *at;
   const char *end;
   guint depth;
- gsize values_left;
+  gsize values_left;
   GError **error;
 } Reader;
 
@@ -259,9 +259,14 @@ read_container (Reader *self, JsonNodeType type)
 }
 
 static JsonNode *
-read_value (Reader *self) {
- if (self->values_left-- == 0) { complain (self, _ ("it has too many values")); return NULL; }
- if (take_token (self, "\""))
+read_value (Reader *self)
+{
+  if (self->values_left-- == 0)
+    {
+      complain (self, _ ("it has too many values"));
+      return NULL;
+    }
+  if (take_token (self, "\""))
     {
       g_autofree char *text = read_string (self);
 
@@ -281,11 +286,18 @@ read_value (Reader *self) {
 }
 
 JsonNode *
-lanes_json_parse (const char *text, gssize length, GError **error) { return lanes_json_parse_bounded (text, length, G_MAXSIZE, error); }
+lanes_json_parse (const char *text, gssize length, GError **error)
+{
+  return lanes_json_parse_bounded (text, length, G_MAXSIZE, error);
+}
 
-JsonNode *lanes_json_parse_bounded (const char *text, gssize length, gsize max_values, GError **error) {
+JsonNode *
+lanes_json_parse_bounded (const char *text, gssize length, gsize max_values, GError **error)
+{
   gsize size = length < 0 ? strlen (text) : (gsize) length;
-  Reader reader = { .start = text, .at = text, .end = text + size, .values_left = max_values, .error = error };
+  Reader reader = {
+    .start = text, .at = text, .end = text + size, .values_left = max_values, .error = error
+  };
   g_autoptr (JsonNode) node = NULL;
 
   if (!g_utf8_validate_len (text, size, &reader.at))

@@ -15,7 +15,8 @@ JsonNode *lanes_json_parse (const char *text, gssize length, GError **error);
 JsonObject *lanes_json_parse_object (const char *text, gssize length, GError **error);
 
 /* The same for at most @max_values values: each costs far more memory than its text. */
-JsonNode *lanes_json_parse_bounded (const char *text, gssize length, gsize max_values, GError **error);
+JsonNode *
+lanes_json_parse_bounded (const char *text, gssize length, gsize max_values, GError **error);
 
 /* One line, with every control character escaped, so that it is safe on a terminal. */
 char *lanes_json_print (JsonNode *node);

@@ -248,8 +248,11 @@ run_visit (gpointer data)
 {
   Visit *visit = data;
 
-  if (++visit->holder->under_way <= LANES_MCP_MAX_UNDER_WAY) visit->route->handle (visit->exchange, visit->holder);
-  else lanes_exchange_refuse (visit->exchange, SOUP_STATUS_SERVICE_UNAVAILABLE, _ ("Too many requests are under way. Wait for one of them to end."));
+  if (++visit->holder->under_way <= LANES_MCP_MAX_UNDER_WAY)
+    visit->route->handle (visit->exchange, visit->holder);
+  else
+    lanes_exchange_refuse (visit->exchange, SOUP_STATUS_SERVICE_UNAVAILABLE,
+                           _ ("Too many requests are under way. Wait for one of them to end."));
   visit->holder->under_way--;
   g_object_unref (visit->exchange);
   holder_release (visit->holder);

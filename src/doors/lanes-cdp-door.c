@@ -33,7 +33,7 @@ struct _LanesCdpClient
   GQueue commands; /* GBytes */
   gsize waiting_size;
   LanesCondition changed;
- char *last_step; /* the summary that was last recorded */
+  char *last_step; /* the summary that was last recorded */
 };
 
 typedef struct
@@ -60,7 +60,7 @@ lanes_cdp_client_finalize (GObject *object)
 
   g_queue_clear_full (&self->commands, (GDestroyNotify) g_bytes_unref);
   g_free (self->last_step);
- g_clear_object (&self->channel);
+  g_clear_object (&self->channel);
   g_clear_object (&self->turn);
   g_object_unref (self->ended);
   g_object_unref (self->lane);
@@ -179,7 +179,8 @@ record (LanesCdpClient *self, const char *summary, GError **error)
   g_autoptr (JsonObject) details = json_object_new ();
 
   /* Clients send scripts by the dozen for one step of theirs. */
-  if (g_strcmp0 (summary, self->last_step) == 0) return TRUE;
+  if (g_strcmp0 (summary, self->last_step) == 0)
+    return TRUE;
   g_free (self->last_step);
   self->last_step = g_strdup (summary);
 
@@ -189,8 +190,11 @@ record (LanesCdpClient *self, const char *summary, GError **error)
                               details, error);
 }
 
-static gboolean only_looks (const char *method) {
-  return strstr (method, ".get") != NULL || g_str_has_suffix (method, ".enable") || g_str_has_suffix (method, ".disable") || g_str_has_prefix (method, "Runtime.release");
+static gboolean
+only_looks (const char *method)
+{
+  return strstr (method, ".get") != NULL || g_str_has_suffix (method, ".enable") ||
+         g_str_has_suffix (method, ".disable") || g_str_has_prefix (method, "Runtime.release");
 }
 
 /* NULL for a command that changes nothing in a page. */
@@ -205,7 +209,7 @@ describe (const char *method, JsonObject *params)
   if (g_str_equal (method, "Input.dispatchMouseEvent") &&
       g_str_equal (lanes_json_get_string (params, "type", ""), "mousePressed"))
     return g_strdup (_ ("Clicked over DevTools"));
- return only_looks (method) ? NULL : g_strdup_printf (_ ("Sent %.80s over DevTools"), method);
+  return only_looks (method) ? NULL : g_strdup_printf (_ ("Sent %.80s over DevTools"), method);
 }
 
 /* The browser gets what was judged, not the client's own bytes. */
@@ -259,7 +263,7 @@ handle (LanesCdpClient *self, GBytes *bytes, GError **error)
       shown = lanes_text_line (method, MAX_SHOWN_CHARS);
       refusal = g_strdup_printf (
           _ ("Lanes refused %s: a DevTools client may reach web pages only."), shown);
- lanes_journal_note (lanes_lane_get_journal (self->lane), LANES_EVENT_RESULT, refusal, NULL);
+      lanes_journal_note (lanes_lane_get_journal (self->lane), LANES_EVENT_RESULT, refusal, NULL);
     }
   answer (self, command, refusal);
   return verdict != LANES_CDP_HANG_UP;

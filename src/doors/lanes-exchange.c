@@ -108,16 +108,21 @@ lanes_exchange_read_json (LanesExchange *self, GError **error)
 {
   SoupMessageBody *body = soup_server_message_get_request_body (self->message);
 
-  return lanes_json_parse_bounded (body->length > 0 ? body->data : "{}", body->length > 0 ? body->length : -1, LANES_MCP_MAX_VALUES, error);
+  return lanes_json_parse_bounded (body->length > 0 ? body->data : "{}",
+                                   body->length > 0 ? body->length : -1, LANES_MCP_MAX_VALUES,
+                                   error);
 }
 
 JsonObject *
-lanes_exchange_read_object (LanesExchange *self) {
+lanes_exchange_read_object (LanesExchange *self)
+{
   g_autoptr (GError) error = NULL;
   g_autoptr (JsonNode) node = lanes_exchange_read_json (self, &error);
 
-  if (node != NULL && JSON_NODE_HOLDS_OBJECT (node)) return json_node_dup_object (node);
-  lanes_exchange_refuse (self, SOUP_STATUS_BAD_REQUEST, error != NULL ? error->message : _ ("The body must be a JSON object."));
+  if (node != NULL && JSON_NODE_HOLDS_OBJECT (node))
+    return json_node_dup_object (node);
+  lanes_exchange_refuse (self, SOUP_STATUS_BAD_REQUEST,
+                         error != NULL ? error->message : _ ("The body must be a JSON object."));
   return NULL;
 }
 

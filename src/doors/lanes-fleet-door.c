@@ -149,8 +149,10 @@ read_history (LanesBusFleet *bus,
   g_autoptr (GPtrArray) page = g_ptr_array_new ();
   gsize size = 0;
 
-  if (events == NULL) return;
-  for (gsize i = 0; events[i] != NULL && size < MAX_PAGE_BYTES; size += strlen (events[i++])) g_ptr_array_add (page, events[i]);
+  if (events == NULL)
+    return;
+  for (gsize i = 0; events[i] != NULL && size < MAX_PAGE_BYTES; size += strlen (events[i++]))
+    g_ptr_array_add (page, events[i]);
   g_ptr_array_add (page, NULL);
   lanes_bus_fleet_complete_read_history (bus, invocation, (const char *const *) page->pdata);
 }

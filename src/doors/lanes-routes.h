@@ -12,7 +12,7 @@ typedef struct
   GHashTable *mcp_sessions; /* LanesMcp by session id */
   GQueue mcp_session_ids;   /* oldest first */
   gboolean wants_port;
- guint under_way;
+  guint under_way;
 } LanesTokenHolder;
 
 LANES_SUSPENDS void lanes_route_mcp (LanesExchange *exchange, LanesTokenHolder *holder);

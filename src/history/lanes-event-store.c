@@ -28,7 +28,7 @@ static const char schema[] =
                                                           "COMMIT;";
 
 #define EVENTS_OF_LANE                                                                             \
-  "SELECT id, time, lane, type, summary, details, lane_id FROM events "                                     \
+  "SELECT id, time, lane, type, summary, details, lane_id FROM events "                            \
   "WHERE lane_id = ifnull("                                                                        \
   "(SELECT lane_id FROM events WHERE lane = ?1 ORDER BY id DESC LIMIT 1), ?1) "                    \
   "AND id > ?2 ORDER BY id"
@@ -168,7 +168,7 @@ print_row (sqlite3_stmt *row)
   lanes_json_set_text (event, "time", time);
   lanes_json_set_text (event, "lane", column_text (row, 2));
   lanes_json_set_text (event, "lane_id", column_text (row, 6));
- lanes_json_set_text (event, "type", column_text (row, 3));
+  lanes_json_set_text (event, "type", column_text (row, 3));
   lanes_json_set_text (event, "summary", column_text (row, 4));
   if (details != NULL)
     json_object_foreach_member (details, add_detail, event);

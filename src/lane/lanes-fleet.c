@@ -329,11 +329,16 @@ claim_name (LanesFleet *self, LanesOptions *options, GError **error)
 }
 
 static LANES_SUSPENDS gboolean
-record_creation (LanesFleet *self, const LanesLaneParts *parts, GError **error) {
+record_creation (LanesFleet *self, const LanesLaneParts *parts, GError **error)
+{
   g_auto (GStrv) last = lanes_history_read (self->history, parts->options->name, -1, 1, NULL);
-  g_autoptr (JsonObject) event = last != NULL && last[0] != NULL ? lanes_json_parse_object (last[0], -1, NULL) : NULL;
+  g_autoptr (JsonObject) event =
+      last != NULL && last[0] != NULL ? lanes_json_parse_object (last[0], -1, NULL) : NULL;
   const char *earlier = lanes_json_get_string (event, "lane_id", NULL);
-  g_autofree char *summary = earlier != NULL ? g_strdup_printf (_ ("Created; “lanes log %s” shows the last lane of this name"), earlier) : NULL;
+  g_autofree char *summary =
+      earlier != NULL ? g_strdup_printf (
+                            _ ("Created; “lanes log %s” shows the last lane of this name"), earlier)
+                      : NULL;
   g_autoptr (JsonObject) details = json_object_new ();
 
   lanes_json_set_text (details, "tier",
@@ -341,9 +346,10 @@ record_creation (LanesFleet *self, const LanesLaneParts *parts, GError **error) 
   lanes_json_set_text (details, "kind",
                        lanes_enum_to_nick (LANES_TYPE_KIND, (int) parts->options->kind));
   lanes_json_set_text (details, "earlier_lane_id", earlier);
- lanes_json_set_text (details, "image", parts->plan->image);
+  lanes_json_set_text (details, "image", parts->plan->image);
   lanes_json_set_text (details, "policy", lanes_gate_get_policy_name (parts->gate));
-  return lanes_journal_write (parts->journal, LANES_EVENT_LANE, summary != NULL ? summary : _ ("Created"), details, error);
+  return lanes_journal_write (parts->journal, LANES_EVENT_LANE,
+                              summary != NULL ? summary : _ ("Created"), details, error);
 }
 
 static gboolean
@@ -377,7 +383,8 @@ gather_parts (LanesFleet *self, LanesLaneParts *parts, GCancellable *cancellable
     return FALSE;
   parts->backend = g_object_ref (lanes_backend_for_tier (parts->options->tier, NULL));
 
-  if (g_cancellable_set_error_if_cancelled (cancellable, error) || !record_creation (self, parts, error))
+  if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
+      !record_creation (self, parts, error))
     return FALSE;
   return !self->closed ||
          lanes_fail (error, LANES_ERROR_UNAVAILABLE, _ ("Lanes is shutting down."));

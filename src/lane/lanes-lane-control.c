@@ -106,13 +106,17 @@ lanes_lane_change (LanesLane *self, LanesChange change, const char *reason, GErr
   if (change == LANES_CHANGE_TAKE_OVER)
     {
       self->status.takeovers++;
- self->status.awaits_hand_back = TRUE;
- end_turn (self);
- lanes_screen_abandon_input (self->screen); }
- else if (self->status.awaits_hand_back && state->control == LANES_CONTROL_AGENT) {
- self->status.awaits_hand_back = FALSE;
- lanes_lane_tell_agent (self, _ ("A person took this lane over and has handed it back. The screen may have changed."));
- }
+      self->status.awaits_hand_back = TRUE;
+      end_turn (self);
+      lanes_screen_abandon_input (self->screen);
+    }
+  else if (self->status.awaits_hand_back && state->control == LANES_CONTROL_AGENT)
+    {
+      self->status.awaits_hand_back = FALSE;
+      lanes_lane_tell_agent (
+          self,
+          _ ("A person took this lane over and has handed it back. The screen may have changed."));
+    }
 
   if (lanes_lane_is_over (self))
     shut (self);

@@ -101,8 +101,9 @@ set_up (LanesLane *self, LanesLink *link, GCancellable *cancellable, GError **er
 }
 
 static LANES_SUSPENDS gboolean
-connect_guest (LanesLane *self, GCancellable *cancellable, GError **error) {
- g_autoptr (GCancellable) closed = g_cancellable_new ();
+connect_guest (LanesLane *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GCancellable) closed = g_cancellable_new ();
   g_autoptr (GIOStream) wire =
       lanes_backend_open_wire (self->parts.backend, self->parts.id, cancellable, error);
   g_autoptr (LanesLink) link = wire != NULL ? lanes_link_open (wire, cancellable, error) : NULL;
@@ -112,11 +113,13 @@ connect_guest (LanesLane *self, GCancellable *cancellable, GError **error) {
 
   g_signal_connect_object (link, "proxy-connection", G_CALLBACK (on_proxy_connection), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (link, "closed", G_CALLBACK (g_cancellable_cancel), closed, G_CONNECT_SWAPPED);
+  g_signal_connect_object (link, "closed", G_CALLBACK (g_cancellable_cancel), closed,
+                           G_CONNECT_SWAPPED);
   self->setup_is_stale = FALSE;
 
   /* The reply can be read even if the wire ended right after it. */
-  if (!set_up (self, link, cancellable, error) || g_cancellable_set_error_if_cancelled (closed, error))
+  if (!set_up (self, link, cancellable, error) ||
+      g_cancellable_set_error_if_cancelled (closed, error))
     {
       lanes_link_close (link);
       return FALSE;

@@ -36,7 +36,7 @@ struct _LanesLane
   GCancellable *turn; /* cancelled, and replaced, at each takeover */
   gboolean has_display;
   gboolean frozen;
-  gboolean stands_still; /* frozen, and the backend said that it worked */
+  gboolean stands_still;   /* frozen, and the backend said that it worked */
   gboolean setup_is_stale; /* the guest has yet to hear of a change of policy */
   gboolean holds_memory;   /* from admission until the backend has destroyed it */
 };

@@ -5,8 +5,8 @@
 #include <glib/gi18n.h>
 
 #include "lanes-error.h"
-#include "lanes-lane-private.h"
 #include "lanes-image-save.h"
+#include "lanes-lane-private.h"
 
 static LanesControl
 get_control (LanesLane *self)
@@ -71,7 +71,11 @@ save_disk (LanesLane *self, LanesImageJob *job, LanesImage *image, GError **erro
 
   watch = g_signal_connect (self, "changed", G_CALLBACK (cancel_unless_paused), cancellable);
   cancel_unless_paused (self, cancellable);
-  saved = self->stands_still ? lanes_image_save_disk (job, image, disk, nvram, error) : lanes_fail (error, LANES_ERROR_FAILED, _ ("The lane could not be stopped, so its disk was not copied. Try again."));
+  saved = self->stands_still
+              ? lanes_image_save_disk (job, image, disk, nvram, error)
+              : lanes_fail (
+                    error, LANES_ERROR_FAILED,
+                    _ ("The lane could not be stopped, so its disk was not copied. Try again."));
   g_signal_handler_disconnect (self, watch);
 
   if (was_the_agents && get_control (self) == LANES_CONTROL_PAUSED)

@@ -31,7 +31,7 @@ typedef struct
   char *transcript; /* its last commands and their output, if it has no screen */
   gboolean agent_ran_code;
   LanesPoint pointer;
-  guint takeovers; /* how many there have been */
+  guint takeovers;           /* how many there have been */
   gboolean awaits_hand_back; /* the agent has not had control since the last */
 } LanesLaneStatus;
 

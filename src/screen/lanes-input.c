@@ -216,23 +216,30 @@ lanes_input_release_all (LanesInput *self)
     lanes_input_send_key (self, get_held_key (self, self->held_keys->len - 1), FALSE);
 }
 
-void lanes_input_abandon (LanesInput *self) {
+void
+lanes_input_abandon (LanesInput *self)
+{
   gboolean dropped_pointer = FALSE;
 
-  for (guint left = self->queue.length; left > 0; left--) {
-    Event *event = g_queue_pop_head (&self->queue);
+  for (guint left = self->queue.length; left > 0; left--)
+    {
+      Event *event = g_queue_pop_head (&self->queue);
 
-    dropped_pointer |= event->character == 0 && event->order.type == LANES_ORDER_POINTER;
-    if (event->character == 0 && event->order.type == LANES_ORDER_KEY && !event->order.down) g_queue_push_tail (&self->queue, event);
-    else g_free (event);
-  }
+      dropped_pointer |= event->character == 0 && event->order.type == LANES_ORDER_POINTER;
+      if (event->character == 0 && event->order.type == LANES_ORDER_KEY && !event->order.down)
+        g_queue_push_tail (&self->queue, event);
+      else
+        g_free (event);
+    }
 
   /* One of them may have been the release of a button that is down. */
-  if (dropped_pointer) lanes_input_send_pointer (self, self->point, 0);
+  if (dropped_pointer)
+    lanes_input_send_pointer (self, self->point, 0);
   lanes_input_release_all (self);
 }
 
-gboolean lanes_input_sync (LanesInput *self, GCancellable *cancellable, GError **error)
+gboolean
+lanes_input_sync (LanesInput *self, GCancellable *cancellable, GError **error)
 {
   while (self->draining)
     if (!lanes_condition_wait (&self->drained, cancellable, error))

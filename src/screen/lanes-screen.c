@@ -435,11 +435,15 @@ lanes_screen_release_all (LanesScreen *self)
     lanes_input_release_all (self->input);
 }
 
-void lanes_screen_abandon_input (LanesScreen *self) {
-  if (self->input != NULL) lanes_input_abandon (self->input);
+void
+lanes_screen_abandon_input (LanesScreen *self)
+{
+  if (self->input != NULL)
+    lanes_input_abandon (self->input);
 }
 
-gboolean lanes_screen_sync (LanesScreen *self, GCancellable *cancellable, GError **error)
+gboolean
+lanes_screen_sync (LanesScreen *self, GCancellable *cancellable, GError **error)
 {
   g_autoptr (LanesInput) input = NULL;
 

@@ -34,17 +34,23 @@ check_needs (LanesCall *call, GError **error)
   return call->link != NULL;
 }
 
-/* A larger text stands as its size and digest. A batch's actions each have a record of their own. */
-static void record_argument (JsonObject *arguments, const char *name, JsonNode *value, gpointer recorded) {
+/* A larger text stands as its size and digest. A batch's actions each have a record of their own.
+ */
+static void
+record_argument (JsonObject *arguments, const char *name, JsonNode *value, gpointer recorded)
+{
   const char *text = lanes_json_holds_string (value) ? json_node_get_string (value) : "";
 
-  if (strlen (text) > MAX_RECORDED_TEXT) {
-    g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
-    JsonObject *stand_in = lanes_json_add_object (recorded, name);
+  if (strlen (text) > MAX_RECORDED_TEXT)
+    {
+      g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
+      JsonObject *stand_in = lanes_json_add_object (recorded, name);
 
-    json_object_set_int_member (stand_in, "bytes", (gint64) strlen (text));
-    json_object_set_string_member (stand_in, "sha256", digest);
-  } else if (!g_str_equal (name, "actions")) json_object_set_member (recorded, name, json_node_copy (value));
+      json_object_set_int_member (stand_in, "bytes", (gint64) strlen (text));
+      json_object_set_string_member (stand_in, "sha256", digest);
+    }
+  else if (!g_str_equal (name, "actions"))
+    json_object_set_member (recorded, name, json_node_copy (value));
 }
 
 static LANES_SUSPENDS gboolean
@@ -199,7 +205,8 @@ lanes_call_run (LanesCall *call)
     lanes_result_add_text (result, "%s", _ ("Done."));
 
   /* Nobody reads the result of a cancelled call. */
-  if (!g_cancellable_is_cancelled (call->cancellable)) messages = lanes_lane_take_messages (call->lane);
+  if (!g_cancellable_is_cancelled (call->cancellable))
+    messages = lanes_lane_take_messages (call->lane);
   add_texts (result, messages);
   add_texts (result, earlier_refusals);
 }

@@ -54,10 +54,12 @@ lanes_guard (LanesCall *call, LanesActivation activation, LanesPoint point, GErr
 
       if (!find_control (call, activation, point, &control, error))
         return FALSE;
-      
+
       /* A frozen guest finds nothing, and the input must not be queued during a pause. */
-      if (lanes_lane_get_status (call->lane)->state.control != LANES_CONTROL_AGENT) continue;
-      if (control) target = to_target (control);
+      if (lanes_lane_get_status (call->lane)->state.control != LANES_CONTROL_AGENT)
+        continue;
+      if (control)
+        target = to_target (control);
 
       if (approved && lanes_gate_confirm_target (gate, control ? &target : NULL))
         return TRUE;

@@ -29,12 +29,13 @@ read_action (LanesCall *call, JsonObject *action, GError **error)
 
   if (tool == NULL)
     return NULL;
-  
+
   /* A takeover ends a batch, and would withdraw the very question that it is to answer. */
-  if (tool->risk == LANES_RISK_WAITS && !g_str_equal (tool->name, "wait")) {
-    lanes_fail (error, LANES_ERROR_INVALID, _ ("Call %s by itself, not in a batch."), tool->name);
-    return NULL;
-  }
+  if (tool->risk == LANES_RISK_WAITS && !g_str_equal (tool->name, "wait"))
+    {
+      lanes_fail (error, LANES_ERROR_INVALID, _ ("Call %s by itself, not in a batch."), tool->name);
+      return NULL;
+    }
   if (tool == call->tool || json_object_get_size (action) != (given != NULL ? 2 : 1))
     {
       lanes_fail (error, LANES_ERROR_INVALID,
@@ -75,10 +76,11 @@ describe (LanesCall *call)
 }
 
 static LANES_SUSPENDS gboolean
-act (LanesCall *call, GError **error) {
- LanesView view = call->session->view;
+act (LanesCall *call, GError **error)
+{
+  LanesView view = call->session->view;
 
- for (guint i = 0; i < json_array_get_length (get_actions (call)); i++)
+  for (guint i = 0; i < json_array_get_length (get_actions (call)); i++)
     {
       JsonObject *action = json_array_get_object_element (get_actions (call), i);
       const char *tool = json_object_get_string_member (action, "tool");
@@ -88,8 +90,8 @@ act (LanesCall *call, GError **error) {
       g_autofree char *text = lanes_result_dup_text (result);
 
       /* The client is not given a step's picture, so its coordinates stay as they were. */
- call->session->view = view;
- lanes_result_add_text (call->result, "%u. %s: %s", i + 1, tool, text);
+      call->session->view = view;
+      lanes_result_add_text (call->result, "%u. %s: %s", i + 1, tool, text);
       if (lanes_result_is_error (result))
         {
           call->result->outcome = result->outcome;

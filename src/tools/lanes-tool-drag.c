@@ -97,7 +97,8 @@ act (LanesCall *call, GError **error)
 
   /* A drag that ends on the control where it began is a click. */
   lanes_gesture_move (call, points[0], 0);
-  if (!lanes_guard (call, LANES_ACTIVATION_CLICK, points[0], error)) return FALSE;
+  if (!lanes_guard (call, LANES_ACTIVATION_CLICK, points[0], error))
+    return FALSE;
 
   lanes_gesture_hold (call, &modifiers);
   arrived = follow (call, points, count, error);

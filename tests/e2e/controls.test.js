@@ -90,6 +90,14 @@ for (const [path, label, wanted] of [
     await site.waitForRequest('/pressed');
   });
 
+test('a drag on the spot asks as a click does', async () => {
+  await open('/disguised', 'Buy now');
+  const drag = begin('drag', { path: [[30, 104], [30, 104]] });
+  await lanes.deny((await lanes.waitForApproval()).id);
+  assert.equal((await drag).status, 3);
+  assert.deepEqual(site.requestsFor('/pressed'), []);
+});
+
 test('a harmless form asks nothing', async () => {
   await open('/harmless', 'Search');
   assert.equal((await begin('type', { text: 'buy now\n' })).status, 0);
