@@ -1,0 +1,138 @@
+// The same tools and the same gate on every tier, one lane at a time.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, readdirSync } from 'node:fs';
+import { release } from 'node:os';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { fileURLToPath } from 'node:url';
+
+import { Instance, LANES, page, pendingId, scratchFolder, startServer } from './harness/index.js';
+
+/** @typedef {import('./harness/index.js').Lane} Lane */
+
+const MB = 1024 * 1024;
+const TEXT = 'a<b>|"Ñandú" 東京';
+const FILL = 'position: fixed; inset: 0; width: 100%; height: 100%';
+const FORM = page(`<form action="/typed"><input name="text" style="${FILL}" onclick="fetch('/clicked')"></form>
+  <script>requestAnimationFrame(() => requestAnimationFrame(() => fetch('/shown')))</script>`);
+
+const lanes = new Instance();
+const bootIds = new Set([readFileSync('/proc/sys/kernel/random/boot_id', 'utf8')]);
+
+/** @param {string} tier @returns {string} the folder of its one lane */
+function laneFolder(tier) {
+  const parent = join(lanes.stateFolder, 'tiers', tier);
+  return join(parent, readdirSync(parent)[0]);
+}
+
+/** @param {string} folder @returns {string} the disk that the lane's overlay rests on */
+function baseOf(folder) {
+  const info = execFileSync('qemu-img', ['info', '--force-share', '--output=json', join(folder, 'disk.qcow2')]);
+  return JSON.parse(info.toString())['backing-filename'];
+}
+
+/** @param {string} path */
+function checksum(path) {
+  return execFileSync(fileURLToPath(new URL('harness/sparse-checksum', import.meta.url)), [path], { encoding: 'utf8' });
+}
+
+/**
+ * A call that must succeed. Under emulation it can take long enough to be given a pending id.
+ * @param {Lane} lane @param {string} tool @param {object} args
+ * @returns {Promise<import('./harness/instance.js').ToolResult>}
+ */
+async function act(lane, tool, args) {
+  const result = await lane.call(tool, args);
+  const pending = pendingId(result.text);
+  if (pending) return act(lane, 'wait', { pending });
+  assert.equal(result.status, 0, `${tool}: ${result.text}`);
+  return result;
+}
+
+/** @param {Lane} lane @param {string} command @returns {Promise<{exit_code: number, stdout: string}>} */
+async function shell(lane, command) {
+  return JSON.parse((await act(lane, 'shell', { command, timeout: 600 })).content[0].text);
+}
+
+/**
+ * @param {import('node:test').TestContext} t @param {Lane} lane
+ * @param {Awaited<ReturnType<typeof startServer>>} site
+ */
+async function useTools(t, lane, site) {
+  await t.test('navigate, click, type and key', async () => {
+    // Not HTTPS: on a busy host, an emulated Chromium that is still starting misses its own time limit for TLS.
+    await act(lane, 'navigate', { url: 'http://form.test/', screenshot: false });
+    await site.waitForRequest('/shown');
+    await act(lane, 'click', { x: 400, y: 400, screenshot: false });
+    await site.waitForRequest('/clicked');
+    await act(lane, 'type', { text: TEXT, screenshot: false });
+    await act(lane, 'key', { keys: 'Enter', screenshot: false, settle: false });
+    assert.equal((await site.waitForRequest('/typed')).query.get('text'), TEXT);
+  });
+
+  await t.test('the screenshot has the size that was asked for', async () => {
+    const { image } = await act(lane, 'screenshot', { format: 'png' });
+    assert.deepEqual([image.readUInt32BE(16), image.readUInt32BE(20)], [1024, 640]);
+  });
+
+  await t.test('the gate holds a request until the person answers', async () => {
+    const denied = shell(lane, 'curl -s https://other.test/denied || true');
+    await lanes.deny((await lanes.waitForApproval()).id);
+    await denied;
+
+    const allowed = shell(lane, 'curl -s https://third.test/allowed');
+    const approval = await lanes.waitForApproval();
+    assert.deepEqual(site.requestsFor('/allowed'), []);
+    await lanes.approve(approval.id);
+    assert.equal((await allowed).stdout, FORM);
+    assert.deepEqual(site.requestsFor('/denied'), []);
+  });
+
+  await t.test('a call waits through a pause', async () => {
+    await lanes.ok(['pause', lane.name]);
+    const call = shell(lane, 'echo resumed');
+    await lanes.ok(['resume', lane.name]);
+    assert.equal((await call).stdout, 'resumed\n');
+    assert.ok((await lane.show()).memory_bytes > 50 * MB);
+  });
+}
+
+for (const tier of ['container', 'microvm', 'vm'])
+  test(tier, async (t) => {
+    const site = await startServer(() => FORM);
+    const sites = [...site.allow('form.test'), ...site.map('other.test', 'third.test')];
+    const began = performance.now();
+    const lane = await lanes.newLane(['--tier', tier, '--size', '1024x640', ...sites], { timeout: 900_000 });
+    t.after(() => lane.remove());
+    const seconds = ((performance.now() - began) / 1000).toFixed(1);
+    t.diagnostic(`ran after ${seconds} s, in ${Math.round((await lane.show()).memory_bytes / MB)} MB`);
+    if (tier === 'container') return useTools(t, lane, site);
+
+    const base = baseOf(laneFolder(tier));
+    const before = checksum(base);
+    await useTools(t, lane, site);
+
+    await t.test('it has a kernel of its own', async () => {
+      const bootId = (await shell(lane, 'cat /proc/sys/kernel/random/boot_id')).stdout;
+      assert.match(bootId, /^[0-9a-f-]{36}\n$/);
+      assert.ok(!bootIds.has(bootId));
+      bootIds.add(bootId);
+      t.diagnostic(`${(await shell(lane, 'uname -r')).stdout.trim()} on ${release()}`);
+    });
+
+    await t.test('what it writes does not reach its base', async () => {
+      assert.equal((await shell(lane, 'head -c 8M /dev/urandom >~/written && sync')).exit_code, 0);
+      assert.equal(checksum(base), before);
+    });
+  });
+
+test('a full disk is one clear error, and leaves nothing', () => {
+  const state = scratchFolder();
+  const { env } = new Instance({ XDG_STATE_HOME: state });
+  const script = `mount -t tmpfs -o size=16m small "$1" || exit
+    "$0" new --tier microvm 2>&1; echo "status $?"
+    "$0" list --json; find "$1" -path '*/tiers/*'; "$0" shutdown >/dev/null 2>&1`;
+  const output = execFileSync('unshare', ['--map-current-user', '--keep-caps', '--mount', 'sh', '-c', script, LANES, state], { env, encoding: 'utf8' });
+  assert.match(output, /^lanes: The disk is full: .* Free some space\.\nstatus 4\n$/);
+});
