@@ -7,12 +7,12 @@ endforeach
 
 # Through env, so that building needs no Node, and the tests fail without it.
 env_program = find_program('env')
-foreach name, needs : {'window': 'image', 'packaging': 'window'}
+foreach name, needs : {'window': 'image', 'tiers': 'vm', 'packaging': 'window'}
   test(name, env_program,
     args: ['node', '--test-reporter=tap', files(name + '.test.js')],
     env: {'LANES_BUILD_DIR': meson.project_build_root()},
     suite: ['window', needs],
     protocol: 'tap',
-    timeout: 600,
+    timeout: 900,
   )
 endforeach

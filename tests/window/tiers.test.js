@@ -1,0 +1,54 @@
+// One window with a lane of every tier.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { Instance, page, startServer } from '../e2e/harness/index.js';
+import { Desktop } from './desktop.js';
+
+const BOOT_PATIENCE = 900_000;
+const COLORS = { container: 'FF0000', microvm: '00FF00', vm: '0000FF' };
+
+/** @param {string} color @returns {string} a field that fills the screen */
+const form = (color) =>
+  page(`<form action="/typed"><input name="text" style="position: fixed; inset: 0; width: 100%; height: 100%; background: #${color}"
+    onclick="fetch('/clicked/${color}')"></form>`);
+
+const lanes = new Instance();
+const site = await startServer(({ query }) => (query.has('color') ? form(query.get('color')) : page('')));
+const desktop = await Desktop.start(lanes);
+await lanes.ok(['budget', '6G']);
+await desktop.openWindow();
+
+/** @param {string} tier @param {string} color */
+async function startLane(tier, color) {
+  const flags = ['--name', tier, '--tier', tier, '--size', '800x600', ...site.allow('form.test')];
+  const lane = await lanes.newLane(flags, { timeout: BOOT_PATIENCE });
+
+  // An emulated browser can take longer over its first page than one call waits.
+  let result = await lane.call('navigate', { url: `https://form.test/?color=${color}` });
+  while (result.text.startsWith('{"pending"')) result = await lane.call('wait', { pending: JSON.parse(result.text).pending });
+  await desktop.until(`the page of ${tier} (${result.text})`, () => site.requests.some(({ query }) => query.get('color') === color));
+}
+
+test('one window shows all three tiers live', async () => {
+  await Promise.all(Object.entries(COLORS).map(([tier, color]) => startLane(tier, color)));
+  for (const [tier, color] of Object.entries(COLORS)) {
+    const tile = await desktop.find('button', `Open ${tier}`);
+    await desktop.until(`the screen of ${tier}`, async () => (await desktop.colorOf(tile)) === color);
+  }
+});
+
+for (const [tier, color] of Object.entries(COLORS))
+  test(`the person takes over the ${tier} lane and types into it`, async () => {
+    await desktop.click('button', `Take Over ${tier}`);
+    await desktop.find('button', 'Hand Back');
+    await desktop.click('image', 'Live Screen');
+    await site.waitForRequest(`/clicked/${color}`);
+    await desktop.xdotool('type', `Hi <${tier}>`);
+    await desktop.xdotool('key', 'Return');
+    await desktop.until('the text', () => site.requestsFor('/typed').length);
+    assert.equal(site.requestsFor('/typed')[0].query.get('text'), `Hi <${tier}>`);
+    site.requests.length = 0;
+    await desktop.click('button', 'Hand Back');
+    await desktop.click('button', 'Back');
+  });
