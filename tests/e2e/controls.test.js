@@ -20,7 +20,11 @@ const pages = {
 
 /** @type {import('node:http').ServerResponse} */
 let swap;
-const site = await startServer(({ path }, response) => (path === '/swap' ? void (swap = response) : page(pages[path] ?? 'ok')));
+const site = await startServer(({ path }, response) => {
+  if (path === '/swap') swap = response;
+  else if (path.startsWith('/setup.')) response.writeHead(200, { 'content-disposition': 'attachment' }).end('echo ran');
+  else return page(pages[path] ?? 'ok');
+});
 const lanes = new Instance();
 const lane = await lanes.newLane(site.allow('shop.test', 'pay.test'));
 
@@ -124,4 +128,11 @@ test('a harmless-looking button swapped in is not pressed', async () => {
   await lanes.approve(id);
   assert.match((await click).text, /control changed/);
   assert.deepEqual(site.requestsFor('/checkout'), []);
+});
+
+test('a script or package that the browser would warn about is saved under its name', async () => {
+  for (const name of ['setup.sh', 'setup.deb', 'setup.py']) {
+    await lane.act('navigate', { url: `https://shop.test/${name}`, screenshot: false });
+    await waitFor(name, async () => (await lane.act('list_files', { path: 'Downloads' })).text.includes(name));
+  }
 });
