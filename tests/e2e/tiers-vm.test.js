@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 
-import { Instance, LANES, page, pendingId, scratchFolder, startServer } from './harness/index.js';
+import { Instance, LANES, page, scratchFolder, startServer } from './harness/index.js';
 
 /** @typedef {import('./harness/index.js').Lane} Lane */
 
@@ -37,23 +37,8 @@ function checksum(path) {
   return execFileSync(fileURLToPath(new URL('harness/sparse-checksum', import.meta.url)), [path], { encoding: 'utf8' });
 }
 
-/**
- * A call that must succeed. Under emulation it can take long enough to be given a pending id.
- * @param {Lane} lane @param {string} tool @param {object} args
- * @returns {Promise<import('./harness/instance.js').ToolResult>}
- */
-async function act(lane, tool, args) {
-  const result = await lane.call(tool, args);
-  const pending = pendingId(result.text);
-  if (pending) return act(lane, 'wait', { pending });
-  assert.equal(result.status, 0, `${tool}: ${result.text}`);
-  return result;
-}
-
-/** @param {Lane} lane @param {string} command @returns {Promise<{exit_code: number, stdout: string}>} */
-async function shell(lane, command) {
-  return JSON.parse((await act(lane, 'shell', { command, timeout: 600 })).content[0].text);
-}
+/** @param {Lane} lane @param {string} command */
+const shell = (lane, command) => lane.shell(command, { timeout: 600 });
 
 /**
  * @param {import('node:test').TestContext} t @param {Lane} lane
@@ -62,17 +47,17 @@ async function shell(lane, command) {
 async function useTools(t, lane, site) {
   await t.test('navigate, click, type and key', async () => {
     // Not HTTPS: on a busy host, an emulated Chromium that is still starting misses its own time limit for TLS.
-    await act(lane, 'navigate', { url: 'http://form.test/', screenshot: false });
+    await lane.act('navigate', { url: 'http://form.test/', screenshot: false });
     await site.waitForRequest('/shown');
-    await act(lane, 'click', { x: 400, y: 400, screenshot: false });
+    await lane.act('click', { x: 400, y: 400, screenshot: false });
     await site.waitForRequest('/clicked');
-    await act(lane, 'type', { text: TEXT, screenshot: false });
-    await act(lane, 'key', { keys: 'Enter', screenshot: false, settle: false });
+    await lane.act('type', { text: TEXT, screenshot: false });
+    await lane.act('key', { keys: 'Enter', screenshot: false, settle: false });
     assert.equal((await site.waitForRequest('/typed')).query.get('text'), TEXT);
   });
 
   await t.test('the screenshot has the size that was asked for', async () => {
-    const { image } = await act(lane, 'screenshot', { format: 'png' });
+    const { image } = await lane.act('screenshot', { format: 'png' });
     assert.deepEqual([image.readUInt32BE(16), image.readUInt32BE(20)], [1024, 640]);
   });
 

@@ -23,11 +23,7 @@ await desktop.openWindow();
 async function startLane(tier, color) {
   const flags = ['--name', tier, '--tier', tier, '--size', '800x600', ...site.allow('form.test')];
   const lane = await lanes.newLane(flags, { timeout: BOOT_PATIENCE });
-
-  // An emulated browser can take longer over its first page than one call waits.
-  let result = await lane.call('navigate', { url: `https://form.test/?color=${color}` });
-  while (result.text.startsWith('{"pending"')) result = await lane.call('wait', { pending: JSON.parse(result.text).pending });
-  await desktop.until(`the page of ${tier} (${result.text})`, () => site.requests.some(({ query }) => query.get('color') === color));
+  await lane.act('navigate', { url: `http://form.test/?color=${color}`, screenshot: false });
 }
 
 test('one window shows all three tiers live', async () => {

@@ -246,9 +246,16 @@ export class Lane {
     return { ...result, status, text: textOf(result), image: data && Buffer.from(data, 'base64') };
   }
 
+  /** The same, to the end of a call that goes on. @param {string} tool @param {object} [args] */
+  async finish(tool, args) {
+    const result = await this.call(tool, args);
+    const pending = pendingId(result.text);
+    return pending ? this.finish('wait', { pending }) : result;
+  }
+
   /** A call that must succeed. @param {string} tool @param {object} [args] */
   async act(tool, args) {
-    const result = await this.call(tool, args);
+    const result = await this.finish(tool, args);
     assert.equal(result.status, 0, `${tool} ${JSON.stringify(args)}: ${result.text}`);
     return result;
   }
@@ -258,7 +265,7 @@ export class Lane {
    * @returns {Promise<{exit_code: number, stdout: string, stderr: string}>}
    */
   async shell(command, args) {
-    const { content, text } = await this.call('shell', { command, ...args });
+    const { content, text } = await this.finish('shell', { command, ...args });
     assert.match(content[0].text, /^\{/, `${command}: ${text}`);
     return JSON.parse(content[0].text);
   }
