@@ -86,7 +86,7 @@ scale_number (const LanesConversation *conversation,
               guint axis)
 {
   if (node != NULL && lanes_json_holds_number (node))
-    json_node_init_int (
+    json_node_set_int (
         node, lanes_grid_to_pixel (lanes_model_call_need_number (call, node, axis == 0 ? "x" : "y"),
                                    conversation->grid,
                                    axis == 0 ? conversation->width : conversation->height));

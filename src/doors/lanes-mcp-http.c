@@ -157,14 +157,14 @@ post (LanesExchange *exchange, LanesTokenHolder *holder, JsonNode *message)
   JsonObject *request = JSON_NODE_HOLDS_OBJECT (message) ? json_node_get_object (message) : NULL;
   const char *version = lanes_exchange_get_header (exchange, VERSION_HEADER);
   gboolean older = version == NULL || lanes_mcp_is_handshake_version (version);
+  gboolean greets = g_str_equal (lanes_json_get_string (request, "method", ""), "initialize");
   LanesMcp *mcp;
 
-  if (lanes_mcp_get_stateless_version (request) != NULL)
+  if (lanes_mcp_get_stateless_version (request) != NULL || (!older && !greets && request != NULL))
     serve_stateless (exchange, holder, message, request);
-  else if (g_str_equal (lanes_json_get_string (request, "method", ""), "initialize"))
+  else if (greets)
     serve (exchange, begin_session (exchange, holder), message, FALSE);
-  else if (!older && request != NULL)
-    serve_stateless (exchange, holder, message, request);
+  
   else if ((mcp = find_session (exchange, holder, request)) != NULL)
     serve (exchange, mcp, message, FALSE);
 }
