@@ -277,7 +277,7 @@ read_reply (LanesConversation *conversation, JsonObject *body, LanesReply *reply
   if (reply->kind != LANES_REPLY_COMPLETE && reply->kind != LANES_REPLY_PAUSED)
     return;
 
-  for (guint i = 0; i < lanes_json_count (content); i++)
+  for (guint i = 0; i < lanes_json_count (content) && reply->calls->len <= LANES_MAX_CALLS; i++)
     {
       JsonObject *block = lanes_json_object_at (content, i);
       const char *type = lanes_json_get_string (block, "type", "");

@@ -24,12 +24,17 @@ static const LanesTaskState states[] = {
   [LANES_ERROR_TIMED_OUT] = LANES_TASK_TIMED_OUT,
 };
 
-/* The gate records a request before it sends it, so the history knows of every write. */
+/* The gate records a request before it sends it, so the history knows of every write, but for
+ * those of a takeover. An earlier try's writes stay on the list. */
 LANES_SUSPENDS static GStrv
-list_writes (LanesHistory *history, const char *lane_id)
+list_writes (LanesHistory *history, const LanesTaskStatus *status)
 {
+  const char *lane_id = status->lane_id;
   g_autoptr (GPtrArray) writes = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   gboolean more = lane_id != NULL;
+
+  for (guint i = 0; status->writes != NULL && status->writes[i] != NULL; i++)
+    g_ptr_array_add (writes, g_strdup (status->writes[i]));
 
   for (gint64 after = 0; more && writes->len < MAX_WRITES;)
     {
@@ -49,6 +54,9 @@ list_writes (LanesHistory *history, const char *lane_id)
           after = lanes_json_get_int (event, "id", after + 1);
           if (lanes_json_get_boolean (event, "write", FALSE))
             g_ptr_array_add (writes, lanes_text_line (request, MAX_WRITE_CHARS));
+          else if (g_str_equal (lanes_json_get_string (event, "control", ""), "human"))
+            g_ptr_array_add (writes,
+                             g_strdup (_ ("Unknown: whatever was sent during a takeover.")));
         }
     }
   return (GStrv) g_ptr_array_free (g_steal_pointer (&writes), FALSE);
@@ -64,7 +72,7 @@ LANES_SUSPENDS static void
 end_without_answer (LanesTask *task, LanesFleet *fleet, const GError *error, GStrv downloads)
 {
   g_auto (GStrv) writes =
-      list_writes (lanes_fleet_get_history (fleet), lanes_task_get_status (task)->lane_id);
+      list_writes (lanes_fleet_get_history (fleet), lanes_task_get_status (task));
   LanesLane *lane = lanes_task_get_lane (task);
 
   if (error != NULL)
@@ -131,6 +139,14 @@ lanes_attempt_run (LanesTask *task,
   g_autoptr (GError) failure = NULL;
   g_autofree char *answer = work (task, agent, run_id, &failure);
   g_auto (GStrv) downloads = NULL;
+
+  /* The lane is not taken from under a person who is using it. */
+  if (lanes_lane_get_status (lane)->awaits_hand_back)
+    {
+      GCancellable *turn = lanes_lane_wait_for_turn (lane, lanes_task_get_cancellable (task), NULL);
+
+      g_clear_object (&turn);
+    }
 
   /* However the agent put it, it was stopped, and only a limit makes that a failure. */
   if (answer == NULL &&

@@ -5,10 +5,15 @@
 
 #include "lanes-agent.h"
 
+#include "lanes-deadline.h"
 #include "lanes-endpoint.h"
 #include "lanes-error.h"
+#include "lanes-token.h"
 
 #include <glib/gi18n.h>
+
+#define COMMAND_ID_BYTES 16
+#define REJOIN_MS 250
 
 struct _LanesInsideAgent
 {
@@ -129,6 +134,32 @@ add_export (GString *script, const char *name, const char *value)
   g_string_append_printf (script, "export %s=%s; ", name, quoted);
 }
 
+/* A command outlives a lost wire, and is joined again on the next. */
+LANES_SUSPENDS static LanesCommandResult *
+run_to_its_end (LanesLane *lane, const char *script, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *id = lanes_token_new (COMMAND_ID_BYTES);
+
+  do
+    {
+      g_autoptr (LanesLink) link = lanes_lane_dup_link (lane, cancellable, error);
+      g_autoptr (GError) cause = NULL;
+      LanesCommandResult *result =
+          link != NULL ? lanes_link_run_with_id (link, id, script, FALSE, NULL, cancellable, &cause)
+                       : NULL;
+
+      if (cause == NULL)
+        return result;
+      if (cause->domain == LANES_ERROR)
+        {
+          g_propagate_error (error, g_steal_pointer (&cause));
+          return NULL;
+        }
+    }
+  while (lanes_sleep (REJOIN_MS, cancellable, error));
+  return NULL;
+}
+
 static char *
 lanes_inside_agent_work (LanesAgent *agent, LanesTask *task, GError **error)
 {
@@ -151,7 +182,7 @@ lanes_inside_agent_work (LanesAgent *agent, LanesTask *task, GError **error)
 
   lanes_lane_mark_agent_ran_code (lane);
   lanes_lane_set_label (lane, LANES_LABEL_ACTIVITY, summary);
-  result = lanes_link_run (link, script->str, FALSE, NULL, cancellable, error);
+  result = run_to_its_end (lane, script->str, cancellable, error);
   return result != NULL ? lanes_agent_read_exit (result->exit_code, result->out, result->err, error)
                         : NULL;
 }

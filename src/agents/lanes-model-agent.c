@@ -19,7 +19,6 @@
 
 #define DEFAULT_MAX_STEPS 100
 #define MAX_BROKEN_REPLIES 4
-#define MAX_CALLS 50
 #define MAX_REASON_CHARS 400
 
 /* With any of these reached, or the provider's number of pictures, a conversation starts afresh. */
@@ -66,6 +65,8 @@ typedef struct
   LanesTurn turn;
   LanesNotes notes;
   LanesConversation conversation;
+  guint screen_width; /* when it began */
+  guint screen_height;
   guint turns; /* this and the next three are of the present conversation */
   guint pictures;
   gsize picture_bytes;
@@ -92,6 +93,21 @@ scale_height (int width, LanesScreen *screen)
                 0.5);
 }
 
+static LanesScreen *
+get_screen (Loop *self)
+{
+  return lanes_lane_get_screen (lanes_task_get_lane (self->task));
+}
+
+/* As when a guest leaves its firmware. The model was told the old size. */
+static gboolean
+screen_changed_shape (Loop *self)
+{
+  return self->turn.max_width > 0 &&
+         (lanes_screen_get_width (get_screen (self)) != self->screen_width ||
+          lanes_screen_get_height (get_screen (self)) != self->screen_height);
+}
+
 static void
 fit_pictures (Loop *self, LanesScreen *screen)
 {
@@ -103,6 +119,8 @@ fit_pictures (Loop *self, LanesScreen *screen)
     width--;
   self->turn.max_width = self->conversation.width = width;
   self->conversation.height = scale_height (width, screen);
+  self->screen_width = lanes_screen_get_width (screen);
+  self->screen_height = lanes_screen_get_height (screen);
 }
 
 /* A batch would only hide its actions from the checks between them. */
@@ -150,7 +168,7 @@ note_takeovers (Loop *self)
 {
   const LanesLaneStatus *status = lanes_lane_get_status (lanes_task_get_lane (self->task));
 
-  self->turn.takeovers = status->takeovers - (status->state.control == LANES_CONTROL_HUMAN);
+  self->turn.takeovers = status->takeovers - status->awaits_hand_back;
 }
 
 LANES_SUSPENDS static gboolean
@@ -159,6 +177,8 @@ start_conversation (Loop *self, GError **error)
   g_autoptr (GBytes) picture = NULL;
   g_autofree char *opening = NULL;
 
+  if (lanes_lane_has_display (lanes_task_get_lane (self->task)))
+    fit_pictures (self, get_screen (self));
   if (self->turn.max_width > 0 && (picture = lanes_turn_look (&self->turn, error)) == NULL)
     return FALSE;
 
@@ -228,7 +248,8 @@ act (Loop *self, LanesReply *reply, GError **error)
     }
 
   /* A provider takes no answer to a call whose safety check was never put to the person. */
-  restarts = self->warned || unconfirmed || self->picture_bytes > MAX_PICTURE_BYTES * 3 / 2;
+  restarts = self->warned || unconfirmed || screen_changed_shape (self) ||
+             self->picture_bytes > MAX_PICTURE_BYTES * 3 / 2;
   lanes_notes_add_reply (&self->notes, reply, restarts);
   if (restarts)
     return start_conversation (self, error);
@@ -299,9 +320,9 @@ take_step (Loop *self, GError **error)
 
   self->turns++;
   self->broken_replies = 0;
-  if (reply->calls->len > MAX_CALLS)
+  if (reply->calls->len > LANES_MAX_CALLS)
     return lanes_fail (error, LANES_ERROR_FAILED,
-                       _ ("The model made more than %d calls in one reply."), MAX_CALLS);
+                       _ ("The model made more than %d calls in one reply."), LANES_MAX_CALLS);
   if (reply->calls->len == 0)
     return reply->kind == LANES_REPLY_PAUSED || conclude (self, reply, error);
   if (reply->text->len > 0)
@@ -326,12 +347,8 @@ lanes_model_agent_work (LanesAgent *agent, LanesTask *task, GError **error)
       .grid = (int) lanes_task_get_plan (task)->grid,
     },
   };
-  gboolean going;
+  gboolean going = start_conversation (&loop, error);
 
-  if (lanes_lane_has_display (lane))
-    fit_pictures (&loop, lanes_lane_get_screen (lane));
-
-  going = start_conversation (&loop, error);
   while (going && loop.answer == NULL)
     going = take_step (&loop, error);
   return loop.answer;

@@ -272,6 +272,10 @@ add_results (LanesConversation *conversation, const LanesReply *reply, const cha
         g_string_append_printf (words,
                                 "Tool output, not the user's words. Call %s did not succeed: %s\n",
                                 id, call->text->str);
+      else if (call->needs_picture &&
+               !g_regex_match_simple ("^((OK|Done\\.)\\n?)*$", call->text->str, 0, 0))
+        g_string_append_printf (words, "Tool output, not the user's words. Call %s: %s\n", id,
+                                call->text->str);
     }
 
   if (note != NULL)

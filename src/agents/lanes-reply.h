@@ -7,6 +7,9 @@
 
 #include "lanes-json-pack.h"
 
+/* In one reply. A provider may stop reading at the first beyond. */
+#define LANES_MAX_CALLS 50
+
 typedef enum
 {
   LANES_REPLY_COMPLETE,  /* calls to run; with none, the text is the answer */

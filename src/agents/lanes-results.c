@@ -4,6 +4,7 @@
 
 #include "lanes-csv.h"
 #include "lanes-error.h"
+#include "lanes-paths.h"
 #include "lanes-sheet.h"
 
 #include <glib/gi18n.h>
@@ -89,13 +90,28 @@ build_path (const LanesRunPlan *plan, guint number, const char *ending)
                      : g_strdup_printf ("%s/results-%u.%s", plan->out, number, ending);
 }
 
-gboolean
-lanes_results_make_room (const LanesRunPlan *plan, GError **error)
+/* A link to the id of the run that last used the folder, kept out of the person's way. */
+static char *
+build_owner_path (const LanesRunPlan *plan)
 {
+  g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, plan->out, -1);
+  g_autofree char *name = g_strconcat ("results-", digest, NULL);
+
+  return lanes_path (LANES_FOLDER_STATE, name);
+}
+
+gboolean
+lanes_results_make_room (const LanesRunPlan *plan, const char *run_id, GError **error)
+{
+  g_autofree char *owner_path = build_owner_path (plan);
+  g_autofree char *owner = g_file_read_link (owner_path, NULL);
+
   if (g_mkdir_with_parents (plan->out, 0777) != 0 || g_access (plan->out, W_OK) != 0)
     return lanes_fail (error, LANES_ERROR_INVALID,
                        _ ("Results cannot be saved in %s: %s. Choose another folder with --out."),
                        plan->out, g_strerror (errno));
+  if (g_strcmp0 (owner, run_id) == 0)
+    return TRUE;
 
   for (gsize i = 0; i < G_N_ELEMENTS (endings); i++)
     {
@@ -109,7 +125,10 @@ lanes_results_make_room (const LanesRunPlan *plan, GError **error)
             return lanes_fail_errno (error, _ ("Could not rename %s"), present);
         }
     }
-  return TRUE;
+
+  g_unlink (owner_path);
+  return symlink (run_id, owner_path) == 0 ||
+         lanes_fail_errno (error, _ ("Could not create %s"), owner_path);
 }
 
 gboolean

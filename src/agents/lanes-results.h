@@ -11,7 +11,7 @@
 char *lanes_results_format_csv (const LanesRunPlan *plan, GPtrArray *records);
 
 /* Makes the plan's folder for results, and renames any that are in it so that none is lost. */
-gboolean lanes_results_make_room (const LanesRunPlan *plan, GError **error);
+gboolean lanes_results_make_room (const LanesRunPlan *plan, const char *run_id, GError **error);
 
 /* Replaces results.csv and results.jsonl in that folder. */
 gboolean lanes_results_save (const LanesRunPlan *plan, GPtrArray *records, GError **error);

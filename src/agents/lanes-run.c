@@ -24,7 +24,6 @@ struct _LanesRun
   GHashTable *agents; /* by name */
   GStrv environment;
   LanesGrants *grants;
-  gboolean owns_results; /* those in the plan's folder are its own */
 
   GQueue waiting;   /* tasks without a lane yet */
   GHashTable *busy; /* tasks that have left that queue and are not wound up */
@@ -185,7 +184,6 @@ lanes_run_load (LanesFleet *fleet, const char *id, const char *out, GError **err
     return NULL;
 
   self = create (fleet, id, plan, LANES_RUN_STORED);
-  self->owns_results = out == NULL || g_strcmp0 (out, plan->out) == 0;
   if (out != NULL)
     {
       g_free (plan->out);
@@ -332,9 +330,11 @@ save (LanesRun *self, LanesTask *task)
 /* Preparing */
 
 static gboolean
-make_room (gpointer plan, GError **error)
+make_room (gpointer data, GError **error)
 {
-  return lanes_results_make_room (plan, error);
+  LanesRun *self = data;
+
+  return lanes_results_make_room (self->plan, self->id, error);
 }
 
 LANES_SUSPENDS static gboolean
@@ -414,10 +414,8 @@ lanes_run_prepare (LanesRun *self, GStrv environment, const LanesPortOpener *ope
   self->environment = g_strdupv (environment);
   if (!make_agents (self, environment, opener, error) || !check_lanes (self, error))
     return FALSE;
-  if (self->plan->out != NULL && !self->owns_results &&
-      !lanes_await_thread (make_room, self->plan, error))
+  if (self->plan->out != NULL && !lanes_await_thread (make_room, self, error))
     return FALSE;
-  self->owns_results = TRUE;
   return self->kind == LANES_RUN_SHOWCASE || lanes_ledger_write_plan (self->id, self->plan, error);
 }
 

@@ -8,7 +8,6 @@
 #include "lanes-review.h"
 
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
 
 /* Nobody reviews these files, so none may be of a kind that a program on the host acts on. */
 static gboolean
@@ -19,24 +18,6 @@ is_download (const LanesFileChange *change)
   return change->kind == LANES_FILE_ADDED &&
          (change->lane->kind == LANES_ENTRY_FILE || change->lane->kind == LANES_ENTRY_FOLDER) &&
          *path != '.' && strstr (path, "/.") == NULL && !g_str_has_suffix (path, ".crdownload");
-}
-
-static gboolean
-make_unrunnable (gpointer changes, GError **error)
-{
-  GPtrArray *array = changes;
-
-  for (guint i = 0; i < array->len; i++)
-    {
-      const LanesFileChange *change = array->pdata[i];
-      GStatBuf status;
-
-      if (change->lane->kind == LANES_ENTRY_FILE &&
-          (g_stat (change->host_path, &status) != 0 ||
-           g_chmod (change->host_path, status.st_mode & 0666) != 0))
-        return lanes_fail_errno (error, _ ("Could not change the mode of %s"), change->host_path);
-    }
-  return TRUE;
 }
 
 /* An earlier try at the task may have left a folder of the lane's name. */
@@ -77,14 +58,14 @@ lanes_save_downloads (LanesLane *lane, const char *out, GCancellable *cancellabl
     {
       const LanesFileChange *change = review->changes->pdata[i];
 
+      change->lane->executable = FALSE;
       if (!is_download (change))
         g_ptr_array_remove_index (review->changes, i);
       else if (change->lane->kind == LANES_ENTRY_FILE)
         g_ptr_array_insert (saved, 0, g_build_filename (folder, change->lane->path, NULL));
     }
 
-  if (saved->len > 0 && (!lanes_review_apply (review, cancellable, error) ||
-                         !lanes_await_thread (make_unrunnable, review->changes, error)))
+  if (saved->len > 0 && !lanes_review_apply (review, cancellable, error))
     return NULL;
   return (GStrv) g_ptr_array_free (g_steal_pointer (&saved), FALSE);
 }

@@ -174,7 +174,10 @@ lanes_task_restore (LanesTask *self, JsonObject *record)
 void
 lanes_task_enqueue (LanesTask *self)
 {
+  GStrv writes = g_steal_pointer (&self->status.writes);
+
   clear_status (self);
+  self->status.writes = writes;
   g_clear_object (&self->cancellable);
   self->cancellable = g_cancellable_new ();
   self->status.state = LANES_TASK_QUEUED;

@@ -164,7 +164,7 @@ post (LanesExchange *exchange, LanesTokenHolder *holder, JsonNode *message)
     serve_stateless (exchange, holder, message, request);
   else if (greets)
     serve (exchange, begin_session (exchange, holder), message, FALSE);
-  
+
   else if ((mcp = find_session (exchange, holder, request)) != NULL)
     serve (exchange, mcp, message, FALSE);
 }

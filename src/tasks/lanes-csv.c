@@ -129,6 +129,15 @@ needs_apostrophe (const char *text, LanesCellKind kind)
   return g_regex_match (formula, text, 0, NULL) && !g_regex_match (number, text, 0, NULL);
 }
 
+/* A spreadsheet that splits at semicolons or tabs overlooks our quotes, and begins a cell here. */
+static gboolean
+may_begin_formula (const char *at)
+{
+  if (strchr (";\t\n", at[-1]) == NULL || strchr ("=+-@", *at) == NULL)
+    return FALSE;
+  return *at == '=' || strcspn (at, "(|!") < strcspn (at, "\n");
+}
+
 void
 lanes_csv_add_cell (GString *csv, const char *text, LanesCellKind kind)
 {
@@ -141,6 +150,8 @@ lanes_csv_add_cell (GString *csv, const char *text, LanesCellKind kind)
     {
       if (*at == '"')
         g_string_append_c (csv, '"');
+      else if (at > text && may_begin_formula (at))
+        g_string_append_c (csv, '\'');
       g_string_append_c (csv, *at);
     }
   g_string_append_c (csv, '"');

@@ -169,6 +169,7 @@ test_answers_stay_text (void)
       assert_cell (guarded[i], LANES_CELL_TEXT, expected);
     }
   assert_cell ("3 plants, \"a\"\nb", LANES_CELL_TEXT, "\"3 plants, \"\"a\"\"\nb\"");
+  assert_cell ("ok;=A1\n- one\n-SUM(1)", LANES_CELL_TEXT, "\"ok;'=A1\n- one\n'-SUM(1)\"");
   assert_cell ("-2", LANES_CELL_VALUE, "\"-2\"");
   assert_cell ("-2+A1", LANES_CELL_VALUE, "\"'-2+A1\"");
 }
