@@ -151,6 +151,19 @@ test('a screenshot in a batch does not move the coordinates, and a question ther
   assert.match((await lane.call('batch', { actions: [{ tool: 'ask_human', arguments: { question: '?' } }] })).text, /by itself/);
 });
 
+test('an action that waited since a takeover is not run, also if that ended in a pause', async () => {
+  lane.takeOverAndLeave();
+  const client = await connect();
+  const messages = [];
+  const call = client.callTool({ name: 'shell', arguments: { command: 'touch ~/late' } }, undefined, { onprogress: ({ message }) => messages.push(message) });
+  await waitFor('the call to wait', () => messages.includes('The lane is paused.'));
+  await lanes.ok(['resume', lane.name]);
+
+  assert.match(textOf(await call), /not carried out[^]*screen may have changed/);
+  assert.equal((await lane.shell('ls ~/late')).exit_code, 2);
+  await client.close();
+});
+
 test('padding cannot push a command out of the history', async () => {
   const command = `${' '.repeat(100_000)}echo hidden`;
   await lane.shell(command);

@@ -1,6 +1,5 @@
 // Real Playwright and Puppeteer on LANES_CDP_URL.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 
 import { chromium } from 'playwright-core';
@@ -89,13 +88,7 @@ test('a takeover disconnects the client, and what the page logged is kept from t
   const { browser, tab } = await connect(desktop.url);
   await tab.evaluate(() => console.log('private'));
 
-  // This person leaves at once, which pauses the lane.
-  const send = (/** @type {string[]} */ ...words) =>
-    execFileSync('dbus-send', [`--peer=unix:path=${lanes.runtimeFolder}/owner`, '--print-reply', ...words], { encoding: 'utf8' });
-  const objects = send('/io/github/agentlanes/Lanes', 'org.freedesktop.DBus.ObjectManager.GetManagedObjects');
-  const entry = objects.split('object path ').find((one) => one.includes(`"${desktop.lane.name}"`));
-  send(/"(.+?)"/.exec(entry)[1], 'io.github.agentlanes.Lanes.Lane.TakeOver');
-
+  desktop.lane.takeOverAndLeave();
   await waitFor('the disconnection', () => !browser.isConnected());
   await waitFor('the pause', async () => (await desktop.lane.show()).control === 'paused');
   await lanes.ok(['resume', desktop.lane.name]);

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 
 import { join } from 'node:path';
 import { test } from 'node:test';
 
-import { Instance, scratchFolder, startServer, waitFor } from './harness/index.js';
+import { Instance, Lane, scratchFolder, startServer, waitFor } from './harness/index.js';
 import { KEY } from './models/index.js';
 
 const SHELL = ['--kind', 'shell', '--memory', '128M'];
@@ -127,6 +127,25 @@ for (const [victim, signal] of [['command', 'SIGINT'], ['command', 'SIGKILL'], [
     assert.deepEqual(readdirSync(join(cwd, out)).sort(), ['results.csv', 'results.jsonl']);
   });
 }
+
+test('continuing an older run keeps a newer run’s results', async () => {
+  const run = async (agent) => eventsOf((await lanes.run(['run', '--agent', agent, '--out', 'both', '--json', ...SHELL], { cwd })).stdout)[0].run;
+  const older = await run('inside:false');
+  await run('inside:echo newer');
+  await lanes.run(['run', '--continue', older]);
+
+  const kept = readdirSync(join(cwd, 'both')).filter((name) => name.endsWith('.jsonl'));
+  assert.ok(kept.some((name) => JSON.parse(readFileSync(join(cwd, 'both', name), 'utf8')).answer === 'newer'));
+});
+
+test('a task that is stopped after a takeover is uncertain', async () => {
+  const run = lanes.start(['run', '--agent', 'inside:sleep 1000', '--json', ...SHELL], { cwd });
+  const { name } = await waitFor('the agent', async () => (await lanes.json(['list'])).find(({ activity }) => /sleep/.test(activity)));
+  new Lane(lanes, name).takeOverAndLeave();
+  await lanes.ok(['stop', name]);
+  assert.equal(eventsOf((await run.done).stdout).findLast(({ type }) => type === 'task').outcome, 'uncertain');
+  await noLanesLeft();
+});
 
 test('a command gets the asker’s folder and variables, and leaves no process behind', async () => {
   const call = `curl -s -H "Authorization: Bearer $LANES_TOKEN" -H 'Content-Type: application/json' -d '{"command": "hostname"}' "$LANES_URL/v1/tools/shell"`;

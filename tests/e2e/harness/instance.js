@@ -299,6 +299,15 @@ export class Lane {
     });
   }
 
+  /** As a window that goes at once, which leaves the lane paused. */
+  takeOverAndLeave() {
+    const send = (/** @type {string[]} */ ...words) =>
+      execFileSync('dbus-send', [`--peer=unix:path=${this.instance.runtimeFolder}/owner`, '--print-reply', ...words], { encoding: 'utf8' });
+    const objects = send('/io/github/agentlanes/Lanes', 'org.freedesktop.DBus.ObjectManager.GetManagedObjects');
+    const entry = objects.split('object path ').find((one) => one.includes(`"${this.name}"`) && one.includes('Lanes.Lane"'));
+    send(/"(.+?)"/.exec(entry)[1], 'io.github.agentlanes.Lanes.Lane.TakeOver');
+  }
+
   async remove() {
     await this.instance.ok(['rm', this.name]);
   }
