@@ -23,6 +23,10 @@ async function locate(selector, text) {
   );
   if (!element) throw new Error(`No ${selector} ${text} at ${location}: ${document.body.innerText.slice(0, 400)}`);
 
+  // DokuWiki glides to its preview for half a second, and a button in motion would be missed.
+  if (window.jQuery) await new Promise((ready) => window.jQuery(() => ready()));
+  while (window.jQuery?.timers.length > 0) await new Promise(requestAnimationFrame);
+
   const before = element.getBoundingClientRect();
   if (before.top < 0 || before.bottom > innerHeight) element.scrollIntoView({ block: 'center', behavior: 'instant' });
   // Until a frame is drawn, the browser sends a click to what was there before.
