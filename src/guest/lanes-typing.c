@@ -108,6 +108,11 @@ remap (Typing *self, const LanesKeymap *borrowed)
 
   xcb_change_keyboard_mapping (self->x11->connection, count, first, self->width, keysyms);
   self->borrowed = *borrowed;
+
+  /* A program may hear of the change on another connection than the one its keys come by, or act on
+   * it only later. Two answers, one after the other, show that its main loop has gone round. */
+  lanes_x11_wait_for_focused_program (self->x11, NULL);
+  lanes_x11_wait_for_focused_program (self->x11, NULL);
 }
 
 static void

@@ -91,6 +91,14 @@ for (const [kind, text] of Object.entries({
     await expectSeen(text);
   });
 
+test('the first character after each change of the keymap is right', async () => {
+  // Each line borrows the key that the next one then needs back.
+  const text = Array.from({ length: 40 }, (_, i) => `${String.fromCodePoint(0x4e00 + i)}\n1`).join('\n');
+  await show(FIELD);
+  await act('type', { text });
+  await expectSeen(text);
+});
+
 test('every spelling of a key is the same key, with its modifiers held', async () => {
   await show(`<script>onkeydown = (e) => {
     e.preventDefault();
