@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "lanes-backend.h"
+
 #include "lanes-error.h"
 
 #include <glib/gi18n.h>
@@ -155,6 +156,134 @@ GStrv
 lanes_backend_list (LanesBackend *self, GCancellable *cancellable, GError **error)
 {
   return LANES_BACKEND_GET_IFACE (self)->list (self, cancellable, error);
+}
+
+static gboolean
+fail_as_unable (GError **error)
+{
+  return lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                     _ ("A lane of this tier cannot do that here."));
+}
+
+gboolean
+lanes_backend_park (LanesBackend *self,
+                    const char *id,
+                    LanesKeep keep,
+                    GCancellable *cancellable,
+                    GError **error)
+{
+  LanesBackendInterface *iface = LANES_BACKEND_GET_IFACE (self);
+
+  g_return_val_if_fail (lanes_backend_id_is_valid (id), FALSE);
+
+  return iface->park != NULL ? iface->park (self, id, keep, cancellable, error)
+                             : fail_as_unable (error);
+}
+
+gboolean
+lanes_backend_wake (LanesBackend *self,
+                    const char *id,
+                    const LanesOptions *options,
+                    const LanesPlan *plan,
+                    LanesKeep keep,
+                    GCancellable *cancellable,
+                    GError **error)
+{
+  LanesBackendInterface *iface = LANES_BACKEND_GET_IFACE (self);
+
+  g_return_val_if_fail (lanes_backend_id_is_valid (id), FALSE);
+
+  return iface->wake != NULL ? iface->wake (self, id, options, plan, keep, cancellable, error)
+                             : fail_as_unable (error);
+}
+
+gboolean
+lanes_backend_save (LanesBackend *self,
+                    const char *id,
+                    const char *save,
+                    GCancellable *cancellable,
+                    GError **error)
+{
+  LanesBackendInterface *iface = LANES_BACKEND_GET_IFACE (self);
+
+  g_return_val_if_fail (lanes_backend_id_is_valid (id), FALSE);
+  g_return_val_if_fail (lanes_backend_id_is_valid (save), FALSE);
+
+  return iface->save != NULL ? iface->save (self, id, save, cancellable, error)
+                             : fail_as_unable (error);
+}
+
+gboolean
+lanes_backend_start_from (LanesBackend *self,
+                          const char *id,
+                          const char *save,
+                          const LanesOptions *options,
+                          const LanesPlan *plan,
+                          GCancellable *cancellable,
+                          GError **error)
+{
+  LanesBackendInterface *iface = LANES_BACKEND_GET_IFACE (self);
+
+  g_return_val_if_fail (lanes_backend_id_is_valid (id), FALSE);
+  g_return_val_if_fail (lanes_backend_id_is_valid (save), FALSE);
+
+  return iface->start_from != NULL
+             ? iface->start_from (self, id, save, options, plan, cancellable, error)
+             : fail_as_unable (error);
+}
+
+gboolean
+lanes_backend_drop_save (LanesBackend *self,
+                         const char *save,
+                         GCancellable *cancellable,
+                         GError **error)
+{
+  LanesBackendInterface *iface = LANES_BACKEND_GET_IFACE (self);
+
+  g_return_val_if_fail (lanes_backend_id_is_valid (save), FALSE);
+
+  return iface->drop_save != NULL ? iface->drop_save (self, save, cancellable, error)
+                                  : fail_as_unable (error);
+}
+
+gboolean
+lanes_backend_set_memory_limit (LanesBackend *self,
+                                const char *id,
+                                guint64 bytes,
+                                GCancellable *cancellable,
+                                GError **error)
+{
+  LanesBackendInterface *iface = LANES_BACKEND_GET_IFACE (self);
+
+  g_return_val_if_fail (lanes_backend_id_is_valid (id), FALSE);
+
+  return iface->set_memory_limit != NULL
+             ? iface->set_memory_limit (self, id, bytes, cancellable, error)
+             : fail_as_unable (error);
+}
+
+gboolean
+lanes_backend_read_disk (LanesBackend *self,
+                         const char *id,
+                         guint64 *bytes,
+                         GCancellable *cancellable,
+                         GError **error)
+{
+  LanesBackendInterface *iface = LANES_BACKEND_GET_IFACE (self);
+
+  g_return_val_if_fail (lanes_backend_id_is_valid (id), FALSE);
+
+  return iface->read_disk != NULL ? iface->read_disk (self, id, bytes, cancellable, error)
+                                  : fail_as_unable (error);
+}
+
+GStrv
+lanes_backend_list_saves (LanesBackend *self, GCancellable *cancellable, GError **error)
+{
+  LanesBackendInterface *iface = LANES_BACKEND_GET_IFACE (self);
+
+  return iface->list_saves != NULL ? iface->list_saves (self, cancellable, error)
+                                   : g_new0 (char *, 1);
 }
 
 char *

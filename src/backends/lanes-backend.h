@@ -19,16 +19,25 @@ typedef struct
   guint start_seconds;     /* how long a start may take before it counts as failed */
   gboolean has_guest;      /* lanes-guest runs in it */
   gboolean has_own_screen; /* its screen comes from open_screen(), not over the wire */
+  gboolean saves_memory;   /* a save of it holds its running programs, and not only its files */
   GStrv caveats;           /* short translated notes on what is weaker or slower than usual */
 } LanesPlan;
 
 void lanes_plan_free (LanesPlan *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesPlan, lanes_plan_free)
 
+/* How much of a lane is written to disk, or read back. */
+typedef enum
+{
+  LANES_KEEP_MEMORY, /* everything, down to its running programs; needs a plan with saves_memory */
+  LANES_KEEP_FILES,  /* its files: it comes back as after a power cut */
+} LanesKeep;
+
 #define LANES_TYPE_BACKEND (lanes_backend_get_type ())
 G_DECLARE_INTERFACE (LanesBackend, lanes_backend, LANES, BACKEND, GObject)
 
-/* Each method is described at its function below. Only open_screen and accept may be left out. */
+/* Each method is described at its function below. Those after list may be left out, as may
+ * open_screen and accept; their functions then fail with LANES_ERROR_UNAVAILABLE. */
 struct _LanesBackendInterface
 {
   GTypeInterface parent_iface;
@@ -72,6 +81,46 @@ struct _LanesBackendInterface
                        GCancellable *cancellable,
                        GError **error);
   GStrv (*list) (LanesBackend *self, GCancellable *cancellable, GError **error);
+
+  gboolean (*park) (LanesBackend *self,
+                    const char *id,
+                    LanesKeep keep,
+                    GCancellable *cancellable,
+                    GError **error);
+  gboolean (*wake) (LanesBackend *self,
+                    const char *id,
+                    const LanesOptions *options,
+                    const LanesPlan *plan,
+                    LanesKeep keep,
+                    GCancellable *cancellable,
+                    GError **error);
+  gboolean (*save) (LanesBackend *self,
+                    const char *id,
+                    const char *save,
+                    GCancellable *cancellable,
+                    GError **error);
+  gboolean (*start_from) (LanesBackend *self,
+                          const char *id,
+                          const char *save,
+                          const LanesOptions *options,
+                          const LanesPlan *plan,
+                          GCancellable *cancellable,
+                          GError **error);
+  gboolean (*drop_save) (LanesBackend *self,
+                         const char *save,
+                         GCancellable *cancellable,
+                         GError **error);
+  gboolean (*set_memory_limit) (LanesBackend *self,
+                                const char *id,
+                                guint64 bytes,
+                                GCancellable *cancellable,
+                                GError **error);
+  gboolean (*read_disk) (LanesBackend *self,
+                         const char *id,
+                         guint64 *bytes,
+                         GCancellable *cancellable,
+                         GError **error);
+  GStrv (*list_saves) (LanesBackend *self, GCancellable *cancellable, GError **error);
 
   /* Only for a tier that boots disk images. */
   char *(*dup_disk) (LanesBackend *self, const char *id, char **nvram);
@@ -140,6 +189,68 @@ LANES_SUSPENDS gboolean lanes_backend_destroy (LanesBackend *self,
 LANES_SUSPENDS GStrv lanes_backend_list (LanesBackend *self,
                                          GCancellable *cancellable,
                                          GError **error);
+
+/* Writes the lane to disk and stops it, so that it has no process. It stays in list(), also after a
+ * reboot, until it is destroyed. Any wait_for_exit() must be cancelled first. If this fails, the
+ * lane runs on. */
+LANES_SUSPENDS gboolean lanes_backend_park (LanesBackend *self,
+                                            const char *id,
+                                            LanesKeep keep,
+                                            GCancellable *cancellable,
+                                            GError **error);
+
+/* Starts a parked lane again. If this fails, the lane is still parked and nothing of it is lost.
+ * LANES_KEEP_FILES also starts a lane that has stopped by itself, and gives up any saved memory
+ * once it has worked. */
+LANES_SUSPENDS gboolean lanes_backend_wake (LanesBackend *self,
+                                            const char *id,
+                                            const LanesOptions *options,
+                                            const LanesPlan *plan,
+                                            LanesKeep keep,
+                                            GCancellable *cancellable,
+                                            GError **error);
+
+/* Copies a running, frozen or parked lane, as much of it as its plan says, into a save that never
+ * changes and outlives the lane. @save has the form of an id. The lane goes on as it was. */
+LANES_SUSPENDS gboolean lanes_backend_save (LanesBackend *self,
+                                            const char *id,
+                                            const char *save,
+                                            GCancellable *cancellable,
+                                            GError **error);
+
+/* As start(), but the lane begins as a copy of @save. */
+LANES_SUSPENDS gboolean lanes_backend_start_from (LanesBackend *self,
+                                                  const char *id,
+                                                  const char *save,
+                                                  const LanesOptions *options,
+                                                  const LanesPlan *plan,
+                                                  GCancellable *cancellable,
+                                                  GError **error);
+
+/* Removes a save, half-made or absent. Lanes that started from it are not harmed. */
+LANES_SUSPENDS gboolean lanes_backend_drop_save (LanesBackend *self,
+                                                 const char *save,
+                                                 GCancellable *cancellable,
+                                                 GError **error);
+
+/* Changes the hard cap of a running lane. */
+LANES_SUSPENDS gboolean lanes_backend_set_memory_limit (LanesBackend *self,
+                                                        const char *id,
+                                                        guint64 bytes,
+                                                        GCancellable *cancellable,
+                                                        GError **error);
+
+/* What the lane, or the save with this id, takes on disk beyond its image. */
+LANES_SUSPENDS gboolean lanes_backend_read_disk (LanesBackend *self,
+                                                 const char *id,
+                                                 guint64 *bytes,
+                                                 GCancellable *cancellable,
+                                                 GError **error);
+
+/* The ids of this instance's saves. */
+LANES_SUSPENDS GStrv lanes_backend_list_saves (LanesBackend *self,
+                                               GCancellable *cancellable,
+                                               GError **error);
 
 /* For implementations. */
 

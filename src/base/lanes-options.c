@@ -94,6 +94,9 @@ lanes_options_copy (const LanesOptions *self)
   copy->name = g_strdup (self->name);
   copy->image = g_strdup (self->image);
   copy->policy = g_strdup (self->policy);
+  copy->from = g_strdup (self->from);
+  copy->share = g_strdup (self->share);
+  copy->on = g_strdup (self->on);
   copy->allow = g_strdupv (self->allow);
   copy->map = g_strdupv (self->map);
   copy->trust_ca = g_strdupv (self->trust_ca);
@@ -107,6 +110,9 @@ lanes_options_free (LanesOptions *self)
   g_free (self->name);
   g_free (self->image);
   g_free (self->policy);
+  g_free (self->from);
+  g_free (self->share);
+  g_free (self->on);
   g_strfreev (self->allow);
   g_strfreev (self->map);
   g_strfreev (self->trust_ca);

@@ -14,6 +14,9 @@ typedef struct
   LanesKind kind;
   char *image;    /* NULL: the tier's default */
   char *policy;   /* a policy's name, or the path of its file; NULL: the default */
+  char *from;     /* the lane to start as a fork of, or NULL */
+  char *share;    /* the group whose microVM it shares, or NULL */
+  char *on;       /* a host's name, or "any"; NULL: this machine */
   GStrv allow;    /* the four lists are never NULL */
   GStrv map;      /* HOST=ADDRESS:PORT */
   GStrv trust_ca; /* absolute paths of PEM files */
