@@ -14,6 +14,13 @@ die() {
   exit 4
 }
 
+# If the arguments ask for help, prints the comment at the top of the script and exits.
+answer_help() {
+  [[ ${1-} =~ ^(-h|--help)$ ]] || return 0
+  sed -n '2,${/^#/!q;s/^# \?//p}' "$0"
+  exit
+}
+
 # The entries of the given lists in build-aux/packages.
 listed_packages() {
   local list
@@ -79,6 +86,15 @@ install_packages() {
   by_hand="apt-get install --no-install-recommends ${packages[*]}"
   [ "$EUID" -eq 0 ] || command -v sudo >/dev/null || die "There is no sudo. As root, run: $by_hand"
   apt_get install --no-install-recommends "${packages[@]}" || die "That failed. As root, run: $by_hand"
+}
+
+install_node_modules() {
+  local stamp=$root/tests/node_modules/.installed-lock.json
+
+  cmp -s "$root/tests/package-lock.json" "$stamp" && return
+  say "Installing the tests' npm packages"
+  (cd "$root/tests" && npm ci --no-audit --no-fund --loglevel=error </dev/null >&2)
+  cp "$root/tests/package-lock.json" "$stamp"
 }
 
 # build FOLDER [MESON OPTION…]: configures the folder if it is new, and brings it up to date.

@@ -1,0 +1,5 @@
+// All that a benchmark needs, beside what an end-to-end test has. docs/testing.md has an example.
+export * from '../../e2e/harness/index.js';
+export { alternate, timed } from './timing.js';
+export { benchmark, needImage, report } from './report.js';
+export { cpuSeconds, descendants, proportionalBytes } from './usage.js';
