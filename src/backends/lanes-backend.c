@@ -29,6 +29,16 @@ lanes_backend_default_init (LanesBackendInterface *iface)
                                 NULL, G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_STRING);
 }
 
+LanesPlan *
+lanes_plan_copy (const LanesPlan *self)
+{
+  LanesPlan *copy = g_memdup2 (self, sizeof *self);
+
+  copy->image = g_strdup (self->image);
+  copy->caveats = g_strdupv (self->caveats);
+  return copy;
+}
+
 void
 lanes_plan_free (LanesPlan *self)
 {

@@ -23,6 +23,7 @@ typedef struct
   GStrv caveats;           /* short translated notes on what is weaker or slower than usual */
 } LanesPlan;
 
+LanesPlan *lanes_plan_copy (const LanesPlan *self);
 void lanes_plan_free (LanesPlan *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesPlan, lanes_plan_free)
 

@@ -37,15 +37,15 @@ on_signal (gpointer stop)
 static gboolean
 is_idle (Daemon *self)
 {
-  return g_list_model_get_n_items (G_LIST_MODEL (self->fleet)) == 0 &&
+  return g_list_model_get_n_items (lanes_fleet_get_lanes (self->fleet)) == 0 &&
          lanes_owner_door_count_clients (self->owner_door) == 0;
 }
 
 static LANES_SUSPENDS void
 serve (Daemon *self)
 {
-  g_signal_connect_swapped (self->fleet, "items-changed", G_CALLBACK (lanes_condition_broadcast),
-                            &self->changed);
+  g_signal_connect_swapped (lanes_fleet_get_lanes (self->fleet), "items-changed",
+                            G_CALLBACK (lanes_condition_broadcast), &self->changed);
   g_signal_connect_swapped (self->owner_door, "changed", G_CALLBACK (lanes_condition_broadcast),
                             &self->changed);
   g_signal_connect_swapped (self->owner_door, "shutdown-requested",

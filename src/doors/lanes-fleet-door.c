@@ -201,9 +201,9 @@ static const LanesBusMethod methods[] = {
 };
 
 static void
-update (LanesFleet *fleet, LanesBusFleet *bus)
+update (LanesAdmission *admission, LanesBusFleet *bus)
 {
-  const LanesFleetMemory *memory = lanes_fleet_get_memory (fleet);
+  const LanesAccount *memory = lanes_admission_get_account (admission);
 
   lanes_bus_fleet_set_budget_bytes (bus, memory->budget);
   lanes_bus_fleet_set_committed_bytes (bus, memory->committed);
@@ -218,8 +218,9 @@ lanes_fleet_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root)
   LanesFleet *fleet = fleet_of (door);
 
   lanes_bus_fleet_set_version (bus, PACKAGE_VERSION);
-  update (fleet, bus);
-  g_signal_connect_object (fleet, "changed", G_CALLBACK (update), bus, 0);
+  update (lanes_fleet_get_admission (fleet), bus);
+  g_signal_connect_object (lanes_fleet_get_admission (fleet), "changed", G_CALLBACK (update), bus,
+                           0);
   g_signal_connect_object (lanes_fleet_get_history (fleet), "recorded",
                            G_CALLBACK (lanes_bus_fleet_emit_history_grew), bus, G_CONNECT_SWAPPED);
 

@@ -214,7 +214,7 @@ lanes_owner_door_open (const char *socket_path,
   for (gsize i = 0; i < G_N_ELEMENTS (root_interfaces); i++)
     root_interfaces[i](self, root);
   lanes_bus_objects_add_object (self->objects, G_DBUS_OBJECT (root));
-  lanes_owner_door_mirror (self, "lanes", G_LIST_MODEL (fleet), export_lane);
+  lanes_owner_door_mirror (self, "lanes", lanes_fleet_get_lanes (fleet), export_lane);
   lanes_owner_door_mirror (self, "approvals", G_LIST_MODEL (lanes_fleet_get_approvals (fleet)),
                            lanes_approval_door_export);
 

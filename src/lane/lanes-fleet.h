@@ -1,17 +1,7 @@
-/* All lanes of this instance, as a GListModel of LanesLane, oldest first, under one budget.
- *
- * The signal "changed" () follows a change of the budget or of its use.
- */
+/* All lanes of this instance, and what they share. */
 #pragma once
 
-#include "lanes-lane.h"
-
-typedef struct
-{
-  guint64 budget;
-  guint64 committed;
-  guint64 used;
-} LanesFleetMemory;
+#include "lanes-admission.h"
 
 #define LANES_TYPE_FLEET (lanes_fleet_get_type ())
 G_DECLARE_FINAL_TYPE (LanesFleet, lanes_fleet, LANES, FLEET, GObject)
@@ -24,7 +14,10 @@ LANES_SUSPENDS void lanes_fleet_close (LanesFleet *self);
 
 LanesHistory *lanes_fleet_get_history (LanesFleet *self);
 LanesApprovals *lanes_fleet_get_approvals (LanesFleet *self);
-const LanesFleetMemory *lanes_fleet_get_memory (LanesFleet *self);
+LanesAdmission *lanes_fleet_get_admission (LanesFleet *self);
+
+/* Of LanesLane, oldest first. */
+GListModel *lanes_fleet_get_lanes (LanesFleet *self);
 
 /* Saves the budget. Lowering it never stops a lane. */
 LANES_SUSPENDS gboolean lanes_fleet_set_budget (LanesFleet *self, guint64 bytes, GError **error);

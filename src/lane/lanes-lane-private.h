@@ -1,7 +1,6 @@
 /* What the files of LanesLane, and the fleet, share. */
 #pragma once
 
-#include "lanes-budget.h"
 #include "lanes-takeover.h"
 
 /* What a lane is made from. The lane owns each. */

@@ -1,0 +1,163 @@
+#include "config.h"
+
+/* Making a lane: its name, its gate, its places and its first line of history. */
+#include "lanes-fleet-private.h"
+
+#include <glib/gi18n.h>
+
+#include "lanes-error.h"
+#include "lanes-image.h"
+#include "lanes-token.h"
+
+#define ID_BYTES 6
+#define MAX_LANES 1000
+
+static LANES_SUSPENDS GPtrArray *
+find_places (LanesFleet *self,
+             const LanesOptions *options,
+             GCancellable *cancellable,
+             GError **error)
+{
+  g_autoptr (GPtrArray) places = lanes_places_find (options, cancellable, error);
+
+  if (places == NULL || !lanes_admission_sift (self->admission, places, error))
+    return NULL;
+  return g_steal_pointer (&places);
+}
+
+LanesPlan *
+lanes_fleet_plan (LanesFleet *self,
+                  const LanesOptions *options,
+                  GCancellable *cancellable,
+                  GError **error)
+{
+  g_autoptr (GPtrArray) places = find_places (self, options, cancellable, error);
+
+  return places != NULL ? lanes_plan_copy (((LanesPlace *) places->pdata[0])->plan) : NULL;
+}
+
+gboolean
+lanes_fleet_check (LanesFleet *self,
+                   const LanesOptions *options,
+                   GCancellable *cancellable,
+                   GError **error)
+{
+  g_autoptr (LanesJournal) unused = lanes_journal_new (self->history, "", "");
+  g_autoptr (LanesGate) gate = lanes_gate_new (options, self->approvals, unused, error);
+  g_autoptr (LanesPlan) plan =
+      gate != NULL ? lanes_fleet_plan (self, options, cancellable, error) : NULL;
+
+  return plan != NULL;
+}
+
+static gboolean
+claim_name (LanesFleet *self, LanesOptions *options, GError **error)
+{
+  if (g_hash_table_size (self->names) >= MAX_LANES)
+    return lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                       _ ("There are %d lanes already. Remove some with “lanes rm”."), MAX_LANES);
+  if (options->name != NULL && g_hash_table_contains (self->names, options->name))
+    return lanes_fail (
+        error, LANES_ERROR_INVALID,
+        _ ("There is a lane called “%s” already. Choose another name, or remove it."),
+        options->name);
+
+  while (options->name == NULL || g_hash_table_contains (self->names, options->name))
+    {
+      g_free (options->name);
+      options->name = g_strdup_printf ("lane-%u", ++self->last_number);
+    }
+  return g_hash_table_add (self->names, g_strdup (options->name));
+}
+
+static LANES_SUSPENDS gboolean
+record_creation (LanesFleet *self, const LanesLaneParts *parts, GError **error)
+{
+  g_auto (GStrv) last = lanes_history_read (self->history, parts->options->name, -1, 1, NULL);
+  g_autoptr (JsonObject) event =
+      last != NULL && last[0] != NULL ? lanes_json_parse_object (last[0], -1, NULL) : NULL;
+  const char *earlier = lanes_json_get_string (event, "lane_id", NULL);
+  g_autofree char *summary =
+      earlier != NULL ? g_strdup_printf (
+                            _ ("Created; “lanes log %s” shows the last lane of this name"), earlier)
+                      : NULL;
+  g_autoptr (JsonObject) details = json_object_new ();
+
+  lanes_json_set_text (details, "tier",
+                       lanes_enum_to_nick (LANES_TYPE_TIER, (int) parts->options->tier));
+  lanes_json_set_text (details, "kind",
+                       lanes_enum_to_nick (LANES_TYPE_KIND, (int) parts->options->kind));
+  lanes_json_set_text (details, "earlier_lane_id", earlier);
+  lanes_json_set_text (details, "image", parts->plan->image);
+  lanes_json_set_text (details, "policy", lanes_gate_get_policy_name (parts->gate));
+  return lanes_journal_write (parts->journal, LANES_EVENT_LANE,
+                              summary != NULL ? summary : _ ("Created"), details, error);
+}
+
+static gboolean
+suit_image (LanesLaneParts *parts, GError **error)
+{
+  g_autoptr (LanesImage) image = lanes_image_load (parts->plan->image, error);
+
+  if (image == NULL)
+    return FALSE;
+  if (!image->has_display)
+    parts->options->kind = LANES_KIND_SHELL;
+
+  /* It may hold a person's logins. */
+  if (image->origin == LANES_ORIGIN_LANE)
+    lanes_gate_mark_private (parts->gate);
+  return TRUE;
+}
+
+/* Fills @parts, and returns the lane's places. */
+static LANES_SUSPENDS GPtrArray *
+gather_parts (LanesFleet *self, LanesLaneParts *parts, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) places = NULL;
+  const LanesPlace *best;
+
+  parts->id = lanes_token_new (ID_BYTES);
+  parts->authority = g_object_ref (self->authority);
+  parts->approvals = g_object_ref (self->approvals);
+  parts->journal = lanes_journal_new (self->history, parts->id, parts->options->name);
+  parts->gate = lanes_gate_new (parts->options, self->approvals, parts->journal, error);
+  if (parts->gate == NULL ||
+      (places = find_places (self, parts->options, cancellable, error)) == NULL)
+    return NULL;
+
+  best = places->pdata[0];
+  parts->backend = g_object_ref (best->backend);
+  parts->plan = lanes_plan_copy (best->plan);
+  if (!suit_image (parts, error) || g_cancellable_set_error_if_cancelled (cancellable, error) ||
+      !record_creation (self, parts, error))
+    return NULL;
+  if (!self->closed)
+    return g_steal_pointer (&places);
+  lanes_fail (error, LANES_ERROR_UNAVAILABLE, _ ("Lanes is shutting down."));
+  return NULL;
+}
+
+LanesLane *
+lanes_fleet_create (LanesFleet *self,
+                    const LanesOptions *options,
+                    GCancellable *cancellable,
+                    GError **error)
+{
+  g_auto (LanesLaneParts) parts = { .options = lanes_options_copy (options) };
+  g_autoptr (GPtrArray) places = NULL;
+  LanesLane *lane;
+
+  if (!claim_name (self, parts.options, error))
+    return NULL;
+  places = gather_parts (self, &parts, cancellable, error);
+  if (places == NULL)
+    {
+      g_hash_table_remove (self->names, parts.options->name);
+      return NULL;
+    }
+
+  lane = lanes_lane_new (&parts);
+  lanes_fleet_add (self, lane, places);
+  return lane;
+}

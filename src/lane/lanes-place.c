@@ -1,0 +1,73 @@
+#include "config.h"
+
+#include "lanes-place.h"
+
+#include "lanes-backends.h"
+
+LanesPlace *
+lanes_place_new (LanesBackend *backend)
+{
+  LanesPlace *self = g_new0 (LanesPlace, 1);
+
+  self->backend = g_object_ref (backend);
+  return self;
+}
+
+void
+lanes_place_free (LanesPlace *self)
+{
+  g_object_unref (self->backend);
+  g_clear_pointer (&self->plan, lanes_plan_free);
+  g_free (self->host);
+  g_free (self->unit);
+  g_free (self);
+}
+
+static gboolean
+add_own_place (GPtrArray *places, const LanesOptions *options, GError **error)
+{
+  LanesBackend *backend = lanes_backend_for_tier (options->tier, error);
+
+  if (backend != NULL)
+    g_ptr_array_add (places, lanes_place_new (backend));
+  return backend != NULL;
+}
+
+/* Adds at least one place, or fails. */
+static LANES_SUSPENDS gboolean
+choose_backends (GPtrArray *places, const LanesOptions *options, GError **error)
+{
+  return add_own_place (places, options, error);
+}
+
+GPtrArray *
+lanes_places_find (const LanesOptions *options, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) places = g_ptr_array_new_with_free_func ((GDestroyNotify) lanes_place_free);
+  g_autoptr (GError) first_error = NULL;
+
+  if (!choose_backends (places, options, error))
+    return NULL;
+
+  for (guint i = 0; i < places->len;)
+    {
+      LanesPlace *place = places->pdata[i];
+
+      place->plan = lanes_backend_plan (place->backend, options, cancellable,
+                                        first_error == NULL ? &first_error : NULL);
+      if (place->plan == NULL)
+        {
+          g_ptr_array_remove_index (places, i);
+          continue;
+        }
+
+      /* Whoever names a size expects the lane to use it. */
+      place->plan->memory_expected = MAX (place->plan->memory_expected, options->memory);
+      i++;
+    }
+
+  if (places->len > 0)
+    return g_steal_pointer (&places);
+  g_propagate_error (error, g_steal_pointer (&first_error));
+  return NULL;
+}
