@@ -11,6 +11,8 @@
 G_DEFINE_INTERFACE (LanesBackend, lanes_backend, G_TYPE_OBJECT)
 
 static guint notice_signal;
+static guint progress_signal;
+static guint reach_signal;
 
 static GIOStream *
 open_nothing (LanesBackend *self, const char *id, GCancellable *cancellable, GError **error)
@@ -27,6 +29,10 @@ lanes_backend_default_init (LanesBackendInterface *iface)
 
   notice_signal = g_signal_new ("notice", LANES_TYPE_BACKEND, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                 NULL, G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_STRING);
+  progress_signal = g_signal_new ("progress", LANES_TYPE_BACKEND, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_STRING);
+  reach_signal = g_signal_new ("reach-changed", LANES_TYPE_BACKEND, G_SIGNAL_RUN_LAST, 0, NULL,
+                               NULL, NULL, G_TYPE_NONE, 0);
 }
 
 LanesPlan *
@@ -43,6 +49,7 @@ void
 lanes_plan_free (LanesPlan *self)
 {
   g_free (self->image);
+  g_free (self->host);
   g_strfreev (self->caveats);
   g_free (self);
 }
@@ -59,6 +66,26 @@ void
 lanes_backend_emit_notice (LanesBackend *self, const char *id, const char *text)
 {
   g_signal_emit (self, notice_signal, 0, id, text);
+}
+
+void
+lanes_backend_emit_progress (LanesBackend *self, const char *id, const char *text)
+{
+  g_signal_emit (self, progress_signal, 0, id, text);
+}
+
+void
+lanes_backend_emit_reach_changed (LanesBackend *self)
+{
+  g_signal_emit (self, reach_signal, 0);
+}
+
+gboolean
+lanes_backend_can_reach (LanesBackend *self, const char *id)
+{
+  LanesBackendInterface *iface = LANES_BACKEND_GET_IFACE (self);
+
+  return iface->can_reach == NULL || iface->can_reach (self, id);
 }
 
 void

@@ -2,7 +2,9 @@
  *
  * A backend knows a lane by its id, a short hexadecimal string, and touches only the lanes of this
  * instance. Its signal "notice" (const char *id, const char *text) tells the person of something
- * that it did to a lane, such as ending a process that passed the memory cap.
+ * that it did to a lane, such as ending a process that passed the memory cap; "progress", with the
+ * same arguments, says what a start is waiting for; and "reach-changed" () follows a change of
+ * lanes_backend_can_reach().
  */
 #pragma once
 
@@ -14,6 +16,7 @@
 typedef struct
 {
   char *image;
+  char *host;              /* the name of the host that it runs on; NULL for this machine */
   guint64 memory_limit;    /* its hard cap */
   guint64 memory_expected; /* what it is likely to cost the host: its reservation */
   guint start_seconds;     /* how long a start may take before it counts as failed */
@@ -122,6 +125,9 @@ struct _LanesBackendInterface
                          GCancellable *cancellable,
                          GError **error);
   GStrv (*list_saves) (LanesBackend *self, GCancellable *cancellable, GError **error);
+
+  /* Only for another machine. */
+  gboolean (*can_reach) (LanesBackend *self, const char *id);
 
   /* Only for a tier that boots disk images. */
   char *(*dup_disk) (LanesBackend *self, const char *id, char **nvram);
@@ -253,12 +259,18 @@ LANES_SUSPENDS GStrv lanes_backend_list_saves (LanesBackend *self,
                                                GCancellable *cancellable,
                                                GError **error);
 
+/* FALSE while the link to the lane's host is down. The lane lives on, and what was sent to it, on
+ * its wire or by a method, arrives once when the link is back. Only destroy does not wait. */
+gboolean lanes_backend_can_reach (LanesBackend *self, const char *id);
+
 /* For implementations. */
 
 /* Ids become parts of paths, names and XML, so nothing else is ever passed to a method. */
 gboolean lanes_backend_id_is_valid (const char *id);
 
 void lanes_backend_emit_notice (LanesBackend *self, const char *id, const char *text);
+void lanes_backend_emit_progress (LanesBackend *self, const char *id, const char *text);
+void lanes_backend_emit_reach_changed (LanesBackend *self);
 
 /* For a lane of a disk image: the path of its qcow2 disk, to be read while the lane is frozen.
  * @nvram gets that of its UEFI variables, or NULL. */

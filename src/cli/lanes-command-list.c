@@ -16,6 +16,7 @@ static const LanesField lane_fields[] = {
   { "Tier", "tier", N_ ("Tier") },
   { "Kind", "kind", N_ ("Kind") },
   { "Image", "image", N_ ("Image") },
+  { "Host", "host", N_ ("Host"), LANES_FIELD_OPTIONAL },
   { "Policy", "policy", N_ ("Policy") },
   { "Phase", "phase", N_ ("Phase") },
   { "Control", "control", N_ ("Control") },

@@ -75,6 +75,8 @@
     <property name="Tier" type="s" access="read"/>
     <property name="Kind" type="s" access="read"/>
     <property name="Image" type="s" access="read"/>
+    <!-- The name of the host that it runs on; empty for this machine. -->
+    <property name="Host" type="s" access="read"/>
     <property name="Policy" type="s" access="read"/>
     <property name="Phase" type="s" access="read"/>
     <property name="Control" type="s" access="read"/>
@@ -291,6 +293,38 @@
     <method name="List">
       <arg name="names" type="as" direction="out"/>
     </method>
+    <method name="Remove">
+      <arg name="name" type="s" direction="in"/>
+    </method>
+  </interface>
+
+  <!-- Beside the fleet: the other machines that run lanes. The lane option "on" names one. -->
+  <interface name="io.github.agentlanes.Lanes.Hosts">
+    <!-- Each host has "name", "url", "state" (idle, connected or disconnected), "problem" (why it
+         is disconnected), "lanes" (u), "budget_bytes" (t; 0 for a cluster, which schedules for
+         itself) and "tiers" (as). -->
+    <method name="List">
+      <arg name="hosts" type="aa{sv}" direction="out"/>
+    </method>
+    <signal name="ListChanged"/>
+    <!-- Connects and checks, which can take a minute, and adds the host only if lanes can run there.
+         The settings are the flags of `lanes host add`, such as "budget" and "registry", with their
+         values; "yes" for a flag that takes none. The findings are as those of Diagnose. -->
+    <method name="Add">
+      <arg name="name" type="s" direction="in"/>
+      <arg name="url" type="s" direction="in"/>
+      <arg name="settings" type="a(ss)" direction="in"/>
+      <arg name="findings" type="a(ssss)" direction="out"/>
+    </method>
+    <method name="Check">
+      <arg name="name" type="s" direction="in"/>
+      <arg name="findings" type="a(ssss)" direction="out"/>
+    </method>
+    <method name="SetBudget">
+      <arg name="name" type="s" direction="in"/>
+      <arg name="bytes" type="t" direction="in"/>
+    </method>
+    <!-- Refuses a host that has lanes. -->
     <method name="Remove">
       <arg name="name" type="s" direction="in"/>
     </method>

@@ -191,6 +191,7 @@ update (LanesLane *lane, LanesBusLane *bus)
   lanes_bus_lane_set_tier (bus, lanes_enum_to_nick (LANES_TYPE_TIER, (int) options->tier));
   lanes_bus_lane_set_kind (bus, lanes_enum_to_nick (LANES_TYPE_KIND, (int) options->kind));
   lanes_bus_lane_set_image (bus, plan->image);
+  lanes_bus_lane_set_host (bus, plan->host ?: "");
   lanes_bus_lane_set_policy (bus, lanes_gate_get_policy_name (lanes_lane_get_gate (lane)));
   lanes_bus_lane_set_phase (bus, lanes_enum_to_nick (LANES_TYPE_PHASE, (int) status->state.phase));
   lanes_bus_lane_set_control (bus,
