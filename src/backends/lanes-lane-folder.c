@@ -9,17 +9,17 @@
 #include <glib/gi18n.h>
 
 static char *
-dup_tier_folder (LanesTier tier)
+dup_tier_folder (const char *kind, LanesTier tier)
 {
   g_autofree char *state = lanes_path (LANES_FOLDER_STATE, NULL);
 
-  return g_build_filename (state, "tiers", lanes_enum_to_nick (LANES_TYPE_TIER, tier), NULL);
+  return g_build_filename (state, kind, lanes_enum_to_nick (LANES_TYPE_TIER, tier), NULL);
 }
 
 char *
 lanes_lane_folder_path (LanesTier tier, const char *id, const char *name)
 {
-  g_autofree char *parent = dup_tier_folder (tier);
+  g_autofree char *parent = dup_tier_folder ("tiers", tier);
 
   return g_build_filename (parent, id, name, NULL);
 }
@@ -58,10 +58,10 @@ lanes_lane_folder_remove (LanesTier tier, const char *id, GError **error)
   return lanes_await_thread (remove_in_thread, path, error);
 }
 
-GStrv
-lanes_lane_folder_list (LanesTier tier, GError **error)
+static GStrv
+list_ids (const char *kind, LanesTier tier, GError **error)
 {
-  g_autofree char *path = dup_tier_folder (tier);
+  g_autofree char *path = dup_tier_folder (kind, tier);
   g_autoptr (GStrvBuilder) ids = g_strv_builder_new ();
   g_autoptr (GError) open_error = NULL;
   g_autoptr (GDir) dir = g_dir_open (path, 0, &open_error);
@@ -76,4 +76,24 @@ lanes_lane_folder_list (LanesTier tier, GError **error)
     if (lanes_backend_id_is_valid (name))
       g_strv_builder_add (ids, name);
   return g_strv_builder_end (ids);
+}
+
+GStrv
+lanes_lane_folder_list (LanesTier tier, GError **error)
+{
+  return list_ids ("tiers", tier, error);
+}
+
+char *
+lanes_save_folder_path (LanesTier tier, const char *save, const char *name)
+{
+  g_autofree char *parent = dup_tier_folder ("saves", tier);
+
+  return g_build_filename (parent, save, name, NULL);
+}
+
+GStrv
+lanes_save_folder_list (LanesTier tier, GError **error)
+{
+  return list_ids ("saves", tier, error);
 }

@@ -1,6 +1,7 @@
 backend_folders = include_directories('container', 'vm')
 
 backends_lib = static_library('lanes-backends',
+  'container/lanes-bundle.c',
   'container/lanes-census.c',
   'container/lanes-cgroup.c',
   'container/lanes-container-backend.c',

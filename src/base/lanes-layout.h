@@ -9,6 +9,10 @@
 #define LANES_GUEST_HOSTS "127.0.0.1 localhost " LANES_GUEST_HOSTNAME "\n::1 localhost\n"
 #define LANES_GUEST_KIT "/opt/lanes-kit"
 
+/* The guest's own files, and the one of them that holds the browser's cookies and tabs. */
+#define LANES_GUEST_FOLDER "/tmp/lanes-guest"
+#define LANES_BROWSER_STATE "browser-state.json"
+
 /* The names of a VM's virtio ports. */
 #define LANES_PORT_WIRE "io.github.agentlanes.wire"
 #define LANES_PORT_CLOCK "io.github.agentlanes.clock"

@@ -42,6 +42,9 @@ static const char *const flags[] = {
   "--allow-pre-commit-input",
   "--disable-smooth-scrolling",
 
+  /* What a page stores reaches the profile within a second, for a copy of the lane to have it. */
+  "--enable-aggressive-domstorage-flushing",
+
   /* No request that neither the agent nor a page asked for. */
   "--disable-auto-reload",
   "--disable-background-networking",

@@ -2,6 +2,7 @@
 
 #include "lanes-desktop.h"
 
+#include "lanes-browser-state.h"
 #include "lanes-condition.h"
 #include "lanes-deadline.h"
 #include "lanes-error.h"
@@ -213,6 +214,8 @@ start_browser (LanesDesktop *self, GCancellable *cancellable, GError **error)
                            "event::Page.javascriptDialogOpening", G_CALLBACK (on_dialog), self,
                            G_CONNECT_SWAPPED);
   lanes_console_listen (self->console, lanes_browser_get_devtools (self->browser));
+  if (!self->has_run[PART_BROWSER])
+    lanes_browser_state_restore (self->browser, self->environment, cancellable);
   return TRUE;
 }
 
@@ -400,4 +403,15 @@ lanes_desktop_ref_browser (LanesDesktop *self, GCancellable *cancellable, GError
       return NULL;
     }
   return ensure (self, PART_BROWSER, cancellable, error) ? g_object_ref (self->browser) : NULL;
+}
+
+gboolean
+lanes_desktop_keep_browser (LanesDesktop *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (LanesBrowser) browser = NULL;
+
+  if (!self->programs[PART_BROWSER])
+    return TRUE;
+  browser = lanes_desktop_ref_browser (self, cancellable, error);
+  return browser && lanes_browser_state_write (browser, self->environment, cancellable, error);
 }

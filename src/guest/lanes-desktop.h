@@ -39,3 +39,8 @@ LANES_SUSPENDS GIOStream *
 lanes_desktop_open_vnc (LanesDesktop *self, GCancellable *cancellable, GError **error);
 LANES_SUSPENDS LanesBrowser *
 lanes_desktop_ref_browser (LanesDesktop *self, GCancellable *cancellable, GError **error);
+
+/* Writes down what the browser, if there is one, has only in memory. See lanes-browser-state.h. */
+LANES_SUSPENDS gboolean lanes_desktop_keep_browser (LanesDesktop *self,
+                                                    GCancellable *cancellable,
+                                                    GError **error);

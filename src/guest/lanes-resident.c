@@ -13,7 +13,9 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
-#define SOCKET_NAME "wire"
+#define WIRE_SOCKET "wire"
+#define KEEP_SOCKET                                                                                \
+  "keep" /* answers each connection with one byte, once the browser is written down */
 #define ATTACH_LIMIT_SECONDS 60
 #define ATTACH_RETRY_MS 10
 
@@ -144,10 +146,26 @@ serve_attachment (gpointer data)
   g_io_stream_close (stream, NULL, NULL);
 }
 
-static gboolean
-listen_in (GSocketListener *listener, const char *folder, GError **error)
+LANES_SUSPENDS static void
+serve_keep (gpointer data)
 {
-  g_autofree char *path = g_build_filename (folder, SOCKET_NAME, NULL);
+  Attachment *attachment = data;
+  g_autoptr (GCancellable) limit = lanes_deadline_new (NULL, ATTACH_LIMIT_SECONDS * 1000);
+
+  if (lanes_desktop_keep_browser (attachment->resident->desktop, limit, NULL))
+    lanes_stream_write (g_io_stream_get_output_stream (G_IO_STREAM (attachment->connection)), "\n",
+                        1, limit, NULL);
+}
+
+/* Connections come with @tag, which may be NULL. */
+static gboolean
+listen_in (GSocketListener *listener,
+           const char *folder,
+           const char *name,
+           GObject *tag,
+           GError **error)
+{
+  g_autofree char *path = g_build_filename (folder, name, NULL);
   g_autoptr (GSocketAddress) address = g_unix_socket_address_new (path);
   g_autoptr (GIOStream) other = lanes_socket_connect (path, NULL);
 
@@ -157,7 +175,7 @@ listen_in (GSocketListener *listener, const char *folder, GError **error)
     return lanes_fail_errno (error, _ ("Could not create %s in the lane"), folder);
 
   g_unlink (path);
-  return g_socket_listener_add_address (listener, address, G_SOCKET_TYPE_STREAM, 0, NULL, NULL,
+  return g_socket_listener_add_address (listener, address, G_SOCKET_TYPE_STREAM, 0, tag, NULL,
                                         error);
 }
 
@@ -165,8 +183,10 @@ gboolean
 lanes_resident_run (LanesResident *self, GCancellable *stop, GError **error)
 {
   g_autoptr (GSocketListener) listener = g_socket_listener_new ();
+  const char *folder = lanes_desktop_get_environment (self->desktop)->folder;
 
-  if (!listen_in (listener, lanes_desktop_get_environment (self->desktop)->folder, error))
+  if (!listen_in (listener, folder, WIRE_SOCKET, NULL, error) ||
+      !listen_in (listener, folder, KEEP_SOCKET, G_OBJECT (self->desktop), error))
     return FALSE;
   if (self->port)
     lanes_fiber_spawn_for (self, serve_port);
@@ -174,34 +194,55 @@ lanes_resident_run (LanesResident *self, GCancellable *stop, GError **error)
   while (!g_cancellable_is_cancelled (stop))
     {
       Attachment attachment = { 0 };
+      GObject *tag = NULL;
 
       g_socket_listener_accept_async (listener, stop, LANES_AWAIT);
       if (!(attachment.connection =
-                g_socket_listener_accept_finish (listener, lanes_await (), NULL, NULL)))
+                g_socket_listener_accept_finish (listener, lanes_await (), &tag, NULL)))
         {
           lanes_sleep (PORT_RETRY_MS, stop, NULL);
           continue;
         }
 
       attachment.resident = g_object_ref (self);
-      lanes_fiber_spawn (serve_attachment, g_memdup2 (&attachment, sizeof attachment),
-                         attachment_free);
+      lanes_fiber_spawn (tag ? serve_keep : serve_attachment,
+                         g_memdup2 (&attachment, sizeof attachment), attachment_free);
     }
 
   lanes_desktop_stop (self->desktop);
   return TRUE;
 }
 
+/* The resident may only just have been started. */
+LANES_SUSPENDS static GIOStream *
+reach_resident (const char *folder, const char *name, GError **error)
+{
+  g_autoptr (GCancellable) limit = lanes_deadline_new (NULL, ATTACH_LIMIT_SECONDS * 1000);
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+  GIOStream *connection;
+
+  while (!(connection = lanes_socket_connect (path, NULL)) &&
+         lanes_sleep (ATTACH_RETRY_MS, limit, NULL))
+    continue;
+  if (!connection)
+    lanes_fail (error, LANES_ERROR_TIMED_OUT, _ ("No lanes-guest is serving %s."), folder);
+  return connection;
+}
+
 gboolean
 lanes_resident_attach (const char *folder, int fd, GError **error)
 {
-  g_autoptr (GCancellable) limit = lanes_deadline_new (NULL, ATTACH_LIMIT_SECONDS * 1000);
-  g_autofree char *path = g_build_filename (folder, SOCKET_NAME, NULL);
-  g_autoptr (GIOStream) connection = NULL;
+  g_autoptr (GIOStream) connection = reach_resident (folder, WIRE_SOCKET, error);
 
-  while (!(connection = lanes_socket_connect (path, NULL)))
-    if (!lanes_sleep (ATTACH_RETRY_MS, limit, NULL))
-      return lanes_fail (error, LANES_ERROR_TIMED_OUT, _ ("No lanes-guest is serving %s."), folder);
+  return connection && g_unix_connection_send_fd (G_UNIX_CONNECTION (connection), fd, NULL, error);
+}
 
-  return g_unix_connection_send_fd (G_UNIX_CONNECTION (connection), fd, NULL, error);
+gboolean
+lanes_resident_keep (const char *folder, GError **error)
+{
+  g_autoptr (GIOStream) connection = reach_resident (folder, KEEP_SOCKET, error);
+  char answer;
+
+  return connection && lanes_stream_read_exactly (g_io_stream_get_input_stream (connection),
+                                                  &answer, 1, NULL, error);
 }

@@ -20,3 +20,6 @@ LANES_SUSPENDS gboolean lanes_resident_run (LanesResident *self,
 
 /* From another process: passes the socket @fd to the resident of @folder, once there is one. */
 LANES_SUSPENDS gboolean lanes_resident_attach (const char *folder, int fd, GError **error);
+
+/* Has that resident call lanes_desktop_keep_browser(), and leaves its wire alone. */
+LANES_SUSPENDS gboolean lanes_resident_keep (const char *folder, GError **error);

@@ -278,6 +278,17 @@ list_pages (LanesTabs *self)
   return pages;
 }
 
+GStrv
+lanes_tabs_list_pages (LanesTabs *self)
+{
+  g_autoptr (GStrvBuilder) sessions = g_strv_builder_new ();
+  g_autoptr (GPtrArray) pages = list_pages (self);
+
+  for (guint i = 0; i < pages->len; i++)
+    g_strv_builder_add (sessions, ((Target *) pages->pdata[i])->session);
+  return g_strv_builder_end (sessions);
+}
+
 char *
 lanes_tabs_find_page (LanesTabs *self,
                       const LanesToplevel *window,

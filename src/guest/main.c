@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "lanes-error.h"
+#include "lanes-layout.h"
 #include "lanes-resident.h"
 #include "lanes-stream.h"
 
@@ -15,7 +16,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#define USAGE "serve | attach FD | relay"
+#define USAGE "serve | attach FD | relay | keep"
 
 typedef struct
 {
@@ -145,6 +146,12 @@ relay (Invocation *self, GError **error)
   return attached;
 }
 
+LANES_SUSPENDS static gboolean
+keep (Invocation *self, GError **error)
+{
+  return lanes_resident_keep (self->folder, error);
+}
+
 static const struct
 {
   const char *name;
@@ -154,6 +161,7 @@ static const struct
   { "serve", 1, serve },
   { "attach", 2, attach },
   { "relay", 1, relay },
+  { "keep", 1, keep },
 };
 
 LANES_SUSPENDS static void
@@ -200,7 +208,7 @@ main (int argc, char **argv)
   g_option_context_add_main_entries (context, entries, NULL);
   if (g_option_context_parse (context, &argc, &argv, &self.error))
     {
-      self.folder = self.folder ?: g_strdup ("/tmp/lanes-guest");
+      self.folder = self.folder ?: g_strdup (LANES_GUEST_FOLDER);
       lanes_fiber_main (run, &self);
     }
 

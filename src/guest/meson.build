@@ -13,6 +13,7 @@ guest_resources = gnome.compile_resources('lanes-guest-resources', 'guest.gresou
 )
 
 guest_lib = static_library('guest',
+  'lanes-browser-state.c',
   'lanes-browser.c',
   'lanes-catch-up.c',
   'lanes-cdp.c',

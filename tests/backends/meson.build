@@ -3,7 +3,7 @@ backend_test_deps = [test_dep, backends_dep, images_dep, link_dep]
 backend_fixture = static_library('lanes-fixture', 'lanes-fixture.c', dependencies: backend_test_deps)
 
 backend_tests = {}
-foreach name : ['container', 'contract', 'network', 'vm']
+foreach name : ['bundle', 'container', 'contract', 'network', 'vm']
   backend_tests += {
     name: executable('test-' + name, 'test-@0@.c'.format(name),
       link_with: backend_fixture,
@@ -13,6 +13,7 @@ foreach name : ['container', 'contract', 'network', 'vm']
   }
 endforeach
 
+test('bundle', backend_tests['bundle'], suite: ['backends', 'image'], protocol: 'tap', timeout: 300)
 test('container', backend_tests['container'],
   suite: ['backends', 'image'], protocol: 'tap', timeout: 300)
 

@@ -2,6 +2,7 @@
 
 #include "lanes-container-backend.h"
 
+#include "lanes-bundle.h"
 #include "lanes-condition.h"
 #include "lanes-container.h"
 #include "lanes-deadline.h"
@@ -77,6 +78,12 @@ lanes_container_backend_dup_name (const char *id)
   return g_strdup_printf ("lanes-%s-%s", lanes_instance_name (), id);
 }
 
+static char *
+dup_parked_folder (const char *id)
+{
+  return lanes_lane_folder_path (LANES_TIER_CONTAINER, id, "parked");
+}
+
 static void
 on_notice (LanesContainer *container, const char *text, LanesContainerBackend *self)
 {
@@ -107,6 +114,7 @@ dup_container (LanesBackend *backend, const char *id, GCancellable *cancellable,
   LanesContainerBackend *self = LANES_CONTAINER_BACKEND (backend);
   LanesContainer *container = g_hash_table_lookup (self->containers, id);
   g_autofree char *name = NULL;
+  g_autofree char *parked = NULL;
   LanesContainerHost host;
 
   if (container != NULL)
@@ -118,6 +126,10 @@ dup_container (LanesBackend *backend, const char *id, GCancellable *cancellable,
   container = lanes_container_attach (name, &host, cancellable, error);
   if (container == NULL)
     return NULL;
+
+  /* From now on the container has the lane's files, and a bundle would only grow stale. */
+  parked = dup_parked_folder (id);
+  lanes_bundle_remove (parked, NULL);
 
   if (g_hash_table_contains (self->containers, id))
     release_container (container);
@@ -230,20 +242,18 @@ run_podman (GStrvBuilder *builder, int input_fd, GError **error)
 
 static gboolean
 create_container (const char *name,
+                  const char *reference,
                   const LanesOptions *options,
                   const LanesPlan *lane_plan,
                   GCancellable *cancellable,
                   GError **error)
 {
-  g_autoptr (LanesImage) image = lanes_image_find (lane_plan->image, LANES_TIER_CONTAINER, error);
   g_autoptr (GStrvBuilder) argv = NULL;
-  g_autofree char *reference = NULL;
   LanesContainerHost host;
 
-  if (image == NULL || !lanes_container_host_get (&host, cancellable, error))
+  if (!lanes_container_host_get (&host, cancellable, error))
     return FALSE;
 
-  reference = lanes_image_dup_reference (image);
   argv = lanes_podman_new_argv ();
   g_strv_builder_add (argv, "create");
   lanes_podman_add_ulimits (argv);
@@ -274,6 +284,38 @@ start_container (const char *name, GError **error)
   return run_podman (argv, -1, error);
 }
 
+static char *
+dup_image_reference (const LanesPlan *lane_plan, GError **error)
+{
+  g_autoptr (LanesImage) image = lanes_image_find (lane_plan->image, LANES_TIER_CONTAINER, error);
+
+  return image != NULL ? lanes_image_dup_reference (image) : NULL;
+}
+
+/* With the files of @bundle, on the image that they belong to; or fresh, for NULL. */
+static gboolean
+launch (LanesBackend *backend,
+        const char *id,
+        const char *bundle,
+        const LanesOptions *options,
+        const LanesPlan *lane_plan,
+        GCancellable *cancellable,
+        GError **error)
+{
+  g_autofree char *name = lanes_container_backend_dup_name (id);
+  g_autofree char *reference = bundle != NULL ? lanes_bundle_dup_image (bundle, error)
+                                              : dup_image_reference (lane_plan, error);
+  g_autoptr (LanesContainer) container = NULL;
+
+  if (reference != NULL && lanes_lane_folder_create (LANES_TIER_CONTAINER, id, error) &&
+      create_container (name, reference, options, lane_plan, cancellable, error) &&
+      (bundle == NULL || lanes_bundle_unpack (bundle, name, cancellable, error)) &&
+      copy_kit (name, error) && !g_cancellable_set_error_if_cancelled (cancellable, error) &&
+      start_container (name, error))
+    container = dup_container (backend, id, NULL, error);
+  return container != NULL;
+}
+
 static gboolean
 start (LanesBackend *backend,
        const char *id,
@@ -282,14 +324,7 @@ start (LanesBackend *backend,
        GCancellable *cancellable,
        GError **error)
 {
-  g_autofree char *name = lanes_container_backend_dup_name (id);
-  g_autoptr (LanesContainer) container = NULL;
-
-  if (lanes_lane_folder_create (LANES_TIER_CONTAINER, id, error) &&
-      create_container (name, options, lane_plan, cancellable, error) && copy_kit (name, error) &&
-      !g_cancellable_set_error_if_cancelled (cancellable, error) && start_container (name, error))
-    container = dup_container (backend, id, cancellable, error);
-  return container != NULL;
+  return launch (backend, id, NULL, options, lane_plan, cancellable, error);
 }
 
 static GIOStream *
@@ -339,14 +374,11 @@ wait_for_exit (LanesBackend *backend, const char *id, GCancellable *cancellable)
 }
 
 static gboolean
-destroy (LanesBackend *backend, const char *id, GCancellable *cancellable, GError **error)
+remove_container (LanesBackend *backend, const char *id, GCancellable *cancellable, GError **error)
 {
-  LanesContainerBackend *self = LANES_CONTAINER_BACKEND (backend);
   g_autofree char *name = lanes_container_backend_dup_name (id);
   g_autoptr (GStrvBuilder) argv = NULL;
 
-  if (!lanes_lane_folder_exists (LANES_TIER_CONTAINER, id))
-    return TRUE;
   if (!lanes_podman_prepare (cancellable, error))
     return FALSE;
 
@@ -354,8 +386,122 @@ destroy (LanesBackend *backend, const char *id, GCancellable *cancellable, GErro
   g_strv_builder_add_many (argv, "rm", "--force", "--ignore", "--time=0", name, NULL);
   if (!run_podman (argv, -1, error))
     return FALSE;
-  g_hash_table_remove (self->containers, id);
-  return lanes_lane_folder_remove (LANES_TIER_CONTAINER, id, error);
+  g_hash_table_remove (LANES_CONTAINER_BACKEND (backend)->containers, id);
+  return TRUE;
+}
+
+static gboolean
+destroy (LanesBackend *backend, const char *id, GCancellable *cancellable, GError **error)
+{
+  return !lanes_lane_folder_exists (LANES_TIER_CONTAINER, id) ||
+         (remove_container (backend, id, cancellable, error) &&
+          lanes_lane_folder_remove (LANES_TIER_CONTAINER, id, error));
+}
+
+static gboolean
+check_keep (LanesKeep keep, GError **error)
+{
+  return keep == LANES_KEEP_FILES ||
+         lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                     _ ("A container keeps its files, but not its running programs. Use --tier "
+                        "microvm for that."));
+}
+
+static gboolean
+park (LanesBackend *backend,
+      const char *id,
+      LanesKeep keep,
+      GCancellable *cancellable,
+      GError **error)
+{
+  g_autofree char *parked = dup_parked_folder (id);
+  g_autoptr (LanesContainer) container =
+      check_keep (keep, error) ? dup_container (backend, id, cancellable, error) : NULL;
+
+  if (container == NULL ||
+      !lanes_container_pack (container, parked, LANES_STAY_FROZEN, cancellable, error))
+    return FALSE;
+  if (remove_container (backend, id, NULL, error))
+    return TRUE;
+
+  /* Podman may have got as far as killing it, and then the bundle is all that there is. */
+  if (lanes_container_has_ended (container))
+    {
+      g_clear_error (error);
+      return TRUE;
+    }
+  lanes_bundle_remove (parked, NULL);
+  lanes_container_set_frozen (container, FALSE, NULL, NULL);
+  return FALSE;
+}
+
+static gboolean
+wake (LanesBackend *backend,
+      const char *id,
+      const LanesOptions *options,
+      const LanesPlan *lane_plan,
+      LanesKeep keep,
+      GCancellable *cancellable,
+      GError **error)
+{
+  g_autofree char *name = lanes_container_backend_dup_name (id);
+  g_autofree char *parked = dup_parked_folder (id);
+
+  /* One that has stopped by itself is parked first. */
+  if (!check_keep (keep, error) || !lanes_podman_prepare (cancellable, error) ||
+      !(lanes_bundle_exists (parked) || lanes_bundle_pack (parked, name, cancellable, error)) ||
+      !remove_container (backend, id, cancellable, error))
+    return FALSE;
+  if (launch (backend, id, parked, options, lane_plan, cancellable, error))
+    return TRUE;
+  remove_container (backend, id, NULL, NULL);
+  return FALSE;
+}
+
+static gboolean
+save (LanesBackend *backend,
+      const char *id,
+      const char *save_id,
+      GCancellable *cancellable,
+      GError **error)
+{
+  g_autofree char *folder = lanes_save_folder_path (LANES_TIER_CONTAINER, save_id, NULL);
+  g_autofree char *parked = dup_parked_folder (id);
+  g_autoptr (LanesContainer) container = NULL;
+
+  if (lanes_bundle_exists (parked))
+    return lanes_bundle_copy (parked, folder, error);
+  container = dup_container (backend, id, cancellable, error);
+  return container != NULL &&
+         lanes_container_pack (container, folder, LANES_GO_ON, cancellable, error);
+}
+
+static gboolean
+start_from (LanesBackend *backend,
+            const char *id,
+            const char *save_id,
+            const LanesOptions *options,
+            const LanesPlan *lane_plan,
+            GCancellable *cancellable,
+            GError **error)
+{
+  g_autofree char *folder = lanes_save_folder_path (LANES_TIER_CONTAINER, save_id, NULL);
+
+  return launch (backend, id, folder, options, lane_plan, cancellable, error);
+}
+
+static gboolean
+drop_save (LanesBackend *backend, const char *save_id, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *folder = lanes_save_folder_path (LANES_TIER_CONTAINER, save_id, NULL);
+
+  return lanes_bundle_remove (folder, error);
+}
+
+static GStrv
+list_saves (LanesBackend *backend, GCancellable *cancellable, GError **error)
+{
+  return lanes_save_folder_list (LANES_TIER_CONTAINER, error);
 }
 
 static GStrv
@@ -376,6 +522,12 @@ lanes_container_backend_iface_init (LanesBackendInterface *iface)
   iface->wait_for_exit = wait_for_exit;
   iface->destroy = destroy;
   iface->list = list;
+  iface->park = park;
+  iface->wake = wake;
+  iface->save = save;
+  iface->start_from = start_from;
+  iface->drop_save = drop_save;
+  iface->list_saves = list_saves;
 }
 
 static void

@@ -2,6 +2,7 @@
 
 #include "lanes-container.h"
 
+#include "lanes-bundle.h"
 #include "lanes-cgroup.h"
 #include "lanes-condition.h"
 #include "lanes-deadline.h"
@@ -18,6 +19,7 @@
 
 #define KILL_COUNT_INTERVAL 1000
 #define EXIT_STATUS_TIME_LIMIT 30000
+#define KEEP_TIME_LIMIT 120000
 #define EXIT_CODE_KILLED (128 + SIGKILL)
 
 struct _LanesContainer
@@ -35,6 +37,7 @@ struct _LanesContainer
   GCancellable *gone; /* it has ended, or we have let go of it */
 
   LanesLock freezing;
+  gboolean frozen; /* as it was last asked to be */
   gboolean frozen_by_kernel;
 };
 
@@ -83,8 +86,8 @@ tell_podman (const char *command, const char *name, GCancellable *cancellable, G
   return output != NULL;
 }
 
-static JsonObject *
-inspect (const char *name, GCancellable *cancellable, GError **error)
+JsonObject *
+lanes_container_inspect (const char *name, GCancellable *cancellable, GError **error)
 {
   const char *const arguments[] = { "container", "inspect", name, NULL };
   g_autofree char *text = lanes_podman_run (arguments, cancellable, error);
@@ -201,7 +204,7 @@ lanes_container_attach (const char *name,
                         GError **error)
 {
   g_autoptr (LanesContainer) self = g_object_new (LANES_TYPE_CONTAINER, NULL);
-  g_autoptr (JsonObject) description = inspect (name, cancellable, error);
+  g_autoptr (JsonObject) description = lanes_container_inspect (name, cancellable, error);
   JsonObject *state = lanes_json_get_object (description, "State");
   JsonObject *labels =
       lanes_json_get_object (lanes_json_get_object (description, "Config"), "Labels");
@@ -219,12 +222,18 @@ lanes_container_attach (const char *name,
 
   self->name = g_strdup (name);
   self->host = *host;
-  self->frozen_by_kernel = lanes_json_get_boolean (state, "Paused", FALSE);
+  self->frozen = self->frozen_by_kernel = lanes_json_get_boolean (state, "Paused", FALSE);
   if (!g_ascii_string_to_unsigned (lanes_json_get_string (labels, LANES_MEMORY_LABEL, ""), 10, 1,
                                    G_MAXUINT64, &self->memory_limit, error) ||
       !watch (self, pid, lanes_json_get_string (description, "Id", name), error))
     return NULL;
   return g_steal_pointer (&self);
+}
+
+gboolean
+lanes_container_has_ended (LanesContainer *self)
+{
+  return g_cancellable_is_cancelled (self->gone);
 }
 
 void
@@ -297,17 +306,9 @@ continue_in_thread (gpointer census, GError **error)
   return TRUE;
 }
 
-gboolean
-lanes_container_set_frozen (LanesContainer *self,
-                            gboolean frozen,
-                            GCancellable *cancellable,
-                            GError **error)
+static LANES_SUSPENDS gboolean
+freeze (LanesContainer *self, gboolean frozen, GError **error)
 {
-  g_autoptr (LanesLock) lock = lanes_lock_acquire (&self->freezing, cancellable, error);
-
-  if (lock == NULL)
-    return FALSE;
-
   /* Podman is never interrupted here, or nobody would know which state it had left. */
   if (self->frozen_by_kernel)
     {
@@ -320,6 +321,67 @@ lanes_container_set_frozen (LanesContainer *self,
       return TRUE;
     }
   return lanes_await_thread (frozen ? stop_in_thread : continue_in_thread, self->census, error);
+}
+
+gboolean
+lanes_container_set_frozen (LanesContainer *self,
+                            gboolean frozen,
+                            GCancellable *cancellable,
+                            GError **error)
+{
+  g_autoptr (LanesLock) lock = lanes_lock_acquire (&self->freezing, cancellable, error);
+
+  if (lock == NULL)
+    return FALSE;
+  self->frozen = frozen;
+  return freeze (self, frozen, error);
+}
+
+/* What the lane prints here could have no end, so none of it is read. */
+static LANES_SUSPENDS gboolean
+keep_browser (LanesContainer *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GSubprocessLauncher) launcher = lanes_podman_new_launcher (
+      G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
+  g_autoptr (GCancellable) deadline = lanes_deadline_new (cancellable, KEEP_TIME_LIMIT);
+  g_autoptr (GStrvBuilder) builder = lanes_podman_new_argv ();
+  g_autoptr (GSubprocess) process = NULL;
+  g_auto (GStrv) argv = NULL;
+
+  g_strv_builder_add_many (builder, "exec", self->name, LANES_KIT_COMMAND ("lanes-guest"), "keep",
+                           NULL);
+  argv = g_strv_builder_end (builder);
+  process = g_subprocess_launcher_spawnv (launcher, (const char *const *) argv, error);
+  if (process == NULL)
+    return FALSE;
+
+  g_subprocess_wait_check_async (process, deadline, LANES_AWAIT);
+  if (g_subprocess_wait_check_finish (process, lanes_await (), NULL))
+    return TRUE;
+  lanes_process_end (process);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error) &&
+         lanes_fail (error, LANES_ERROR_FAILED,
+                     _ ("The lane did not hand over its browser’s cookies, so it was not saved. "
+                        "Try again."));
+}
+
+gboolean
+lanes_container_pack (LanesContainer *self,
+                      const char *folder,
+                      LanesAfterPacking after,
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  g_autoptr (LanesLock) lock = lanes_lock_acquire (&self->freezing, cancellable, error);
+  gboolean packed;
+
+  if (lock == NULL)
+    return FALSE;
+  packed = freeze (self, FALSE, error) && keep_browser (self, cancellable, error) &&
+           freeze (self, TRUE, error) && lanes_bundle_pack (folder, self->name, cancellable, error);
+  self->frozen |= packed && after == LANES_STAY_FROZEN;
+  freeze (self, self->frozen, NULL);
+  return packed;
 }
 
 typedef struct
@@ -366,6 +428,6 @@ lanes_container_wait_for_exit (LanesContainer *self, GCancellable *cancellable)
   /* Podman learns the exit code a moment after the process has gone. */
   deadline = lanes_deadline_new (cancellable, EXIT_STATUS_TIME_LIMIT);
   tell_podman ("wait", self->name, deadline, NULL);
-  description = inspect (self->name, cancellable, NULL);
+  description = lanes_container_inspect (self->name, cancellable, NULL);
   return g_cancellable_is_cancelled (cancellable) ? NULL : explain_exit (description);
 }

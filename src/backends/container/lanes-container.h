@@ -17,6 +17,8 @@ LANES_SUSPENDS LanesContainer *lanes_container_attach (const char *name,
                                                        GCancellable *cancellable,
                                                        GError **error);
 
+gboolean lanes_container_has_ended (LanesContainer *self);
+
 /* Stops watching, for a container that is about to be removed. */
 void lanes_container_detach (LanesContainer *self);
 
@@ -27,6 +29,23 @@ LANES_SUSPENDS gboolean lanes_container_set_frozen (LanesContainer *self,
                                                     GCancellable *cancellable,
                                                     GError **error);
 LANES_SUSPENDS guint64 lanes_container_read_memory (LanesContainer *self);
+
+typedef enum
+{
+  LANES_GO_ON,
+  LANES_STAY_FROZEN, /* unless the packing failed */
+} LanesAfterPacking;
+
+/* Makes a bundle of it in @folder. A frozen one runs for a moment, to write its browser down. */
+LANES_SUSPENDS gboolean lanes_container_pack (LanesContainer *self,
+                                              const char *folder,
+                                              LanesAfterPacking after,
+                                              GCancellable *cancellable,
+                                              GError **error);
+
+/* What podman knows of the container @name, running or not. */
+LANES_SUSPENDS JsonObject *
+lanes_container_inspect (const char *name, GCancellable *cancellable, GError **error);
 
 /* Why it stopped, in a sentence. NULL if cancelled. */
 LANES_SUSPENDS char *lanes_container_wait_for_exit (LanesContainer *self,
