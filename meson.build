@@ -20,6 +20,9 @@ config.set_quoted('LOCALEDIR', get_option('prefix') / get_option('localedir'))
 config.set_quoted('BINDIR', get_option('prefix') / get_option('bindir'))
 config.set_quoted('DATADIR', get_option('prefix') / get_option('datadir'))
 config.set_quoted('PKGLIBEXECDIR', pkglibexecdir)
+if get_option('b_sanitize') != 'none'
+  config.set('LANES_SANITIZED', true)
+endif
 configure_file(output: 'config.h', configuration: config)
 
 # Tells a program that it runs from a build tree; see lanes_program_path().

@@ -97,6 +97,15 @@ install_node_modules() {
   cp "$root/tests/package-lock.json" "$stamp"
 }
 
+# Builds everything with ASan, UBSan and libFuzzer's probes, and has each report end its program.
+build_sanitized() {
+  export LANES_BUILD_DIR=$root/_build-sanitized G_SLICE=always-malloc G_DEBUG=gc-friendly
+  export LSAN_OPTIONS=suppressions=$root/tests/support/leaks.txt:print_suppressions=0
+  export UBSAN_OPTIONS=print_stacktrace=1
+  CC=clang build "$LANES_BUILD_DIR" -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
+    -Ddebug=false -Dc_args='-gline-tables-only -fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
+}
+
 # build FOLDER [MESON OPTION…]: configures the folder if it is new, and brings it up to date.
 build() {
   local folder=$1 log=$1/build.log

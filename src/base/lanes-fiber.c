@@ -6,8 +6,9 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/common_interface_defs.h>
+#ifdef LANES_SANITIZED
+#include <sanitizer/asan_interface.h>
+#include <sanitizer/lsan_interface.h>
 #endif
 
 /* Only the pages that a fiber touches cost memory. */
@@ -48,7 +49,7 @@ static struct
 static void
 announce_departure (void **state, const Context *to)
 {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef LANES_SANITIZED
   __sanitizer_start_switch_fiber (state, to->stack, to->stack_size);
 #endif
 }
@@ -56,8 +57,19 @@ announce_departure (void **state, const Context *to)
 static void
 announce_arrival (void *state, Context *from)
 {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef LANES_SANITIZED
   __sanitizer_finish_switch_fiber (state, &from->stack, &from->stack_size);
+#endif
+}
+
+/* What only a suspended fiber points to is no leak, and a stack that is used again is clean. */
+static void
+announce_stack (const Context *context, gboolean in_use)
+{
+#ifdef LANES_SANITIZED
+  __asan_unpoison_memory_region (context->stack, context->stack_size);
+  (in_use ? __lsan_register_root_region : __lsan_unregister_root_region) (context->stack,
+                                                                          context->stack_size);
 #endif
 }
 
@@ -109,12 +121,14 @@ fiber_prepare (LanesFiber *self)
   self->context.stack_size = STACK_SIZE;
   self->context.registers.uc_stack.ss_sp = self->mapping + GUARD_SIZE;
   self->context.registers.uc_stack.ss_size = STACK_SIZE;
+  announce_stack (&self->context, TRUE);
   makecontext (&self->context.registers, fiber_entry, 0);
 }
 
 static void
 fiber_free (LanesFiber *self)
 {
+  announce_stack (&self->context, FALSE);
   if (scheduler.spare_stacks.length < MAX_SPARE_STACKS)
     g_queue_push_head (&scheduler.spare_stacks, self->mapping);
   else

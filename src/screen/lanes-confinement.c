@@ -1,3 +1,5 @@
+#include "config.h"
+
 #include "lanes-confinement.h"
 
 #include <errno.h>
@@ -81,6 +83,10 @@ filter_calls (void)
 gboolean
 lanes_confine (void)
 {
+#ifdef LANES_SANITIZED
+  /* A sanitizer needs terabytes of addresses, and files to report to. */
+  return TRUE;
+#endif
   for (gsize i = 0; i < G_N_ELEMENTS (limits); i++)
     if (!lower_limit (limits[i].resource, limits[i].value))
       return FALSE;
