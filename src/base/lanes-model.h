@@ -34,6 +34,16 @@ typedef enum
   LANES_CONTROL_HUMAN,
 } LanesControl;
 
+/* What is kept of a parked lane. */
+typedef enum
+{
+  LANES_PARKING_NONE,
+  LANES_PARKING_SAVED,  /* everything, on disk */
+  LANES_PARKING_FROZEN, /* everything, but still in memory: the best for a lane that cannot be saved
+                         */
+  LANES_PARKING_FILES,  /* its files; its programs start afresh */
+} LanesParking;
+
 /* What an approval is about. */
 typedef enum
 {

@@ -1,4 +1,4 @@
-/* new, pause, resume and rm. */
+/* new, pause, resume, park and rm. */
 #include "config.h"
 
 #include <glib/gi18n.h>
@@ -8,9 +8,10 @@
 
 typedef struct
 {
-  void (*call) (LanesBusLane *, GCancellable *, GAsyncReadyCallback, gpointer);
-  gboolean (*finish) (LanesBusLane *, GAsyncResult *, GError **);
+  LANES_SUSPENDS gboolean (*apply) (LanesBusLane *, gboolean flag, GCancellable *, GError **);
   gboolean (*applies) (LanesBusLane *); /* to which lanes --all applies; NULL for every one */
+  const char *flag;                     /* the verb's own, or NULL */
+  const char *flag_help;
 } Verb;
 
 static LanesPhase
@@ -148,15 +149,15 @@ list_names (LanesInvocation *invocation, const Verb *verb)
 }
 
 LANES_SUSPENDS static gboolean
-apply_to_lane (LanesInvocation *invocation, const Verb *verb, const char *name, GError **error)
+apply_to_lane (LanesInvocation *invocation,
+               const Verb *verb,
+               gboolean flag,
+               const char *name,
+               GError **error)
 {
   g_autoptr (LanesBusLane) lane = lanes_invocation_dup_lane (invocation, name, error);
 
-  if (lane == NULL)
-    return FALSE;
-
-  verb->call (lane, invocation->cancellable, LANES_AWAIT);
-  return verb->finish (lane, lanes_await (), error);
+  return lane != NULL && verb->apply (lane, flag, invocation->cancellable, error);
 }
 
 LANES_SUSPENDS static gboolean
@@ -164,8 +165,10 @@ apply_to_lanes (LanesInvocation *invocation, const Verb *verb, GError **error)
 {
   g_auto (GStrv) names = NULL;
   gboolean all = FALSE;
+  gboolean flag = FALSE;
   const GOptionEntry entries[] = {
     { "all", 'a', 0, G_OPTION_ARG_NONE, &all, N_ ("Every lane") },
+    { verb->flag, 0, 0, G_OPTION_ARG_NONE, &flag, verb->flag_help },
     G_OPTION_ENTRY_NULL,
   };
 
@@ -183,7 +186,7 @@ apply_to_lanes (LanesInvocation *invocation, const Verb *verb, GError **error)
     {
       g_autoptr (GError) cause = NULL;
 
-      if (apply_to_lane (invocation, verb, names[i], &cause))
+      if (apply_to_lane (invocation, verb, flag, names[i], &cause))
         continue;
       if (g_cancellable_set_error_if_cancelled (invocation->cancellable, error))
         return FALSE;
@@ -206,11 +209,54 @@ is_paused (LanesBusLane *lane)
   return get_control (lane) == LANES_CONTROL_PAUSED;
 }
 
+static gboolean
+can_be_parked (LanesBusLane *lane)
+{
+  return get_phase (lane) == LANES_PHASE_RUNNING && get_control (lane) != LANES_CONTROL_HUMAN;
+}
+
+LANES_SUSPENDS static gboolean
+pause_lane (LanesBusLane *lane, gboolean flag, GCancellable *cancellable, GError **error)
+{
+  lanes_bus_lane_call_pause (lane, cancellable, LANES_AWAIT);
+  return lanes_bus_lane_call_pause_finish (lane, lanes_await (), error);
+}
+
+LANES_SUSPENDS static gboolean
+resume_lane (LanesBusLane *lane, gboolean cold, GCancellable *cancellable, GError **error)
+{
+  if (cold)
+    {
+      lanes_bus_lane_call_wake (lane, TRUE, cancellable, LANES_AWAIT);
+      if (!lanes_bus_lane_call_wake_finish (lane, lanes_await (), error))
+        return FALSE;
+    }
+  lanes_bus_lane_call_resume (lane, cancellable, LANES_AWAIT);
+  return lanes_bus_lane_call_resume_finish (lane, lanes_await (), error);
+}
+
+LANES_SUSPENDS static gboolean
+park_lane (LanesBusLane *lane, gboolean files_only, GCancellable *cancellable, GError **error)
+{
+  lanes_bus_lane_call_park (lane, files_only, cancellable, LANES_AWAIT);
+  if (!lanes_bus_lane_call_park_finish (lane, lanes_await (), error))
+    return FALSE;
+  if (get_phase (lane) == LANES_PHASE_PARKED)
+    lanes_print_note ("%s: %s", lanes_bus_lane_get_name (lane), lanes_bus_lane_get_reason (lane));
+  return TRUE;
+}
+
+LANES_SUSPENDS static gboolean
+remove_lane (LanesBusLane *lane, gboolean flag, GCancellable *cancellable, GError **error)
+{
+  lanes_bus_lane_call_remove (lane, cancellable, LANES_AWAIT);
+  return lanes_bus_lane_call_remove_finish (lane, lanes_await (), error);
+}
+
 gboolean
 lanes_command_pause (LanesInvocation *invocation, GError **error)
 {
-  static const Verb verb = { lanes_bus_lane_call_pause, lanes_bus_lane_call_pause_finish,
-                             is_with_agent };
+  static const Verb verb = { pause_lane, is_with_agent };
 
   return apply_to_lanes (invocation, &verb, error);
 }
@@ -218,8 +264,19 @@ lanes_command_pause (LanesInvocation *invocation, GError **error)
 gboolean
 lanes_command_resume (LanesInvocation *invocation, GError **error)
 {
-  static const Verb verb = { lanes_bus_lane_call_resume, lanes_bus_lane_call_resume_finish,
-                             is_paused };
+  static const Verb verb = {
+    resume_lane, is_paused, "cold",
+    N_ ("Start a parked lane from its files, and give up its saved programs")
+  };
+
+  return apply_to_lanes (invocation, &verb, error);
+}
+
+gboolean
+lanes_command_park (LanesInvocation *invocation, GError **error)
+{
+  static const Verb verb = { park_lane, can_be_parked, "files-only",
+                             N_ ("End the lane’s programs, and keep only its files") };
 
   return apply_to_lanes (invocation, &verb, error);
 }
@@ -227,7 +284,7 @@ lanes_command_resume (LanesInvocation *invocation, GError **error)
 gboolean
 lanes_command_rm (LanesInvocation *invocation, GError **error)
 {
-  static const Verb verb = { lanes_bus_lane_call_remove, lanes_bus_lane_call_remove_finish };
+  static const Verb verb = { remove_lane };
 
   return apply_to_lanes (invocation, &verb, error);
 }

@@ -19,7 +19,8 @@ static const LanesCommand commands[] = {
   { "show", lanes_command_show, "LANE", 1, 1, TRUE, N_("Describe a lane") },
   { "log", lanes_command_log, "LANE", 1, 1, TRUE, N_("Print a lane’s history") },
   { "pause", lanes_command_pause, "LANE…", 0, MANY, FALSE, N_("Stop all input, commands and traffic") },
-  { "resume", lanes_command_resume, "LANE…", 0, MANY, FALSE, N_("Give lanes back to their agents") },
+  { "resume", lanes_command_resume, "LANE…", 0, MANY, FALSE, N_("Wake lanes and give them back to their agents") },
+  { "park", lanes_command_park, "LANE…", 0, MANY, FALSE, N_("Put lanes away until they are next used") },
   { "rm", lanes_command_rm, "LANE…", 0, MANY, FALSE, N_("Remove lanes and everything in them") },
 
   { .summary = N_("Agents:") },

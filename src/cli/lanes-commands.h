@@ -11,6 +11,7 @@ gboolean lanes_commands_print_help (const char *group);
 
 /* lanes-command-lanes.c */
 LanesCommandFunc lanes_command_new;
+LanesCommandFunc lanes_command_park;
 LanesCommandFunc lanes_command_pause;
 LanesCommandFunc lanes_command_resume;
 LanesCommandFunc lanes_command_rm;

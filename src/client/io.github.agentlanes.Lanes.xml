@@ -102,9 +102,28 @@
     <property name="PointerY" type="i" access="read"/>
     <!-- 0 while there is no picture. When it changes, call OpenScreen again. -->
     <property name="ScreenSerial" type="u" access="read"/>
+    <!-- A LanesParking: what is kept, from when the lane is parked until it runs again. Reason says
+         the same in a sentence, or why the lane did not wake. -->
+    <property name="Parking" type="s" access="read"/>
+    <!-- Whether parking it writes its running programs to disk, and so frees its memory. -->
+    <property name="SavesMemory" type="b" access="read"/>
+    <!-- Its saved memory did not restore. Wake with "cold" starts it from its files. -->
+    <property name="OffersColdBoot" type="b" access="read"/>
+    <!-- It runs, but its wire or its screen is being opened again. -->
+    <property name="Disconnected" type="b" access="read"/>
 
     <method name="Pause"/>
+    <!-- Also wakes a parked lane, as do Call, TakeOver and the methods of Files. -->
     <method name="Resume"/>
+    <!-- Returns once the lane is parked. It loses nothing, unless "files_only" lets it end the
+         lane's programs. -->
+    <method name="Park">
+      <arg name="files_only" type="b" direction="in"/>
+    </method>
+    <!-- Returns once a parked lane runs; a paused one stays paused. "cold" gives up saved memory. -->
+    <method name="Wake">
+      <arg name="cold" type="b" direction="in"/>
+    </method>
     <!-- Returns once nothing of the lane is left but its history. -->
     <method name="Remove"/>
     <!-- One tool call, as an agent would make it. The result is MCP's, in JSON. -->

@@ -33,12 +33,14 @@ typedef struct
   GCancellable *cancellable;
   char *record;
   LanesLock *lock;
+  LanesLaneUse *use;
 } Visit;
 
 static void
 visit_clear (Visit *self)
 {
   g_clear_pointer (&self->lock, lanes_lock_release);
+  g_clear_pointer (&self->use, lanes_lane_use_end);
   g_clear_object (&self->transfer.link);
   g_free (self->record);
 }
@@ -69,6 +71,7 @@ static LANES_SUSPENDS gboolean
 visit_begin (Visit *self, LanesLane *lane, GDBusMethodInvocation *invocation, GError **error)
 {
   self->cancellable = lanes_bus_get_presence (invocation);
+  self->use = lanes_lane_use (lane);
   self->transfer.record = self->record = dup_record_path (lane);
   if (!g_path_is_absolute (self->transfer.host_path))
     return lanes_fail (error, LANES_ERROR_INVALID, _ ("The path “%s” is not absolute."),

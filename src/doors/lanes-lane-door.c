@@ -63,8 +63,32 @@ resume_lane (LanesBusLane *bus,
              GError **error,
              LanesLaneDoor *self)
 {
-  if (lanes_lane_resume (self->lane, error))
+  if (lanes_lane_resume (self->lane, error) &&
+      lanes_lane_wake (self->lane, LANES_KEEP_MEMORY, lanes_bus_get_presence (invocation), error))
     lanes_bus_lane_complete_resume (bus, invocation);
+}
+
+static LANES_SUSPENDS void
+park_lane (LanesBusLane *bus,
+           GDBusMethodInvocation *invocation,
+           gboolean files_only,
+           GError **error,
+           LanesLaneDoor *self)
+{
+  if (lanes_lane_park (self->lane, files_only ? LANES_KEEP_FILES : LANES_KEEP_MEMORY, error))
+    lanes_bus_lane_complete_park (bus, invocation);
+}
+
+static LANES_SUSPENDS void
+wake_lane (LanesBusLane *bus,
+           GDBusMethodInvocation *invocation,
+           gboolean cold,
+           GError **error,
+           LanesLaneDoor *self)
+{
+  if (lanes_lane_wake (self->lane, cold ? LANES_KEEP_FILES : LANES_KEEP_MEMORY,
+                       lanes_bus_get_presence (invocation), error))
+    lanes_bus_lane_complete_wake (bus, invocation);
 }
 
 static LANES_SUSPENDS void
@@ -172,6 +196,8 @@ watch (LanesBusLane *bus,
 static const LanesBusMethod methods[] = {
   { "handle-pause", G_CALLBACK (pause_lane) },
   { "handle-resume", G_CALLBACK (resume_lane) },
+  { "handle-park", G_CALLBACK (park_lane) },
+  { "handle-wake", G_CALLBACK (wake_lane) },
   { "handle-remove", G_CALLBACK (remove_lane) },
   { "handle-call", G_CALLBACK (call_tool) },
   { "handle-open-port", G_CALLBACK (open_port) },
@@ -186,6 +212,9 @@ update (LanesLane *lane, LanesBusLane *bus)
   const LanesLaneStatus *status = lanes_lane_get_status (lane);
   const LanesPlan *plan = lanes_lane_get_plan (lane);
   g_auto (GStrv) caveats = lanes_lane_dup_caveats (lane);
+  gboolean holds_nothing =
+      lanes_lane_is_over (lane) ||
+      (status->state.phase == LANES_PHASE_PARKED && status->parking != LANES_PARKING_FROZEN);
 
   lanes_bus_lane_set_name (bus, options->name);
   lanes_bus_lane_set_tier (bus, lanes_enum_to_nick (LANES_TYPE_TIER, (int) options->tier));
@@ -197,10 +226,14 @@ update (LanesLane *lane, LanesBusLane *bus)
   lanes_bus_lane_set_control (bus,
                               lanes_enum_to_nick (LANES_TYPE_CONTROL, (int) status->state.control));
   lanes_bus_lane_set_reason (bus, status->reason);
+  lanes_bus_lane_set_parking (bus, lanes_enum_to_nick (LANES_TYPE_PARKING, (int) status->parking));
+  lanes_bus_lane_set_saves_memory (bus, plan->saves_memory);
+  lanes_bus_lane_set_offers_cold_boot (bus, status->offers_cold_boot);
+  lanes_bus_lane_set_disconnected (bus, status->disconnected);
   lanes_bus_lane_set_queue_position (bus, status->queue_position);
   lanes_bus_lane_set_caveats (bus, (const char *const *) caveats);
   lanes_bus_lane_set_memory_bytes (bus, status->memory_used);
-  lanes_bus_lane_set_reserved_bytes (bus, lanes_lane_is_over (lane) ? 0 : status->memory_reserved);
+  lanes_bus_lane_set_reserved_bytes (bus, holds_nothing ? 0 : status->memory_reserved);
   lanes_bus_lane_set_limit_bytes (bus, plan->memory_limit);
   lanes_bus_lane_set_agent (bus, status->agent);
   lanes_bus_lane_set_task (bus, status->task);

@@ -5,7 +5,7 @@
 
 #include "lanes-takeover.h"
 
-static void
+static LANES_SUSPENDS void
 take_over (LanesBusLane *bus, GDBusMethodInvocation *invocation, GError **error, LanesLane *lane)
 {
   LanesTakeover *takeover = lanes_takeover_begin (lane, lanes_bus_get_presence (invocation), error);

@@ -18,6 +18,10 @@ static const struct
 } records[] = {
   [LANES_CHANGE_ADMIT] = { LANES_EVENT_LANE, N_ ("Starting") },
   [LANES_CHANGE_READY] = { LANES_EVENT_LANE, N_ ("Running") },
+  [LANES_CHANGE_PARK] = { LANES_EVENT_LANE, N_ ("Parked") },
+  [LANES_CHANGE_WAKE] = { LANES_EVENT_LANE, N_ ("Waking") },
+  [LANES_CHANGE_THAW] = { LANES_EVENT_LANE, N_ ("Running") },
+  [LANES_CHANGE_RESTART] = { LANES_EVENT_LANE, N_ ("Starting again") },
   [LANES_CHANGE_END] = { LANES_EVENT_LANE, N_ ("Ended") },
   [LANES_CHANGE_FAIL] = { LANES_EVENT_LANE, N_ ("Failed") },
   [LANES_CHANGE_PAUSE] = { LANES_EVENT_CONTROL, N_ ("Paused") },
@@ -44,8 +48,8 @@ record (LanesLane *self, LanesChange change, const char *reason)
                       reason != NULL ? reason : _ (records[change].summary), details);
 }
 
-static void
-end_turn (LanesLane *self)
+void
+lanes_lane_end_turn (LanesLane *self)
 {
   g_autoptr (GCancellable) turn = self->turn;
 
@@ -70,8 +74,15 @@ shut (LanesLane *self)
 {
   lanes_gate_close (self->parts.gate);
   lanes_proxy_close (self->proxy);
-  end_turn (self);
+  lanes_lane_end_turn (self);
   g_cancellable_cancel (self->life);
+}
+
+gboolean
+lanes_lane_is_held (LanesLane *self)
+{
+  return self->status.state.control == LANES_CONTROL_PAUSED ||
+         self->status.state.phase == LANES_PHASE_PARKED;
 }
 
 void
@@ -96,9 +107,16 @@ lanes_lane_change (LanesLane *self, LanesChange change, const char *reason, GErr
     return TRUE;
 
   record (self, change, reason);
+  self->last_use = g_get_monotonic_time ();
   if (state->phase != before.phase)
     {
       self->status.queue_position = 0;
+      self->status.disconnected = FALSE;
+      if (state->phase == LANES_PHASE_RUNNING || lanes_lane_is_over (self))
+        {
+          self->status.parking = LANES_PARKING_NONE;
+          self->status.offers_cold_boot = FALSE;
+        }
       lanes_lane_set_label (self, LANES_LABEL_REASON, reason);
     }
   if (self->takeover != NULL)
@@ -107,7 +125,7 @@ lanes_lane_change (LanesLane *self, LanesChange change, const char *reason, GErr
     {
       self->status.takeovers++;
       self->status.awaits_hand_back = TRUE;
-      end_turn (self);
+      lanes_lane_end_turn (self);
       lanes_screen_abandon_input (self->screen);
     }
   else if (self->status.awaits_hand_back && state->control == LANES_CONTROL_AGENT)
@@ -121,7 +139,8 @@ lanes_lane_change (LanesLane *self, LanesChange change, const char *reason, GErr
   if (lanes_lane_is_over (self))
     shut (self);
   else
-    lanes_gate_set_control (self->parts.gate, state->control);
+    lanes_gate_set_control (self->parts.gate,
+                            lanes_lane_is_held (self) ? LANES_CONTROL_PAUSED : state->control);
 
   lanes_lane_update_screen (self);
   lanes_lane_emit_changed (self);
@@ -133,8 +152,7 @@ lanes_lane_is_ready (LanesLane *self)
 {
   return self->status.state.phase == LANES_PHASE_RUNNING &&
          self->status.state.control != LANES_CONTROL_PAUSED && !self->frozen &&
-         (self->link != NULL || !self->parts.plan->has_guest) &&
-         (!self->has_display || lanes_screen_is_connected (self->screen));
+         self->parking_wish == LANES_PARKING_NONE && lanes_lane_is_connected (self);
 }
 
 GCancellable *
@@ -142,12 +160,13 @@ lanes_lane_wait_for_turn (LanesLane *self, GCancellable *cancellable, GError **e
 {
   GCancellable *turn;
 
-  while (!lanes_lane_is_ready (self) || self->status.state.control != LANES_CONTROL_AGENT)
-    if (!lanes_lane_wait_for_change (self, cancellable, error))
-      return NULL;
+  if (!lanes_lane_wait_until_ready (self, TRUE, cancellable, error))
+    return NULL;
 
   turn = lanes_deadline_new (cancellable, LANES_NO_TIME_LIMIT);
   lanes_deadline_follow (turn, self->turn);
+  g_object_set_data_full (G_OBJECT (turn), "lanes-lane-use", lanes_lane_use (self),
+                          (GDestroyNotify) lanes_lane_use_end);
   return turn;
 }
 
@@ -162,9 +181,8 @@ lanes_lane_dup_link (LanesLane *self, GCancellable *cancellable, GError **error)
       return NULL;
     }
 
-  while (!lanes_lane_is_ready (self))
-    if (!lanes_lane_wait_for_change (self, cancellable, error))
-      return NULL;
+  if (!lanes_lane_wait_until_ready (self, FALSE, cancellable, error))
+    return NULL;
   return g_object_ref (self->link);
 }
 
@@ -220,6 +238,6 @@ void
 lanes_lane_end (LanesLane *self)
 {
   lanes_lane_change (self, LANES_CHANGE_END, NULL, NULL);
-  while (self->holds_memory)
+  while (self->is_tended)
     lanes_condition_wait (&self->changed, NULL, NULL);
 }

@@ -1,6 +1,8 @@
 #include "config.h"
 
-/* A lane from its admission to its end: starting it, keeping it connected, and stopping it. */
+/* A lane from its first admission to its end. One fiber makes the lane match its state, a step at a
+ * time. A *stint* is one stretch in which the lane has processes: parking ends one, and waking
+ * begins the next. */
 #include "lanes-lane-private.h"
 
 #include <glib/gi18n.h>
@@ -10,7 +12,7 @@
 
 #define MEASURE_INTERVAL_MS 2000
 #define EXIT_GRACE_MS 30000
-#define LAST_FRAME_MS 500
+#define FLUSH_PATIENCE_MS 30000
 #define RECONNECT_INTERVAL_MS 250
 
 static void
@@ -19,37 +21,11 @@ fail (LanesLane *self, const char *reason)
   lanes_lane_change (self, LANES_CHANGE_FAIL, reason, NULL);
 }
 
-static GCancellable *
-new_start_deadline (LanesLane *self)
+static gboolean
+is_waking (LanesLane *self)
 {
-  return lanes_deadline_new (self->life, (gint64) self->parts.plan->start_seconds * 1000);
-}
-
-static void
-on_proxy_connection (LanesLane *self, GIOStream *connection)
-{
-  lanes_proxy_serve (self->proxy, connection);
-}
-
-static void
-on_restarted (LanesLane *self, LanesPart part)
-{
-  lanes_lane_report (self, part == LANES_PART_DISPLAY
-                               ? _ ("The desktop crashed and was started again.")
-                               : _ ("The browser closed and was started again."));
-}
-
-/* No screenshot shows it, so it is told in words to whoever has the lane. */
-static void
-on_dialog (LanesLane *self, const char *words)
-{
-  g_autofree char *text = g_strdup_printf (
-      _ ("The page opened a dialog. Enter accepts it and Escape dismisses it. It says: “%s”"),
-      words);
-
-  lanes_lane_set_label (self, LANES_LABEL_ACTIVITY, text);
-  if (self->status.state.control != LANES_CONTROL_HUMAN)
-    lanes_lane_tell_agent (self, text);
+  return self->status.state.phase == LANES_PHASE_STARTING &&
+         self->status.parking != LANES_PARKING_NONE;
 }
 
 static void
@@ -59,125 +35,21 @@ on_notice (LanesLane *self, const char *id, const char *text)
     lanes_lane_report (self, text);
 }
 
-static void
-drop_link (LanesLane *self)
-{
-  g_autoptr (LanesLink) link = g_steal_pointer (&self->link);
+/* What goes on beside a stint */
 
-  if (link == NULL)
-    return;
-  g_signal_handlers_disconnect_by_data (link, self);
-  lanes_link_close (link);
-  lanes_lane_emit_changed (self);
-}
-
-/* For keys that the VNC server's layout does not have. */
-static LANES_SUSPENDS void
-type_through_guest (GObject *lane, const char *text)
-{
-  LanesLane *self = LANES_LANE (lane);
-  g_autoptr (LanesLink) link = self->link != NULL ? g_object_ref (self->link) : NULL;
-
-  if (link != NULL)
-    lanes_link_type (link, text, self->life, NULL);
-}
-
-static LANES_SUSPENDS gboolean
-set_up (LanesLane *self, LanesLink *link, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (GArray) ports = lanes_gate_dup_host_ports (self->parts.gate);
-  g_auto (GStrv) environment = lanes_gate_dup_environment (self->parts.gate);
-  LanesDesktopSetup setup = {
-    .kind = self->parts.options->kind,
-    .width = self->parts.options->width,
-    .height = self->parts.options->height,
-    .ca_pem = lanes_authority_get_pem (self->parts.authority),
-    .environment = (const char *const *) environment,
-    .host_ports = (const guint16 *) ports->data,
-    .n_host_ports = ports->len,
-  };
-
-  return lanes_link_set_up (link, &setup, cancellable, error);
-}
-
-static LANES_SUSPENDS gboolean
-connect_guest (LanesLane *self, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (GCancellable) closed = g_cancellable_new ();
-  g_autoptr (GIOStream) wire =
-      lanes_backend_open_wire (self->parts.backend, self->parts.id, cancellable, error);
-  g_autoptr (LanesLink) link = wire != NULL ? lanes_link_open (wire, cancellable, error) : NULL;
-
-  if (link == NULL)
-    return FALSE;
-
-  g_signal_connect_object (link, "proxy-connection", G_CALLBACK (on_proxy_connection), self,
-                           G_CONNECT_SWAPPED);
-  g_signal_connect_object (link, "closed", G_CALLBACK (g_cancellable_cancel), closed,
-                           G_CONNECT_SWAPPED);
-  self->setup_is_stale = FALSE;
-
-  /* The reply can be read even if the wire ended right after it. */
-  if (!set_up (self, link, cancellable, error) ||
-      g_cancellable_set_error_if_cancelled (closed, error))
-    {
-      lanes_link_close (link);
-      return FALSE;
-    }
-
-  g_signal_connect_object (link, "restarted", G_CALLBACK (on_restarted), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (link, "dialog", G_CALLBACK (on_dialog), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (link, "closed", G_CALLBACK (drop_link), self, G_CONNECT_SWAPPED);
-  self->has_display |= lanes_link_has_display (link);
-  self->link = g_steal_pointer (&link);
-  return TRUE;
-}
-
-static LANES_SUSPENDS GIOStream *
-open_vnc (LanesLane *self, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (LanesLink) link = NULL;
-
-  if (self->parts.plan->has_own_screen)
-    return lanes_backend_open_screen (self->parts.backend, self->parts.id, cancellable, error);
-  link = g_object_ref (self->link);
-  return lanes_link_open_vnc (link, cancellable, error);
-}
-
-static LANES_SUSPENDS gboolean
-connect_screen (LanesLane *self, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (GIOStream) vnc = open_vnc (self, cancellable, error);
-
-  return vnc != NULL && lanes_screen_connect (self->screen, vnc, cancellable, error);
-}
-
-static gboolean
-lacks_guest (LanesLane *self)
-{
-  return self->parts.plan->has_guest && self->link == NULL;
-}
-
-static gboolean
-lacks_screen (LanesLane *self)
-{
-  return self->has_display && !lanes_screen_is_connected (self->screen);
-}
-
-static LANES_SUSPENDS gboolean
-connect_all (LanesLane *self, GCancellable *cancellable, GError **error)
-{
-  return (!lacks_guest (self) || connect_guest (self, cancellable, error)) &&
-         (!lacks_screen (self) || connect_screen (self, cancellable, error));
-}
-
+/* A lane that dies as it wakes still has its files, which wake() keeps. */
 static LANES_SUSPENDS void
 watch_for_exit (LanesLane *self)
 {
+  g_autoptr (GCancellable) stint = g_object_ref (self->stint);
   g_autofree char *reason =
-      lanes_backend_wait_for_exit (self->parts.backend, self->parts.id, self->life);
+      lanes_backend_wait_for_exit (self->parts.backend, self->parts.id, stint);
 
-  if (reason != NULL)
+  if (reason == NULL || g_cancellable_is_cancelled (stint))
+    return;
+  if (is_waking (self))
+    g_cancellable_cancel (stint);
+  else
     fail (self, reason);
 }
 
@@ -186,26 +58,27 @@ watch_for_exit (LanesLane *self)
 static LANES_SUSPENDS void
 serve_network (LanesLane *self)
 {
+  g_autoptr (GCancellable) stint = g_object_ref (self->stint);
   g_autoptr (GError) error = NULL;
   GIOStream *connection;
 
-  while ((connection = lanes_backend_accept (self->parts.backend, self->parts.id, self->life,
-                                             &error)) != NULL)
+  while ((connection = lanes_backend_accept (self->parts.backend, self->parts.id, stint, &error)) !=
+         NULL)
     {
       lanes_proxy_serve (self->proxy, connection);
       g_object_unref (connection);
     }
-  if (lanes_sleep (EXIT_GRACE_MS, self->life, NULL))
+  if (lanes_sleep (EXIT_GRACE_MS, stint, NULL))
     fail (self, error->message);
 }
 
 static LANES_SUSPENDS void
-measure (LanesLane *self)
+measure (LanesLane *self, GCancellable *stint)
 {
   guint64 bytes;
 
-  if (!lanes_backend_read_memory (self->parts.backend, self->parts.id, &bytes, self->life, NULL) ||
-      lanes_lane_is_over (self))
+  if (!lanes_backend_read_memory (self->parts.backend, self->parts.id, &bytes, stint, NULL) ||
+      g_cancellable_is_cancelled (stint))
     return;
   self->status.memory_used = bytes;
   lanes_lane_emit_changed (self);
@@ -214,45 +87,46 @@ measure (LanesLane *self)
 static LANES_SUSPENDS void
 keep_measuring (LanesLane *self)
 {
-  while (lanes_sleep (MEASURE_INTERVAL_MS, self->life, NULL))
-    measure (self);
+  g_autoptr (GCancellable) stint = g_object_ref (self->stint);
+
+  while (lanes_sleep (MEASURE_INTERVAL_MS, stint, NULL))
+    measure (self, stint);
 }
 
-static LANES_SUSPENDS gboolean
-start (LanesLane *self, GError **error)
+static void
+begin_stint (LanesLane *self)
 {
-  g_autoptr (GCancellable) deadline = new_start_deadline (self);
-  const char *too_slow =
-      _ ("The lane did not start in time. Run “lanes doctor”, or start fewer lanes at once.");
+  self->stint = lanes_deadline_new (self->life, LANES_NO_TIME_LIMIT);
+}
 
-  self->has_display = self->parts.plan->has_own_screen;
-  if (!lanes_backend_start (self->parts.backend, self->parts.id, self->parts.options,
-                            self->parts.plan, deadline, error))
-    return lanes_deadline_explain (deadline, error, too_slow);
-
+static LANES_SUSPENDS void
+watch_stint (LanesLane *self)
+{
   lanes_fiber_spawn_for (self, watch_for_exit);
   lanes_fiber_spawn_for (self, keep_measuring);
   if (!self->parts.plan->has_guest)
     lanes_fiber_spawn_for (self, serve_network);
-  if (!connect_all (self, deadline, error))
-    return lanes_deadline_explain (deadline, error, too_slow);
 
-  measure (self);
-  return lanes_lane_change (self, LANES_CHANGE_READY, NULL, error);
+  /* They take their reference to this stint before it can end. */
+  lanes_fiber_yield ();
 }
 
-/* One attempt. A lane whose connections keep dropping must not keep the daemon busy. */
 static LANES_SUSPENDS void
-reconnect (LanesLane *self, GCancellable *deadline)
+end_stint (LanesLane *self)
 {
-  g_autoptr (GError) error = NULL;
+  lanes_lane_disconnect (self);
+  g_cancellable_cancel (self->stint);
+  g_clear_object (&self->stint);
+  g_clear_object (&self->outage);
+  self->frozen = self->stands_still = FALSE;
+  lanes_lane_update_screen (self);
+}
 
-  if (lanes_sleep (RECONNECT_INTERVAL_MS, deadline, &error) && connect_all (self, deadline, &error))
-    lanes_lane_emit_changed (self);
-  else if (lanes_deadline_has_expired (deadline))
-    fail (self, _ ("The connection to the lane was lost and did not come back."));
-  else
-    g_debug ("Reconnecting to %s: %s", lanes_lane_get_name (self), error->message);
+static void
+give_memory_back (LanesLane *self)
+{
+  self->status.memory_used = 0;
+  self->holds_memory = FALSE;
 }
 
 static LANES_SUSPENDS void
@@ -270,94 +144,265 @@ set_frozen (LanesLane *self, gboolean frozen)
   lanes_lane_emit_changed (self);
 }
 
-static LANES_SUSPENDS void
-refresh_setup (LanesLane *self)
-{
-  g_autoptr (GCancellable) deadline = new_start_deadline (self);
-  g_autoptr (LanesLink) link = g_object_ref (self->link);
-  g_autoptr (GError) error = NULL;
+/* Parking */
 
-  self->setup_is_stale = FALSE;
-  if (!set_up (self, link, deadline, &error) && !lanes_lane_is_over (self))
-    lanes_lane_report (self, error->message);
+static void
+note_setback (LanesLane *self, const GError *error)
+{
+  g_clear_error (&self->setback);
+  self->setback = g_error_copy (error);
+  self->n_setbacks++;
 }
 
-/* Makes the lane match its state, one step at a time, until it is over. */
-static LANES_SUSPENDS void
-look_after (LanesLane *self)
+static void
+become_parked (LanesLane *self, LanesParking parking, const char *reason)
 {
-  g_autoptr (GCancellable) outage = NULL;
+  if (lanes_lane_is_over (self))
+    return;
+  if (parking != LANES_PARKING_FROZEN)
+    give_memory_back (self);
+  self->status.parking = parking;
+  lanes_lane_change (self, LANES_CHANGE_PARK, reason, NULL);
+  lanes_lane_set_label (self, LANES_LABEL_REASON, reason);
+}
 
-  while (!lanes_lane_is_over (self))
+/* So that a cold boot finds its files and cookies, should its memory not restore. */
+static LANES_SUSPENDS void
+flush_files (LanesLane *self)
+{
+  g_autoptr (GCancellable) patience = lanes_deadline_new (self->life, FLUSH_PATIENCE_MS);
+  g_autoptr (LanesLink) link = self->link != NULL ? g_object_ref (self->link) : NULL;
+  g_autoptr (JsonObject) reply G_GNUC_UNUSED =
+      link != NULL ? lanes_link_ask (link, "flush-home", NULL, patience, NULL) : NULL;
+}
+
+/* Not cancellable, or nobody would know whether the lane still runs. */
+static LANES_SUSPENDS gboolean
+put_away (LanesLane *self, LanesParking parking, GError **error)
+{
+  if (self->frozen)
+    set_frozen (self, FALSE);
+  if (self->parts.plan->saves_memory)
+    flush_files (self);
+  end_stint (self);
+  return lanes_backend_park (self->parts.backend, self->parts.id,
+                             parking == LANES_PARKING_SAVED ? LANES_KEEP_MEMORY : LANES_KEEP_FILES,
+                             NULL, error);
+}
+
+static LANES_SUSPENDS void
+park (LanesLane *self)
+{
+  g_autoptr (LanesLock) body = lanes_lock_acquire (&self->body_lock, NULL, NULL);
+  LanesParking parking = self->parking_wish;
+  g_autoptr (GError) error = NULL;
+
+  if (parking == LANES_PARKING_FROZEN)
+    set_frozen (self, TRUE);
+  else if (!put_away (self, parking, &error))
     {
-      gboolean paused = self->status.state.control == LANES_CONTROL_PAUSED;
-      gboolean cut_off = !paused && (lacks_guest (self) || lacks_screen (self));
-
-      if (!cut_off)
-        g_clear_object (&outage);
-      else if (outage == NULL)
-        outage = new_start_deadline (self);
-
-      if (self->frozen != paused)
-        set_frozen (self, paused);
-      else if (cut_off)
-        reconnect (self, outage);
-      else if (!paused && self->setup_is_stale && self->link != NULL)
-        refresh_setup (self);
-      else
-        lanes_lane_wait_for_change (self, NULL, NULL);
+      g_prefix_error (&error, "%s ", _ ("The lane could not be parked, and runs on."));
+      note_setback (self, error);
+      begin_stint (self);
+      watch_stint (self);
+      if (self->status.state.phase == LANES_PHASE_PARKED)
+        lanes_lane_change (self, LANES_CHANGE_THAW, NULL, NULL);
+      lanes_lane_report (self, error->message);
     }
+
+  self->parking_wish = LANES_PARKING_NONE;
+  if (error == NULL)
+    become_parked (self, parking, lanes_parking_describe (parking));
+  lanes_lane_emit_changed (self);
+}
+
+/* Starting */
+
+static LANES_SUSPENDS gboolean
+start_backend (LanesLane *self, GCancellable *deadline, GError **error)
+{
+  const LanesLaneParts *parts = &self->parts;
+  gboolean warm = self->status.parking == LANES_PARKING_SAVED && !self->wakes_cold;
+
+  if (is_waking (self))
+    return lanes_backend_wake (parts->backend, parts->id, parts->options, parts->plan,
+                               warm ? LANES_KEEP_MEMORY : LANES_KEEP_FILES, deadline, error);
+  if (parts->save == NULL)
+    return lanes_backend_start (parts->backend, parts->id, parts->options, parts->plan, deadline,
+                                error);
+  return lanes_backend_destroy (parts->backend, parts->id, NULL, error) &&
+         lanes_backend_start_from (parts->backend, parts->id, parts->save, parts->options,
+                                   parts->plan, deadline, error);
+}
+
+/* @started tells whether the lane got as far as having processes. */
+static LANES_SUSPENDS gboolean
+bring_up (LanesLane *self, gboolean *started, GError **error)
+{
+  g_autoptr (GCancellable) deadline = NULL;
+
+  end_stint (self);
+  begin_stint (self);
+  deadline = lanes_lane_new_start_deadline (self);
+  if ((*started = start_backend (self, deadline, error)))
+    watch_stint (self);
+  if (!*started || !lanes_lane_connect (self, deadline, error))
+    return lanes_deadline_explain (
+        deadline, error,
+        _ ("The lane did not start in time. Run “lanes doctor”, or start fewer lanes at once."));
+
+  measure (self, self->stint);
+  return !g_cancellable_set_error_if_cancelled (self->stint, error);
+}
+
+/* A lane that does not wake keeps whatever can be kept. */
+static LANES_SUSPENDS void
+stay_parked (LanesLane *self, gboolean started, const GError *cause)
+{
+  LanesParking parking = self->status.parking;
+  const char *why =
+      lanes_error_is_cancelled (cause) ? _ ("It stopped again at once.") : cause->message;
+  g_autoptr (GError) error = NULL;
+
+  if (started &&
+      (self->wakes_cold || parking != LANES_PARKING_SAVED || !put_away (self, parking, NULL)))
+    {
+      parking = LANES_PARKING_FILES;
+      put_away (self, parking, NULL);
+    }
+  end_stint (self);
+
+  self->status.offers_cold_boot = parking == LANES_PARKING_SAVED;
+  if (self->status.offers_cold_boot)
+    lanes_fail (&error, LANES_ERROR_FAILED,
+                _ ("The lane did not wake, and is still parked. %s “lanes resume --cold %s” starts "
+                   "it from its files, without its running programs."),
+                why, lanes_lane_get_name (self));
+  else
+    lanes_fail (&error, LANES_ERROR_FAILED, _ ("The lane did not wake, and its files are kept. %s"),
+                why);
+  note_setback (self, error);
+  become_parked (self, parking, error->message);
 }
 
 static LANES_SUSPENDS void
-stop (LanesLane *self)
+start (LanesLane *self)
 {
-  g_autoptr (GCancellable) moment = lanes_deadline_new (NULL, LAST_FRAME_MS);
+  g_autoptr (LanesLock) body = lanes_lock_acquire (&self->body_lock, NULL, NULL);
+  g_autoptr (GError) error = NULL;
+  gboolean started;
+
+  if (bring_up (self, &started, &error))
+    {
+      if (is_waking (self) && (self->wakes_cold || self->status.parking == LANES_PARKING_FILES))
+        lanes_lane_tell_agent (self, _ ("The lane was started again from its files. The programs "
+                                        "that ran in it, and what they had not saved, are gone."));
+      g_clear_pointer (&self->parts.save, g_free);
+      lanes_lane_change (self, LANES_CHANGE_READY, NULL, NULL);
+    }
+  else if (is_waking (self))
+    stay_parked (self, started, error);
+  else
+    fail (self, error->message);
+  self->wakes_cold = FALSE;
+}
+
+/* Running */
+
+/* One attempt. A lane whose connections keep dropping must not keep the daemon busy. A lane on
+ * another host waits for its link however long that takes. */
+static LANES_SUSPENDS void
+reconnect (LanesLane *self)
+{
   g_autoptr (GError) error = NULL;
 
-  if (!self->frozen && lanes_screen_is_connected (self->screen))
-    lanes_screen_refresh (self->screen, moment, NULL);
-  lanes_screen_disconnect (self->screen);
-  drop_link (self);
+  if (self->outage == NULL || g_cancellable_is_cancelled (self->outage))
+    {
+      g_clear_object (&self->outage);
+      self->outage = lanes_lane_new_start_deadline (self);
+    }
+
+  if (lanes_sleep (RECONNECT_INTERVAL_MS, self->outage, &error) &&
+      lanes_lane_connect (self, self->outage, &error))
+    lanes_lane_emit_changed (self);
+  else if (lanes_deadline_has_expired (self->outage) && self->parts.options->on == NULL)
+    fail (self, _ ("The connection to the lane was lost and did not come back."));
+  else
+    g_debug ("Reconnecting to %s: %s", lanes_lane_get_name (self), error->message);
+}
+
+static LANES_SUSPENDS void
+keep_running (LanesLane *self)
+{
+  gboolean held = lanes_lane_is_held (self);
+  gboolean cut_off = !held && !lanes_lane_is_connected (self);
+
+  if (!cut_off)
+    g_clear_object (&self->outage);
+
+  if (self->status.disconnected != cut_off)
+    {
+      self->status.disconnected = cut_off;
+      lanes_lane_emit_changed (self);
+    }
+  else if (self->frozen != held)
+    set_frozen (self, held);
+  else if (cut_off)
+    reconnect (self);
+  else if (!held && self->setup_is_stale && self->link != NULL)
+    lanes_lane_refresh_setup (self);
+  else
+    lanes_lane_wait_for_change (self, NULL, NULL);
+}
+
+static LANES_SUSPENDS void
+destroy (LanesLane *self)
+{
+  g_autoptr (LanesLock) body = lanes_lock_acquire (&self->body_lock, NULL, NULL);
+  g_autoptr (GError) error = NULL;
+
+  end_stint (self);
   if (!lanes_backend_destroy (self->parts.backend, self->parts.id, NULL, &error))
     lanes_lane_report (self, error->message);
-
-  self->status.memory_used = 0;
-  self->holds_memory = FALSE;
-  lanes_lane_emit_changed (self);
+  give_memory_back (self);
 }
 
 static LANES_SUSPENDS void
 live (LanesLane *self)
 {
-  g_autoptr (GError) error = NULL;
+  while (!lanes_lane_is_over (self))
+    {
+      if (self->status.state.phase == LANES_PHASE_STARTING)
+        start (self);
+      else if (self->parking_wish != LANES_PARKING_NONE)
+        park (self);
+      else if (self->holds_memory)
+        keep_running (self);
+      else
+        lanes_lane_wait_for_change (self, NULL, NULL);
+    }
 
-  if (start (self, &error))
-    look_after (self);
-  else
-    fail (self, error->message);
-  stop (self);
+  destroy (self);
+  self->is_tended = FALSE;
+  lanes_lane_emit_changed (self);
 }
 
 static void
-on_ports_changed (LanesLane *self)
+tend (LanesLane *self)
 {
-  self->setup_is_stale = TRUE;
-  lanes_lane_emit_changed (self);
+  if (self->is_tended)
+    return;
+  self->is_tended = TRUE;
+  g_signal_connect_object (self->parts.backend, "notice", G_CALLBACK (on_notice), self,
+                           G_CONNECT_SWAPPED);
+  lanes_lane_prepare_connections (self);
+  lanes_fiber_spawn_for (self, live);
 }
 
 void
 lanes_lane_admit (LanesLane *self)
 {
-  g_signal_connect_object (self->parts.backend, "notice", G_CALLBACK (on_notice), self,
-                           G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->parts.gate, "ports-changed", G_CALLBACK (on_ports_changed), self,
-                           G_CONNECT_SWAPPED);
-
-  if (self->parts.plan->has_guest)
-    lanes_screen_set_typist (self->screen, type_through_guest, G_OBJECT (self));
-
   self->holds_memory = TRUE;
+  tend (self);
   lanes_lane_change (self, LANES_CHANGE_ADMIT, NULL, NULL);
-  lanes_fiber_spawn_for (self, live);
 }

@@ -9,6 +9,7 @@ typedef struct
   char *id;
   LanesOptions *options; /* with a name */
   LanesPlan *plan;
+  char *save; /* what it is to start as a copy of, or NULL; cleared once it has */
   LanesBackend *backend;
   LanesAuthority *authority;
   LanesApprovals *approvals;
@@ -31,13 +32,23 @@ struct _LanesLane
   GPtrArray *messages;
   LanesCondition changed;
   LanesLock input_lock;
-  GCancellable *life; /* cancelled when the lane is over */
-  GCancellable *turn; /* cancelled, and replaced, at each takeover */
+  GCancellable *life;   /* cancelled when the lane is over */
+  GCancellable *turn;   /* cancelled, and replaced, when calls under way must stop */
+  GCancellable *stint;  /* cancelled when its processes are about to stop; NULL while it has none */
+  GCancellable *outage; /* the time limit for getting its connections back, or NULL */
+  LanesLock body_lock;  /* held while the backend starts, parks, saves or destroys it */
+  LanesParking parking_wish; /* from lanes_lane_park() until that is done or has failed */
+  GError *setback;           /* why the last parking or waking failed */
+  guint n_setbacks;
+  gboolean wakes_cold;
+  guint n_uses;
+  gint64 last_use;
+  gboolean is_tended; /* from its first admission until the backend has destroyed it */
   gboolean has_display;
   gboolean frozen;
   gboolean stands_still;   /* frozen, and the backend said that it worked */
   gboolean setup_is_stale; /* the guest has yet to hear of a change of policy */
-  gboolean holds_memory;   /* from admission until the backend has destroyed it */
+  gboolean holds_memory;   /* from admission until it is on disk or destroyed */
 };
 
 void lanes_lane_parts_clear (LanesLaneParts *parts);
@@ -51,7 +62,7 @@ void lanes_lane_emit_changed (LanesLane *self);
 /* Shows @text on the lane and puts it in the history and before the agent. */
 void lanes_lane_report (LanesLane *self, const char *text);
 
-/* Makes @change and all that must follow from it at once. @reason is for LANES_CHANGE_FAIL. */
+/* Makes @change and all that must follow from it at once. @reason is for failing and parking. */
 gboolean
 lanes_lane_change (LanesLane *self, LanesChange change, const char *reason, GError **error);
 
@@ -61,8 +72,35 @@ void lanes_lane_update_screen (LanesLane *self);
 /* Running, thawed and connected. */
 gboolean lanes_lane_is_ready (LanesLane *self);
 
-/* Starts the lane, and looks after it until it is over. */
+/* Paused or parked: nothing may pass, and the lane is to be frozen. */
+gboolean lanes_lane_is_held (LanesLane *self);
+
+/* Cuts short the calls under way. */
+void lanes_lane_end_turn (LanesLane *self);
+
+/* lanes-lane-life.c: starts or wakes a queued lane, and looks after it until it is over. */
 void lanes_lane_admit (LanesLane *self);
+
+/* lanes-lane-wire.c: the connections to a lane's guest and screen. */
+void lanes_lane_prepare_connections (LanesLane *self);
+GCancellable *lanes_lane_new_start_deadline (LanesLane *self);
+gboolean lanes_lane_is_connected (LanesLane *self);
+LANES_SUSPENDS gboolean lanes_lane_connect (LanesLane *self,
+                                            GCancellable *cancellable,
+                                            GError **error);
+LANES_SUSPENDS void lanes_lane_refresh_setup (LanesLane *self);
+
+/* The last frame stays. */
+LANES_SUSPENDS void lanes_lane_disconnect (LanesLane *self);
+
+/* lanes-lane-park.c: waits until the lane is ready, and also the agent's if @for_agent. */
+LANES_SUSPENDS gboolean lanes_lane_wait_until_ready (LanesLane *self,
+                                                     gboolean for_agent,
+                                                     GCancellable *cancellable,
+                                                     GError **error);
+
+/* What is kept of a lane so parked, in a sentence. */
+const char *lanes_parking_describe (LanesParking parking);
 
 /* Lets no more of the person's input through. */
 void lanes_takeover_end (LanesTakeover *self);

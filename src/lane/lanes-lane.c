@@ -1,7 +1,7 @@
 #include "config.h"
 
 /* The object and its status. lanes-lane-control.c has its changes of state, and
- * lanes-lane-life.c starts it, keeps it connected and stops it. */
+ * lanes-lane-life.c starts, parks and stops it. */
 #include "lanes-lane-private.h"
 
 #include <glib/gi18n.h>
@@ -33,6 +33,7 @@ lanes_lane_parts_clear (LanesLaneParts *parts)
   g_clear_pointer (&parts->id, g_free);
   g_clear_pointer (&parts->options, lanes_options_free);
   g_clear_pointer (&parts->plan, lanes_plan_free);
+  g_clear_pointer (&parts->save, g_free);
   g_clear_object (&parts->backend);
   g_clear_object (&parts->authority);
   g_clear_object (&parts->approvals);
@@ -51,6 +52,7 @@ lanes_lane_finalize (GObject *object)
   g_object_unref (self->screen);
   g_object_unref (self->life);
   g_object_unref (self->turn);
+  g_clear_error (&self->setback);
   g_ptr_array_unref (self->messages);
   g_free (self->status.reason);
   g_free (self->status.agent);

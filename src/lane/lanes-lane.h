@@ -33,6 +33,9 @@ typedef struct
   LanesPoint pointer;
   guint takeovers;           /* how many there have been */
   gboolean awaits_hand_back; /* the agent has not had control since the last */
+  LanesParking parking;      /* from when it is parked until it runs again */
+  gboolean offers_cold_boot; /* its saved memory did not restore */
+  gboolean disconnected;     /* it runs, but its wire or its screen is being opened again */
 } LanesLaneStatus;
 
 typedef enum
@@ -85,8 +88,9 @@ LANES_SUSPENDS gboolean lanes_lane_wait_for_change (LanesLane *self,
                                                     GCancellable *cancellable,
                                                     GError **error);
 
-/* Waits until the lane runs and is not paused, and gives a reference to the link to its guest. It
- * is LANES_ERROR_UNAVAILABLE if the lane has none. An agent's action needs a turn first. */
+/* Waits until the lane runs and is not paused, waking it if it is parked, and gives a reference to
+ * the link to its guest. It is LANES_ERROR_UNAVAILABLE if the lane has none. An agent's action
+ * needs a turn first. */
 LANES_SUSPENDS LanesLink *
 lanes_lane_dup_link (LanesLane *self, GCancellable *cancellable, GError **error);
 
@@ -96,8 +100,9 @@ LANES_SUSPENDS gboolean lanes_lane_type (LanesLane *self,
                                          GCancellable *cancellable,
                                          GError **error);
 
-/* Waits until the lane runs and the agent has control. The turn that it returns is cancelled
- * with @cancellable, when a person takes over, and when the lane is over. */
+/* Waits until the lane runs and the agent has control, waking it if it is parked. The turn that it
+ * returns is a use of the lane. It is cancelled with @cancellable, when a person takes over, and
+ * when the lane is parked, started again or over. */
 LANES_SUSPENDS GCancellable *
 lanes_lane_wait_for_turn (LanesLane *self, GCancellable *cancellable, GError **error);
 
@@ -108,6 +113,38 @@ lanes_lane_lock_input (LanesLane *self, GCancellable *cancellable, GError **erro
 /* Each takes effect at once, and returns when the lane is also frozen or thawed. */
 LANES_SUSPENDS gboolean lanes_lane_pause (LanesLane *self, GError **error);
 LANES_SUSPENDS gboolean lanes_lane_resume (LanesLane *self, GError **error);
+
+/* Parks a running lane, and returns once it is parked. Calls under way are cut short.
+ * LANES_KEEP_MEMORY loses nothing, so a lane that cannot be saved is only frozen and stays in
+ * memory: see the status. If this fails, the lane runs on. */
+LANES_SUSPENDS gboolean lanes_lane_park (LanesLane *self, LanesKeep keep, GError **error);
+
+/* Returns once a parked lane has queued for the budget and runs again; at once for any other.
+ * LANES_KEEP_FILES gives up its saved memory. If this fails, the lane is still parked. */
+LANES_SUSPENDS gboolean lanes_lane_wake (LanesLane *self,
+                                         LanesKeep keep,
+                                         GCancellable *cancellable,
+                                         GError **error);
+
+/* Throws away all that is in a running or parked lane, and returns once it runs as a copy of @save.
+ * It keeps its name, token, gate and history. */
+LANES_SUSPENDS gboolean lanes_lane_restart_from (LanesLane *self,
+                                                 const char *save,
+                                                 GCancellable *cancellable,
+                                                 GError **error);
+
+/* While a use is held the lane is not idle. `g_autoptr (LanesLaneUse)` ends it. */
+typedef struct _LanesLaneUse LanesLaneUse;
+LanesLaneUse *lanes_lane_use (LanesLane *self);
+void lanes_lane_use_end (LanesLaneUse *use);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesLaneUse, lanes_lane_use_end)
+
+/* The monotonic time since which nobody has used the lane; now, if it is in use, taken over,
+ * asking or not running. */
+gint64 lanes_lane_get_idle_since (LanesLane *self);
+
+/* Whether parking it unasked would free its memory, lose nothing and cut nothing short. */
+gboolean lanes_lane_can_park_itself (LanesLane *self);
 
 /* Stops the lane and returns once its memory is back. It stays in the fleet, with its last frame.
  */

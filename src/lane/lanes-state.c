@@ -25,14 +25,19 @@ find_obstacle (LanesState state, LanesChange change)
       return state.phase == LANES_PHASE_QUEUED ? NULL : _ ("The lane is not queued.");
     case LANES_CHANGE_READY:
       return state.phase == LANES_PHASE_STARTING ? NULL : _ ("The lane is not starting.");
-    case LANES_CHANGE_TAKE_OVER:
-      return state.phase == LANES_PHASE_RUNNING
-                 ? NULL
-                 : _ ("The lane is not running yet. Take it over once it has started.");
+    case LANES_CHANGE_PARK:
+    case LANES_CHANGE_RESTART:
     case LANES_CHANGE_RESUME:
       return state.control != LANES_CONTROL_HUMAN ? NULL
                                                   : _ ("A person has taken this lane over. Hand it "
                                                        "back in the window, or pause it first.");
+    case LANES_CHANGE_WAKE:
+    case LANES_CHANGE_THAW:
+      return state.phase == LANES_PHASE_PARKED ? NULL : _ ("The lane is not parked.");
+    case LANES_CHANGE_TAKE_OVER:
+      return state.phase == LANES_PHASE_RUNNING
+                 ? NULL
+                 : _ ("The lane is not running yet. Take it over once it has started.");
     case LANES_CHANGE_HAND_BACK:
     case LANES_CHANGE_LOSE_PERSON:
       return state.control == LANES_CONTROL_HUMAN ? NULL : _ ("Nobody has taken this lane over.");
@@ -50,8 +55,14 @@ follow (LanesState state, LanesChange change)
   switch (change)
     {
     case LANES_CHANGE_ADMIT:
+    case LANES_CHANGE_RESTART:
       return (LanesState){ LANES_PHASE_STARTING, state.control };
+    case LANES_CHANGE_PARK:
+      return (LanesState){ LANES_PHASE_PARKED, state.control };
+    case LANES_CHANGE_WAKE:
+      return (LanesState){ LANES_PHASE_QUEUED, state.control };
     case LANES_CHANGE_READY:
+    case LANES_CHANGE_THAW:
       return (LanesState){ LANES_PHASE_RUNNING, state.control };
     case LANES_CHANGE_END:
       return (LanesState){ LANES_PHASE_ENDED, LANES_CONTROL_AGENT };

@@ -13,6 +13,10 @@ typedef enum
 {
   LANES_CHANGE_ADMIT,
   LANES_CHANGE_READY,
+  LANES_CHANGE_PARK,    /* it is put away, or did not wake */
+  LANES_CHANGE_WAKE,    /* a parked lane that holds no memory queues for some */
+  LANES_CHANGE_THAW,    /* one that still holds its memory just runs on */
+  LANES_CHANGE_RESTART, /* it starts again, on the memory that it holds */
   LANES_CHANGE_END,
   LANES_CHANGE_FAIL,
   LANES_CHANGE_PAUSE,

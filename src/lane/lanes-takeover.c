@@ -56,7 +56,8 @@ lanes_takeover_begin (LanesLane *lane, GCancellable *presence, GError **error)
 {
   LanesTakeover *self;
 
-  if (g_cancellable_set_error_if_cancelled (presence, error) ||
+  if (!lanes_lane_wake (lane, LANES_KEEP_MEMORY, presence, error) ||
+      g_cancellable_set_error_if_cancelled (presence, error) ||
       !lanes_lane_change (lane, LANES_CHANGE_TAKE_OVER, NULL, error))
     return NULL;
 

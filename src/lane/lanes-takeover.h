@@ -11,7 +11,8 @@ G_DECLARE_FINAL_TYPE (LanesTakeover, lanes_takeover, LANES, TAKEOVER, GObject)
 
 /* If @presence is cancelled while the takeover lasts, the lane is paused. The lane owns the result.
  */
-LanesTakeover *lanes_takeover_begin (LanesLane *lane, GCancellable *presence, GError **error);
+LANES_SUSPENDS LanesTakeover *
+lanes_takeover_begin (LanesLane *lane, GCancellable *presence, GError **error);
 
 /* A reference to the lane's takeover, if @lease is its lease. */
 LanesTakeover *lanes_takeover_find (LanesLane *lane, const char *lease, GError **error);

@@ -168,8 +168,13 @@ take_turn (LanesCall *call, GError **error)
   g_ptr_array_set_size (call->result->texts, 0);
   g_clear_pointer (&call->result->picture, g_bytes_unref);
   g_clear_error (error);
-  return lanes_lane_is_over (call->lane) ? lanes_lane_wait_for_change (call->lane, NULL, error)
-                                         : fail_as_overtaken (error);
+  if (lanes_lane_is_over (call->lane))
+    return lanes_lane_wait_for_change (call->lane, NULL, error);
+  if (status->takeovers != takeovers)
+    return fail_as_overtaken (error);
+  return lanes_fail (error, LANES_ERROR_FAILED,
+                     _ ("The lane was parked or started again, so this action was not carried out, "
+                        "or not to its end. Look at the lane again before you act."));
 }
 
 void

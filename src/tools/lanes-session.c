@@ -97,6 +97,8 @@ lanes_session_describe_wait (LanesSession *self)
     return _ ("The lane is starting.");
   if (status->state.control == LANES_CONTROL_PAUSED)
     return _ ("The lane is paused.");
+  if (status->disconnected)
+    return _ ("The connection to the lane is being opened again.");
   if (status->state.control == LANES_CONTROL_HUMAN)
     return _ ("A person has taken the lane over.");
   if (lanes_lane_is_asking (self->lane))

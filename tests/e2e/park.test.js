@@ -1,0 +1,70 @@
+// A parked container loses nothing unless it is told to, and wakes when it is next wanted.
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { test } from 'node:test';
+
+import { Instance, scratchFolder, waitFor } from './harness/index.js';
+
+const lanes = new Instance();
+const lane = await lanes.newLane(['--kind', 'shell']);
+const show = () => lane.show();
+const sh = async (command) => (await lane.shell(command)).stdout.trim();
+
+await lane.act('shell', { command: 'exec sleep 7777', background: true });
+const SLEEPERS = 'cat /proc/[0-9]*/cmdline | tr "\\0" " " | grep -o "sleep [7]777" | wc -l';
+
+test('a plain park keeps its programs, says where, and a tool call wakes it', async () => {
+  const { status, stderr } = await lanes.run(['park', lane.name]);
+  assert.equal(status, 0);
+  assert.match(stderr, /stay in memory/);
+  const { phase, parking, reserved_bytes } = await show();
+  assert.deepEqual([phase, parking, reserved_bytes > 0], ['parked', 'frozen', true]);
+
+  assert.equal(await sh(SLEEPERS), '1');
+  assert.deepEqual([(await show()).phase, (await show()).parking], ['running', 'none']);
+});
+
+test('a file operation wakes it', async () => {
+  const file = `${scratchFolder()}/note.txt`;
+  writeFileSync(file, 'kept');
+  await lanes.ok(['park', '--all']);
+  await lanes.ok(['copy-in', lane.name, file]);
+  assert.equal((await show()).phase, 'running');
+});
+
+test('a paused lane stays parked under a tool call, until it is resumed', async () => {
+  await lanes.ok(['pause', lane.name]);
+  await lanes.ok(['park', lane.name]);
+  const call = lanes.start(['call', lane.name, 'shell', '{"command": "cat note.txt"}']);
+  assert.deepEqual([(await show()).phase, (await show()).control], ['parked', 'paused']);
+  await lanes.ok(['resume', lane.name]);
+  assert.match((await call.done).stdout, /kept/);
+});
+
+test('parking cuts a call short, and that call does not wake it', async () => {
+  const call = lane.call('shell', { command: 'sleep 8888' });
+  await waitFor('the command to start', async () => /8888/.test((await show()).activity));
+  await lanes.ok(['park', lane.name]);
+  assert.match((await call).text, /was parked/);
+  assert.equal((await show()).phase, 'parked');
+});
+
+test('with --files-only it has no process and no reservation, and wakes with its files alone', async () => {
+  await lanes.ok(['park', '--files-only', lane.name]);
+  const { phase, parking, reserved_bytes, memory_bytes } = await show();
+  assert.deepEqual([phase, parking, reserved_bytes, memory_bytes], ['parked', 'files', 0, 0]);
+  assert.deepEqual(lanes.containers(), []);
+
+  const { text } = await lane.act('shell', { command: `cat note.txt; ${SLEEPERS}` });
+  assert.match(text, /"kept0\\n"[^]*started again from its files/);
+});
+
+test('a lane that wakes waits its turn for the budget', async () => {
+  await lanes.ok(['park', '--files-only', lane.name]);
+  await lanes.ok(['budget', '300M']);
+  const other = await lanes.newLane(['--kind', 'shell', '--memory', '300M']);
+  const call = lane.shell('cat note.txt');
+  await lane.waitForPhase('queued');
+  await other.remove();
+  assert.equal((await call).stdout, 'kept');
+});
