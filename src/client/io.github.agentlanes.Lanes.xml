@@ -190,6 +190,48 @@
     </method>
   </interface>
 
+  <!-- On a lane: what it has of the budget. -->
+  <interface name="io.github.agentlanes.Lanes.Claim">
+    <!-- 0, or the size to offer for GiveMemory, after a process was ended for want of memory. The
+         lane's Reason says what happened. -->
+    <property name="OfferedBytes" type="t" access="read"/>
+
+    <!-- For a queued lane. -->
+    <method name="MoveToFront"/>
+    <!-- Raises a running lane's cap, and reserves all of it. Fails if the budget has no room. -->
+    <method name="GiveMemory">
+      <arg name="bytes" type="t" direction="in"/>
+    </method>
+  </interface>
+
+  <!-- Beside the fleet: lanes that are started before anyone asks for them. -->
+  <interface name="io.github.agentlanes.Lanes.Pool">
+    <!-- Each is an image, a tier, a kind, how many lanes are wanted, how many are ready, and why
+         the last one did not start, or nothing. -->
+    <property name="Stocks" type="a(sssuus)" access="read"/>
+
+    <!-- Keeps "count" such lanes warm, from 0 to 32. An empty image is the tier's default. -->
+    <method name="Set">
+      <arg name="image" type="s" direction="in"/>
+      <arg name="tier" type="s" direction="in"/>
+      <arg name="kind" type="s" direction="in"/>
+      <arg name="count" type="u" direction="in"/>
+    </method>
+  </interface>
+
+  <!-- Beside the fleet. -->
+  <interface name="io.github.agentlanes.Lanes.Disk">
+    <!-- Each use is a type (image, snapshot, lane, parked, save, history or unused), a name, which
+         may be empty, and its bytes. -->
+    <method name="Measure">
+      <arg name="uses" type="a(sst)" direction="out"/>
+    </method>
+    <!-- Removes what is unused, and the snapshots, which are made again when they are needed. -->
+    <method name="Clean">
+      <arg name="freed_bytes" type="t" direction="out"/>
+    </method>
+  </interface>
+
   <!-- Beside the fleet. An environment is the caller's, as NAME=VALUE: keys and the variables of a
        command: agent come from it, and it is never stored. -->
   <interface name="io.github.agentlanes.Lanes.Runs">
