@@ -188,6 +188,13 @@
     <method name="ReleaseInput">
       <arg name="lease" type="s" direction="in"/>
     </method>
+    <!-- The shape of the lane's pointer: width, height, the tip's x and y, and pixels as 0xAARRGGBB.
+         It is at most 64 by 64, and has no size if the lane gives none. -->
+    <method name="ReadCursor">
+      <arg name="cursor" type="(uuuuau)" direction="out"/>
+    </method>
+    <!-- Sent for the first change after each ReadCursor. -->
+    <signal name="CursorChanged"/>
   </interface>
 
   <!-- On a lane: what it has of the budget. -->

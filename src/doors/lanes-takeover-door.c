@@ -87,6 +87,30 @@ release_input (LanesBusLane *bus,
     lanes_bus_lane_complete_release_input (bus, invocation);
 }
 
+/* One signal for each reading, so that a lane that changes its cursor without end floods nobody. */
+static void
+on_cursor_changed (LanesScreen *screen, LanesBusLane *bus)
+{
+  g_signal_handlers_disconnect_by_func (screen, on_cursor_changed, bus);
+  lanes_bus_lane_emit_cursor_changed (bus);
+}
+
+static void
+read_cursor (LanesBusLane *bus, GDBusMethodInvocation *invocation, GError **error, LanesLane *lane)
+{
+  LanesScreen *screen = lanes_lane_get_screen (lane);
+  const LanesCursor *cursor = lanes_screen_get_cursor (screen);
+  GVariant *pixels =
+      g_variant_new_fixed_array (G_VARIANT_TYPE_UINT32, cursor->pixels,
+                                 (gsize) cursor->width * cursor->height, sizeof (guint32));
+
+  g_signal_handlers_disconnect_by_func (screen, on_cursor_changed, bus);
+  g_signal_connect_object (screen, "cursor-changed", G_CALLBACK (on_cursor_changed), bus, 0);
+  lanes_bus_lane_complete_read_cursor (bus, invocation,
+                                       g_variant_new ("(uuuu@au)", cursor->width, cursor->height,
+                                                      cursor->hot_x, cursor->hot_y, pixels));
+}
+
 static const LanesBusMethod methods[] = {
   { "handle-take-over", G_CALLBACK (take_over) },
   { "handle-hand-back", G_CALLBACK (hand_back) },
@@ -94,6 +118,7 @@ static const LanesBusMethod methods[] = {
   { "handle-send-key", G_CALLBACK (send_key) },
   { "handle-send-text", G_CALLBACK (send_text) },
   { "handle-release-input", G_CALLBACK (release_input) },
+  { "handle-read-cursor", G_CALLBACK (read_cursor) },
 };
 
 void

@@ -53,6 +53,7 @@ enum
 {
   RESIZED,
   UPDATED,
+  CURSOR,
   CLOSED,
   N_SIGNALS
 };
@@ -219,11 +220,19 @@ on_readable (GSocket *socket, GIOCondition condition, gpointer data)
 {
   g_autoptr (LanesDecoder) self = g_object_ref (data);
   GError *error = NULL;
-  LanesReport report;
+  union
+  {
+    LanesReport report;
+    LanesCursorReport shape;
+  } packet;
+  gssize size = g_socket_receive (socket, (char *) &packet, sizeof packet, NULL, NULL);
 
-  if (g_socket_receive (socket, (char *) &report, sizeof report, NULL, NULL) != sizeof report)
+  if (size == sizeof packet.shape && packet.shape.type == LANES_REPORT_CURSOR &&
+      lanes_cursor_is_valid (&packet.shape.cursor))
+    g_signal_emit (self, signals[CURSOR], 0, &packet.shape.cursor);
+  else if (size != sizeof packet.report)
     lanes_decoder_close (self);
-  else if (!take_report (self, &report, &error))
+  else if (!take_report (self, &packet.report, &error))
     close_with (self, error);
 
   lanes_condition_broadcast (&self->changed);
@@ -493,6 +502,8 @@ lanes_decoder_class_init (LanesDecoderClass *klass)
       g_signal_new ("resized", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   signals[UPDATED] = g_signal_new ("updated", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                    G_TYPE_NONE, 2, G_TYPE_POINTER, G_TYPE_UINT);
+  signals[CURSOR] = g_signal_new ("cursor", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                  G_TYPE_NONE, 1, G_TYPE_POINTER);
   signals[CLOSED] =
       g_signal_new ("closed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }

@@ -6,6 +6,7 @@
  * Signals:
  *   "resized" ()                                there is a new frame, blank until a refresh
  *   "updated" (const LanesRect *, guint count)  these pixels have changed
+ *   "cursor" (const LanesCursor *)              the pointer has this shape now
  *   "closed" ()                                 every call fails from now on
  */
 #pragma once

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "lanes-cursor.h"
 #include "lanes-geometry.h"
 
 #include <glib.h>
@@ -39,6 +40,7 @@ typedef enum
   LANES_REPORT_SIZE,   /* in the one rectangle */
   LANES_REPORT_UPDATE, /* with no rectangles if no pixel changed */
   LANES_REPORT_FENCE,
+  LANES_REPORT_CURSOR, /* a LanesCursorReport */
 } LanesReportType;
 
 typedef struct
@@ -48,3 +50,9 @@ typedef struct
   guint32 n_rects;
   LanesRect rects[LANES_REPORT_MAX_RECTS];
 } LanesReport;
+
+typedef struct
+{
+  guint32 type;
+  LanesCursor cursor;
+} LanesCursorReport;

@@ -28,6 +28,7 @@ struct _LanesScreen
   LanesInput *input;       /* NULL until the first frame of this connection */
   LanesFramebuffer *frame; /* the last one that was whole */
   gboolean following_resize;
+  LanesCursor cursor;
 
   guint frame_rate;
   gboolean frozen;
@@ -44,6 +45,7 @@ enum
 {
   REPLACED,
   DAMAGED,
+  CURSOR_CHANGED,
   DISCONNECTED,
   N_SIGNALS
 };
@@ -138,6 +140,19 @@ on_updated (LanesScreen *self, const LanesRect *rects, guint n_rects)
   g_signal_emit (self, signals[DAMAGED], 0, left, top, right - left, bottom - top);
 }
 
+static void
+on_cursor (LanesScreen *self, const LanesCursor *cursor)
+{
+  self->cursor = *cursor;
+  g_signal_emit (self, signals[CURSOR_CHANGED], 0);
+}
+
+const LanesCursor *
+lanes_screen_get_cursor (LanesScreen *self)
+{
+  return &self->cursor;
+}
+
 void
 lanes_screen_disconnect (LanesScreen *self)
 {
@@ -174,6 +189,7 @@ lanes_screen_connect (LanesScreen *self, GIOStream *vnc, GCancellable *cancellab
   self->decoder = g_object_ref (decoder);
   g_signal_connect_swapped (decoder, "resized", G_CALLBACK (on_resized), self);
   g_signal_connect_swapped (decoder, "updated", G_CALLBACK (on_updated), self);
+  g_signal_connect_swapped (decoder, "cursor", G_CALLBACK (on_cursor), self);
   g_signal_connect_swapped (decoder, "closed", G_CALLBACK (on_closed), self);
   lanes_decoder_set_frozen (decoder, self->frozen);
 
@@ -485,6 +501,8 @@ lanes_screen_class_init (LanesScreenClass *klass)
   signals[DAMAGED] =
       g_signal_new ("damaged", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 4,
                     G_TYPE_UINT, G_TYPE_UINT, G_TYPE_UINT, G_TYPE_UINT);
+  signals[CURSOR_CHANGED] =
+      g_signal_new ("cursor-changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   signals[DISCONNECTED] =
       g_signal_new ("disconnected", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }

@@ -6,10 +6,12 @@
  * Signals:
  *   "replaced" ()                        there is a new framebuffer, perhaps of another size
  *   "damaged" (guint x, y, width, height)
+ *   "cursor-changed" ()
  *   "disconnected" ()                    the server or the decoder went away; the pixels stay
  */
 #pragma once
 
+#include "lanes-cursor.h"
 #include "lanes-input.h"
 #include "lanes-picture.h"
 
@@ -31,6 +33,9 @@ gboolean lanes_screen_is_connected (LanesScreen *self);
 int lanes_screen_get_fd (LanesScreen *self);
 guint lanes_screen_get_width (LanesScreen *self);
 guint lanes_screen_get_height (LanesScreen *self);
+
+/* The shape of the pointer, which is not in the picture. The screen owns it. */
+const LanesCursor *lanes_screen_get_cursor (LanesScreen *self);
 
 /* How many frames a second the fastest viewer wants; 0 when nobody is watching. */
 void lanes_screen_set_frame_rate (LanesScreen *self, guint frame_rate);

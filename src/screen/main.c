@@ -41,10 +41,34 @@ static const VncPixelFormat pixel_format = {
 };
 
 static void
+send_packet (const void *packet, gsize size)
+{
+  if (TEMP_FAILURE_RETRY (send (LANES_SCREEN_COMMAND_FD, packet, size, MSG_NOSIGNAL)) < 0)
+    _exit (EXIT_FAILURE);
+}
+
+static void
 send_report (const LanesReport *report)
 {
-  if (TEMP_FAILURE_RETRY (send (LANES_SCREEN_COMMAND_FD, report, sizeof *report, MSG_NOSIGNAL)) < 0)
-    _exit (EXIT_FAILURE);
+  send_packet (report, sizeof *report);
+}
+
+/* A shape that is too large, or whose tip is outside it, counts as none. */
+static void
+on_cursor (VncConnection *connection, VncCursor *shape)
+{
+  LanesCursorReport report = { .type = LANES_REPORT_CURSOR };
+  LanesCursor *cursor = &report.cursor;
+
+  if (shape != NULL)
+    *cursor = (LanesCursor){ vnc_cursor_get_width (shape), vnc_cursor_get_height (shape),
+                             vnc_cursor_get_hotx (shape), vnc_cursor_get_hoty (shape) };
+  if (cursor->width > 0 && lanes_cursor_is_valid (cursor))
+    memcpy (cursor->pixels, vnc_cursor_get_data (shape),
+            sizeof (guint32) * cursor->width * cursor->height);
+  else
+    *cursor = (LanesCursor){ 0 };
+  send_packet (&report, sizeof report);
 }
 
 static void
@@ -245,6 +269,7 @@ main (void)
   g_signal_connect (self.connection, "vnc-initialized", G_CALLBACK (on_initialized), &self);
   g_signal_connect (self.connection, "vnc-desktop-resize", G_CALLBACK (on_desktop_size), &self);
   g_signal_connect (self.connection, "vnc-framebuffer-update", G_CALLBACK (on_update), &self);
+  g_signal_connect (self.connection, "vnc-cursor-changed", G_CALLBACK (on_cursor), NULL);
   g_signal_connect (self.connection, "vnc-disconnected", on_ended, NULL);
 
   vnc_connection_set_shared (self.connection, TRUE);

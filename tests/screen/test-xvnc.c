@@ -343,6 +343,43 @@ test_resize (void)
   g_assert_cmphex (peek (desktop, 799, 599), ==, 0x204060);
 }
 
+/* A red square whose tip is at 3, 5. */
+static void
+show_cursor (Desktop *self, int side)
+{
+  xcb_pixmap_t bits = xcb_generate_id (self->x);
+  xcb_gcontext_t gc = xcb_generate_id (self->x);
+  xcb_cursor_t cursor = xcb_generate_id (self->x);
+
+  xcb_create_pixmap (self->x, 1, bits, self->window, side, side);
+  xcb_create_gc (self->x, gc, bits, XCB_GC_FOREGROUND, &(guint32){ 1 });
+  xcb_poly_fill_rectangle (self->x, bits, gc, 1, &(xcb_rectangle_t){ 0, 0, side, side });
+  xcb_create_cursor (self->x, cursor, bits, bits, 0xffff, 0, 0, 0, 0, 0, 3, 5);
+  xcb_change_window_attributes (self->x, self->window, XCB_CW_CURSOR, &cursor);
+  round_trip (self);
+}
+
+static void
+test_cursor (void)
+{
+  g_autoptr (Desktop) desktop = desktop_new ();
+  const LanesCursor *cursor = lanes_screen_get_cursor (desktop->screen);
+
+  lanes_screen_set_frame_rate (desktop->screen, 30);
+  lanes_screen_send_pointer (desktop->screen, (LanesPoint){ 100, 100 }, 0);
+  g_assert_true (lanes_screen_sync (desktop->screen, NULL, NULL));
+  show_cursor (desktop, 20);
+  lanes_test_wait_until (cursor->width == 20);
+  g_assert_cmpuint (cursor->height, ==, 20);
+  g_assert_cmpuint (cursor->hot_x, ==, 3);
+  g_assert_cmpuint (cursor->hot_y, ==, 5);
+  g_assert_cmphex (cursor->pixels[20 * 20 - 1], ==, 0xffff0000);
+
+  show_cursor (desktop, LANES_CURSOR_MAX_SIDE + 1);
+  lanes_test_wait_until (cursor->width == 0);
+  g_assert_true (lanes_screen_refresh (desktop->screen, NULL, NULL));
+}
+
 static void
 test_server_dies (void)
 {
@@ -373,6 +410,7 @@ main (int argc, char **argv)
   lanes_test_add ("/screen/xvnc/frozen-lane-gets-nothing", test_frozen);
   lanes_test_add ("/screen/xvnc/spinner-is-still-and-drawing-is-not", test_stillness);
   lanes_test_add ("/screen/xvnc/resized-frame-is-whole", test_resize);
+  lanes_test_add ("/screen/xvnc/cursor-has-its-shape-unless-too-large", test_cursor);
   lanes_test_add ("/screen/xvnc/pixels-outlive-the-server", test_server_dies);
   return lanes_test_run ();
 }
