@@ -6,6 +6,7 @@
 #include "lanes-error.h"
 #include "lanes-ledger.h"
 #include "lanes-results.h"
+#include "lanes-source.h"
 
 #include <glib/gi18n.h>
 
@@ -21,7 +22,8 @@ struct _LanesRun
   char *id;
   LanesRunStatus status;
   GPtrArray *tasks;
-  GHashTable *agents; /* by name */
+  GHashTable *agents;  /* by name */
+  GHashTable *sources; /* by the option "from"; emptied when the run ends */
   GStrv environment;
   LanesGrants *grants;
 
@@ -51,6 +53,7 @@ lanes_run_finalize (GObject *object)
   LanesRun *self = LANES_RUN (object);
 
   g_hash_table_unref (self->agents);
+  g_hash_table_unref (self->sources);
   g_hash_table_unref (self->busy);
   g_object_unref (self->grants);
   g_ptr_array_unref (self->tasks);
@@ -80,6 +83,7 @@ lanes_run_init (LanesRun *self)
   self->status.created = g_get_real_time ();
   self->tasks = g_ptr_array_new_with_free_func (g_object_unref);
   self->agents = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_object_unref);
+  self->sources = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
   self->grants = lanes_grants_new ();
   self->busy = g_hash_table_new (NULL, NULL);
 }
@@ -88,6 +92,8 @@ static void
 update_status (LanesRun *self)
 {
   self->status.active = self->holds > 0 || g_hash_table_size (self->busy) > 0;
+  if (!self->status.active)
+    g_hash_table_remove_all (self->sources);
   self->status.ended = self->status.done = 0;
   for (guint i = 0; i < self->tasks->len; i++)
     {
@@ -356,6 +362,23 @@ make_agents (LanesRun *self, GStrv environment, const LanesPortOpener *opener, G
   return TRUE;
 }
 
+/* So that the tasks share a save, and go on if the lane is removed. */
+static gboolean
+pin_source (LanesRun *self, LanesOptions *options, GError **error)
+{
+  LanesSource *source = g_hash_table_lookup (self->sources, options->from);
+
+  if (source == NULL)
+    {
+      source = lanes_source_open (self->fleet, options->from, LANES_SOURCE_LATEST, error);
+      if (source == NULL)
+        return FALSE;
+      g_hash_table_insert (self->sources, g_strdup (options->from), source);
+    }
+  lanes_source_point_options (source, options);
+  return TRUE;
+}
+
 /* A policy's secrets come from the environment, which the stored plan never holds. */
 static LanesOptions *
 dup_options (LanesRun *self, LanesTask *task, GError **error)
@@ -479,7 +502,8 @@ give_lane (LanesRun *self, LanesTask *task)
 
   g_hash_table_add (self->busy, task);
   remove_lane (self, task);
-  if (lanes_options_set (options, "name", lanes_task_get_status (task)->lane_name, &error))
+  if ((options->from == NULL || pin_source (self, options, &error)) &&
+      lanes_options_set (options, "name", lanes_task_get_status (task)->lane_name, &error))
     lane = lanes_fleet_create (self->fleet, options, lanes_task_get_cancellable (task), &error);
   if (lane != NULL)
     lanes_task_set_lane (task, lane);

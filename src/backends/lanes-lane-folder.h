@@ -8,6 +8,9 @@
 #include "lanes-fiber.h"
 #include "lanes-model.h"
 
+/* In it, the record of the files that were copied into the lane. */
+#define LANES_COPIES_RECORD "copies"
+
 /* The path of @name in the lane's folder, or of the folder itself for NULL. */
 char *lanes_lane_folder_path (LanesTier tier, const char *id, const char *name);
 

@@ -47,6 +47,7 @@ static const Option table[] = {
   { "tier", FORM_TIER, FIELD (tier), N_ ("TIER"), N_ ("container (the default), microvm or vm") },
   { "kind", FORM_KIND, FIELD (kind), N_ ("KIND"), N_ ("desktop (the default), browser or shell") },
   { "image", FORM_TEXT, FIELD (image), N_ ("NAME"), N_ ("The image to start from") },
+  { "from", FORM_TEXT, FIELD (from), N_ ("LANE"), N_ ("Start as a fork of this lane") },
   { "policy", FORM_POLICY, FIELD (policy), N_ ("NAME|FILE"), N_ ("What the lane may do") },
   { "allow", FORM_TEXTS, FIELD (allow), N_ ("HOST"), N_ ("Allow a destination") },
   { "map", FORM_TEXTS, FIELD (map), N_ ("HOST=ADDRESS:PORT"), N_ ("Say where a name lives") },

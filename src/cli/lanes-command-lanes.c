@@ -70,18 +70,17 @@ wait_until_running (LanesInvocation *invocation, LanesBusLane *lane, GError **er
 }
 
 /* Not cancellable: to take a lane back, we must learn its name. */
-LANES_SUSPENDS static LanesBusLane *
+LANES_SUSPENDS static char *
 create_lane (LanesInvocation *invocation, LanesOptions *options, GError **error)
 {
   LanesBusFleet *fleet = lanes_client_get_fleet (invocation->client);
-  g_autofree char *name = NULL;
+  char *name = NULL;
 
   if (!lanes_client_add_secrets (invocation->client, options, error))
     return NULL;
   lanes_bus_fleet_call_create_lane (fleet, lanes_options_to_variant (options), NULL, LANES_AWAIT);
-  if (!lanes_bus_fleet_call_create_lane_finish (fleet, &name, lanes_await (), error))
-    return NULL;
-  return lanes_invocation_dup_lane (invocation, name, error);
+  lanes_bus_fleet_call_create_lane_finish (fleet, &name, lanes_await (), error);
+  return name;
 }
 
 static gboolean
@@ -100,12 +99,45 @@ announce (LanesInvocation *invocation, LanesBusLane *lane, GError **error)
   return lanes_print_check (error);
 }
 
+LANES_SUSPENDS static void
+take_back (LanesInvocation *invocation, const char *name)
+{
+  g_autoptr (LanesBusLane) lane = lanes_invocation_dup_lane (invocation, name, NULL);
+
+  if (lane == NULL)
+    return;
+  lanes_bus_lane_call_remove (lane, NULL, LANES_AWAIT);
+  lanes_bus_lane_call_remove_finish (lane, lanes_await (), NULL);
+}
+
+gboolean
+lanes_present_new_lanes (LanesInvocation *invocation,
+                         const char *const *names,
+                         gboolean wait,
+                         GError **error)
+{
+  guint count = g_strv_length ((GStrv) names);
+
+  for (guint i = 0; i < count; i++)
+    {
+      g_autoptr (LanesBusLane) lane = lanes_invocation_dup_lane (invocation, names[i], error);
+
+      if (lane != NULL && (!wait || wait_until_running (invocation, lane, error)) &&
+          announce (invocation, lane, error))
+        continue;
+      for (guint j = count; j > i; j--)
+        take_back (invocation, names[j - 1]);
+      return FALSE;
+    }
+  return TRUE;
+}
+
 gboolean
 lanes_command_new (LanesInvocation *invocation, GError **error)
 {
   g_autoptr (LanesOptions) options = lanes_options_new ();
-  g_autoptr (LanesBusLane) lane = NULL;
   g_autofree char *name = NULL;
+  g_autofree char *made = NULL;
   gboolean no_wait = FALSE;
   const GOptionEntry entries[] = {
     { "name", 0, 0, G_OPTION_ARG_STRING, &name, N_ ("What to call the lane"), N_ ("NAME") },
@@ -118,16 +150,9 @@ lanes_command_new (LanesInvocation *invocation, GError **error)
       !lanes_invocation_connect (invocation, error))
     return FALSE;
 
-  lane = create_lane (invocation, options, error);
-  if (lane == NULL)
-    return FALSE;
-  if ((no_wait || wait_until_running (invocation, lane, error)) &&
-      announce (invocation, lane, error))
-    return TRUE;
-
-  lanes_bus_lane_call_remove (lane, NULL, LANES_AWAIT);
-  lanes_bus_lane_call_remove_finish (lane, lanes_await (), NULL);
-  return FALSE;
+  made = create_lane (invocation, options, error);
+  return made != NULL &&
+         lanes_present_new_lanes (invocation, (const char *[]){ made, NULL }, !no_wait, error);
 }
 
 static GStrv

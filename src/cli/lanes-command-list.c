@@ -9,6 +9,7 @@
 #include "lanes-units.h"
 
 #define AGENT APP_ID ".Agent"
+#define FORKS APP_ID ".Forks"
 #define MAX_STATUS_CHARS 80
 
 static const LanesField lane_fields[] = {
@@ -18,6 +19,8 @@ static const LanesField lane_fields[] = {
   { "Image", "image", N_ ("Image") },
   { "Host", "host", N_ ("Host"), LANES_FIELD_OPTIONAL },
   { "Policy", "policy", N_ ("Policy") },
+  { "ForkedFrom", "forked_from", N_ ("Forked from"), LANES_FIELD_OPTIONAL, FORKS },
+  { "CheckpointTime", "checkpoint", N_ ("Checkpoint"), LANES_FIELD_OPTIONAL_TIME, FORKS },
   { "Phase", "phase", N_ ("Phase") },
   { "Control", "control", N_ ("Control") },
   { "Reason", "reason", N_ ("Reason"), LANES_FIELD_OPTIONAL },

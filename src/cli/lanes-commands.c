@@ -21,6 +21,9 @@ static const LanesCommand commands[] = {
   { "pause", lanes_command_pause, "LANE…", 0, MANY, FALSE, N_("Stop all input, commands and traffic") },
   { "resume", lanes_command_resume, "LANE…", 0, MANY, FALSE, N_("Wake lanes and give them back to their agents") },
   { "park", lanes_command_park, "LANE…", 0, MANY, FALSE, N_("Put lanes away until they are next used") },
+  { "fork", lanes_command_fork, "LANE", 1, 1, TRUE, N_("Start copies of a lane, with its files and logins") },
+  { "checkpoint", lanes_command_checkpoint, "LANE", 1, 1, FALSE, N_("Save a lane as it is now, to roll back to") },
+  { "rollback", lanes_command_rollback, "LANE", 1, 1, FALSE, N_("Put a lane back as it was at its checkpoint") },
   { "rm", lanes_command_rm, "LANE…", 0, MANY, FALSE, N_("Remove lanes and everything in them") },
 
   { .summary = N_("Agents:") },

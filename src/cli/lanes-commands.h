@@ -16,6 +16,18 @@ LanesCommandFunc lanes_command_pause;
 LanesCommandFunc lanes_command_resume;
 LanesCommandFunc lanes_command_rm;
 
+/* Prints the names of new lanes, with @wait each once it runs. If that fails, it removes those
+ * that it has not printed. */
+LANES_SUSPENDS gboolean lanes_present_new_lanes (LanesInvocation *invocation,
+                                                 const char *const *names,
+                                                 gboolean wait,
+                                                 GError **error);
+
+/* lanes-command-forks.c */
+LanesCommandFunc lanes_command_fork;
+LanesCommandFunc lanes_command_checkpoint;
+LanesCommandFunc lanes_command_rollback;
+
 /* lanes-command-list.c */
 LanesCommandFunc lanes_command_list;
 LanesCommandFunc lanes_command_show;

@@ -19,13 +19,21 @@ dup_value (const LanesField *field, GDBusProxy *proxy)
                        : NULL;
 }
 
+static gboolean
+is_time (const LanesField *field)
+{
+  return field->style == LANES_FIELD_TIME || field->style == LANES_FIELD_OPTIONAL_TIME;
+}
+
 /* The value as people read it; empty for nothing, zero and false. */
 static char *
 format_value (const LanesField *field, GVariant *value)
 {
   if (field->style == LANES_FIELD_SIZE)
     return lanes_size_format (g_variant_get_uint64 (value));
-  if (field->style == LANES_FIELD_TIME)
+  if (field->style == LANES_FIELD_OPTIONAL_TIME && g_variant_get_int64 (value) == 0)
+    return g_strdup ("");
+  if (is_time (field))
     return lanes_time_format (g_variant_get_int64 (value));
 
   if (g_variant_is_of_type (value, G_VARIANT_TYPE_STRING))
@@ -53,9 +61,10 @@ lanes_fields_print_json (const LanesField *fields, GDBusProxy *proxy)
       g_autoptr (GVariant) value = dup_value (field, proxy);
       g_autofree char *text = value != NULL ? format_value (field, value) : NULL;
 
-      if (text == NULL || (field->style == LANES_FIELD_OPTIONAL && *text == '\0'))
+      if (text == NULL ||
+          ((field->style == LANES_FIELD_OPTIONAL || is_time (field)) && *text == '\0'))
         continue;
-      if (field->style == LANES_FIELD_TIME)
+      if (is_time (field))
         json_object_set_string_member (object, field->key, text);
       else
         json_object_set_member (object, field->key, json_gvariant_serialize (value));

@@ -9,6 +9,7 @@ typedef enum
   LANES_FIELD_OPTIONAL, /* the same, but left out of JSON when empty */
   LANES_FIELD_SIZE,
   LANES_FIELD_TIME,
+  LANES_FIELD_OPTIONAL_TIME, /* left out when it is 0 */
 } LanesFieldStyle;
 
 /* A table of these ends with an empty row. */

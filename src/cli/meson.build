@@ -2,6 +2,7 @@ cli_sources = files(
   'lanes-command-approvals.c',
   'lanes-command-daemon.c',
   'lanes-command-demo.c',
+  'lanes-command-forks.c',
   'lanes-command-images.c',
   'lanes-command-files.c',
   'lanes-command-lanes.c',

@@ -414,6 +414,28 @@
     </method>
   </interface>
 
+  <!-- On a lane, which must be running or parked. A copy has its running programs if the lane
+       has SavesMemory, and otherwise its files, cookies and tabs. -->
+  <interface name="io.github.agentlanes.Lanes.Forks">
+    <!-- The name that the lane had of which this one is a fork, or empty. -->
+    <property name="ForkedFrom" type="s" access="read"/>
+    <!-- 0 without a checkpoint. -->
+    <property name="CheckpointTime" type="x" access="read"/>
+
+    <!-- Makes 1 to 100 forks of one moment, or none, and returns once they are queued or starting.
+         What "options" leave out is as in this lane. Of a lane that has ended, it forks the
+         checkpoint. -->
+    <method name="Fork">
+      <arg name="count" type="u" direction="in"/>
+      <arg name="options" type="a(ss)" direction="in"/>
+      <arg name="names" type="as" direction="out"/>
+    </method>
+    <!-- Replaces the lane's one checkpoint. -->
+    <method name="Checkpoint"/>
+    <!-- Throws away all that has changed in the lane since, and returns once it runs again. -->
+    <method name="RollBack"/>
+  </interface>
+
   <!-- On a lane. A path in the lane is from its home; one on the host is absolute. "exclude"
        holds patterns of names or paths. A lane that is paused is an error. -->
   <interface name="io.github.agentlanes.Lanes.Files">

@@ -457,7 +457,7 @@ lanes_client_add_secrets (LanesClient *self, LanesOptions *options, GError **err
       lanes_bus_object_get_policies (lanes_client_get_root (self));
   g_auto (GStrv) names = NULL;
 
-  if (options->policy == NULL)
+  if (options->policy == NULL && options->from == NULL)
     return TRUE;
   lanes_bus_policies_call_list_secrets (policies, lanes_options_to_variant (options), NULL,
                                         LANES_AWAIT);

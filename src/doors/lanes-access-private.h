@@ -3,12 +3,14 @@
 
 #include "lanes-access.h"
 #include "lanes-parameters.h"
+#include "lanes-source.h"
 
 struct _LanesAccess
 {
   GObject parent_instance;
   LanesFleet *fleet; /* these two are NULL for a given lane */
   LanesOptions *options;
+  LanesSource *source; /* the one lane of which the client gets forks, or NULL */
   guint max_lanes;
   char *client_name;
   LanesWorkers workers; /* zeroed if the client may start no tasks */

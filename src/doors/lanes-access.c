@@ -20,6 +20,7 @@ lanes_access_finalize (GObject *object)
 
   g_clear_object (&self->fleet);
   g_clear_pointer (&self->options, lanes_options_free);
+  g_clear_object (&self->source);
   g_clear_object (&self->workers.runs);
   g_free (self->workers.agent);
   g_free (self->workers.base_url);
@@ -59,16 +60,19 @@ lanes_access_new_for_client (LanesFleet *fleet,
                              guint max_lanes,
                              GError **error)
 {
-  LanesAccess *self;
+  g_autoptr (LanesAccess) self = g_object_new (LANES_TYPE_ACCESS, NULL);
 
-  if (!lanes_fleet_check (fleet, options, NULL, error))
-    return NULL;
-
-  self = g_object_new (LANES_TYPE_ACCESS, NULL);
   self->fleet = g_object_ref (fleet);
   self->options = lanes_options_copy (options);
   self->max_lanes = max_lanes;
-  return self;
+  if (options->from != NULL)
+    {
+      self->source = lanes_source_open (fleet, options->from, LANES_SOURCE_AGENTS, error);
+      if (self->source == NULL)
+        return NULL;
+      lanes_source_point_options (self->source, self->options);
+    }
+  return lanes_fleet_check (fleet, self->options, NULL, error) ? g_steal_pointer (&self) : NULL;
 }
 
 void
@@ -306,6 +310,7 @@ void
 lanes_access_close (LanesAccess *self)
 {
   g_cancellable_cancel (self->closed);
+  g_clear_object (&self->source);
   for (guint i = 0; i < self->sessions->len; i++)
     {
       lanes_session_close (self->sessions->pdata[i]);

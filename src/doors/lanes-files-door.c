@@ -51,7 +51,7 @@ static char *
 dup_record_path (LanesLane *lane)
 {
   return lanes_lane_folder_path (lanes_lane_get_options (lane)->tier, lanes_lane_get_id (lane),
-                                 "copies");
+                                 LANES_COPIES_RECORD);
 }
 
 static LANES_SUSPENDS LanesLink *

@@ -8,6 +8,7 @@
 #include "lanes-interfaces.h"
 #include "lanes-keyring.h"
 #include "lanes-policy-file.h"
+#include "lanes-source.h"
 
 typedef struct
 {
@@ -25,12 +26,18 @@ read_policy_in_thread (gpointer data, GError **error)
 }
 
 static LANES_SUSPENDS LanesPolicy *
-read_policy (GVariant *variant, GError **error)
+read_policy (LanesOwnerDoor *door, GVariant *variant, GError **error)
 {
   g_autoptr (LanesOptions) options = lanes_options_new_from_variant (variant, error);
+  g_autoptr (LanesSource) source = options != NULL && options->from != NULL
+                                       ? lanes_source_open (lanes_owner_door_get_fleet (door),
+                                                            options->from, LANES_SOURCE_ONCE, error)
+                                       : NULL;
   Reading reading = { options };
 
-  if (options != NULL)
+  if (options != NULL &&
+      (options->from == NULL ||
+       (source != NULL && lanes_source_complete_options (source, options, error))))
     lanes_await_thread (read_policy_in_thread, &reading, error);
   return reading.policy;
 }
@@ -94,7 +101,7 @@ check_request (LanesBusPolicies *bus,
                GError **error,
                LanesOwnerDoor *door)
 {
-  g_autoptr (LanesPolicy) policy = read_policy (options, error);
+  g_autoptr (LanesPolicy) policy = read_policy (door, options, error);
   g_autoptr (LanesRequest) request = policy ? imagine_request (method, url, body, error) : NULL;
   g_autofree char *site = NULL;
   g_autofree char *rule = NULL;
@@ -118,7 +125,7 @@ list_needed_secrets (LanesBusPolicies *bus,
                      GError **error,
                      LanesOwnerDoor *door)
 {
-  g_autoptr (LanesPolicy) policy = read_policy (options, error);
+  g_autoptr (LanesPolicy) policy = read_policy (door, options, error);
   g_autofree const char **names = NULL;
 
   if (policy == NULL)

@@ -22,6 +22,8 @@ void lanes_lane_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *objec
 void
 lanes_takeover_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
 void
+lanes_forks_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
+void
 lanes_files_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
 
 void lanes_approval_door_export (LanesOwnerDoor *door,

@@ -25,6 +25,7 @@ static void (*const lane_interfaces[]) (LanesOwnerDoor *, LanesBusObjectSkeleton
   lanes_takeover_door_export,
   lanes_agent_interface_export,
   lanes_files_door_export,
+  lanes_forks_door_export,
 };
 /* clang-format on */
 

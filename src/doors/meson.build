@@ -12,6 +12,7 @@ doors_dep = declare_dependency(
     'lanes-files-door.c',
     'lanes-fleet-door.c',
     'lanes-fleet-tools.c',
+    'lanes-forks-door.c',
     'lanes-images-door.c',
     'lanes-gate-door.c',
     'lanes-lane-door.c',

@@ -61,6 +61,15 @@ remember (GQueue *names, const char *path)
 }
 
 void
+lanes_downloads_add_all (LanesDownloads *self, LanesDownloads *other)
+{
+  for (GList *name = other->saved.head; name != NULL; name = name->next)
+    remember (&self->saved, name->data);
+  for (GList *name = other->fetched.head; name != NULL; name = name->next)
+    remember (&self->fetched, name->data);
+}
+
+void
 lanes_downloads_note_response (LanesDownloads *self,
                                const LanesRequest *request,
                                const LanesPairs *headers)

@@ -11,6 +11,9 @@ typedef struct _LanesDownloads LanesDownloads;
 LanesDownloads *lanes_downloads_new (void);
 void lanes_downloads_free (LanesDownloads *self);
 
+/* Remembers all that @other does. */
+void lanes_downloads_add_all (LanesDownloads *self, LanesDownloads *other);
+
 /* Remembers the file if the browser will save this response. */
 void lanes_downloads_note_response (LanesDownloads *self,
                                     const LanesRequest *request,

@@ -78,6 +78,9 @@ char *lanes_gate_summarize (LanesClass action_class, const char *site);
 /* lanes-gate-requests.c */
 LanesDecision lanes_gate_decide (LanesGate *self, const LanesRequest *request);
 
+/* Whether a grant of @key opens a site, and allows no action there. */
+gboolean lanes_gate_key_is_site (const char *key);
+
 /* Takes back the card of a request that no longer needs one. */
 void lanes_gate_reconsider (LanesGate *self);
 

@@ -34,6 +34,12 @@ dup_site_key (const LanesRequest *request)
   return g_strconcat ("site ", site, NULL);
 }
 
+gboolean
+lanes_gate_key_is_site (const char *key)
+{
+  return g_str_has_prefix (key, "site ") && strchr (key + strlen ("site "), ' ') == NULL;
+}
+
 /* Allowing an action for longer covers one method, path and set of classes, asked about for one
  * reason. */
 static char *

@@ -80,6 +80,12 @@ gboolean lanes_gate_add_secret (LanesGate *self,
 /* The lane now holds something that a read could leak. */
 void lanes_gate_mark_private (LanesGate *self);
 
+/* For a fork: what its lane was blocked from, has downloaded, and holds that a read could leak. */
+void lanes_gate_inherit_limits (LanesGate *self, LanesGate *parent);
+
+/* And the sites that the person has allowed that lane; never an action that they allowed it. */
+void lanes_gate_inherit_sites (LanesGate *self, LanesGate *parent);
+
 /* Shares what the person allows "for this run" with the other gates that were given @grants. */
 void lanes_gate_join_run (LanesGate *self, LanesGrants *grants);
 

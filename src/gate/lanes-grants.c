@@ -49,3 +49,11 @@ lanes_grants_contain (LanesGrants *self, const char *key)
 {
   return g_hash_table_contains (self->keys, key);
 }
+
+GStrv
+lanes_grants_list (LanesGrants *self)
+{
+  g_autofree GStrv keys = (GStrv) g_hash_table_get_keys_as_array (self->keys, NULL);
+
+  return g_strdupv (keys);
+}

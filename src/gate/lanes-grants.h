@@ -12,3 +12,4 @@ G_DECLARE_FINAL_TYPE (LanesGrants, lanes_grants, LANES, GRANTS, GObject)
 LanesGrants *lanes_grants_new (void);
 void lanes_grants_add (LanesGrants *self, const char *key);
 gboolean lanes_grants_contain (LanesGrants *self, const char *key);
+GStrv lanes_grants_list (LanesGrants *self);

@@ -7,10 +7,28 @@
 
 #include "lanes-error.h"
 #include "lanes-image.h"
+#include "lanes-source.h"
 #include "lanes-token.h"
 
 #define ID_BYTES 6
 #define MAX_LANES 1000
+
+/* What a fork is made from. For any other lane it has no source. */
+typedef struct
+{
+  LanesSource *source;
+  LanesSave *save;
+  gboolean keeps_policy;
+} Origin;
+
+static void
+origin_clear (Origin *self)
+{
+  g_clear_object (&self->source);
+  g_clear_object (&self->save);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Origin, origin_clear)
 
 static LANES_SUSPENDS GPtrArray *
 find_places (LanesFleet *self,
@@ -25,27 +43,46 @@ find_places (LanesFleet *self,
   return g_steal_pointer (&places);
 }
 
+/* A copy of @asked; for a fork, filled in from its lane. @source is then set too. */
+static LanesOptions *
+complete_options (LanesFleet *self, const LanesOptions *asked, LanesSource **source, GError **error)
+{
+  g_autoptr (LanesOptions) options = lanes_options_copy (asked);
+
+  if (asked->from != NULL &&
+      ((*source = lanes_source_open (self, asked->from, LANES_SOURCE_ONCE, error)) == NULL ||
+       !lanes_source_complete_options (*source, options, error)))
+    return NULL;
+  return g_steal_pointer (&options);
+}
+
 LanesPlan *
 lanes_fleet_plan (LanesFleet *self,
-                  const LanesOptions *options,
+                  const LanesOptions *asked,
                   GCancellable *cancellable,
                   GError **error)
 {
-  g_autoptr (GPtrArray) places = find_places (self, options, cancellable, error);
+  g_autoptr (LanesSource) source = NULL;
+  g_autoptr (LanesOptions) options = complete_options (self, asked, &source, error);
+  g_autoptr (GPtrArray) places =
+      options != NULL ? find_places (self, options, cancellable, error) : NULL;
 
   return places != NULL ? lanes_plan_copy (((LanesPlace *) places->pdata[0])->plan) : NULL;
 }
 
 gboolean
 lanes_fleet_check (LanesFleet *self,
-                   const LanesOptions *options,
+                   const LanesOptions *asked,
                    GCancellable *cancellable,
                    GError **error)
 {
   g_autoptr (LanesJournal) unused = lanes_journal_new (self->history, "", "");
-  g_autoptr (LanesGate) gate = lanes_gate_new (options, self->approvals, unused, error);
+  g_autoptr (LanesSource) source = NULL;
+  g_autoptr (LanesOptions) options = complete_options (self, asked, &source, error);
+  g_autoptr (LanesGate) gate =
+      options != NULL ? lanes_gate_new (options, self->approvals, unused, error) : NULL;
   g_autoptr (LanesPlan) plan =
-      gate != NULL ? lanes_fleet_plan (self, options, cancellable, error) : NULL;
+      gate != NULL ? lanes_fleet_plan (self, asked, cancellable, error) : NULL;
 
   return plan != NULL;
 }
@@ -87,6 +124,7 @@ record_creation (LanesFleet *self, const LanesLaneParts *parts, GError **error)
                        lanes_enum_to_nick (LANES_TYPE_TIER, (int) parts->options->tier));
   lanes_json_set_text (details, "kind",
                        lanes_enum_to_nick (LANES_TYPE_KIND, (int) parts->options->kind));
+  lanes_json_set_text (details, "forked_from", parts->options->from);
   lanes_json_set_text (details, "earlier_lane_id", earlier);
   lanes_json_set_text (details, "image", parts->plan->image);
   lanes_json_set_text (details, "policy", lanes_gate_get_policy_name (parts->gate));
@@ -110,9 +148,30 @@ suit_image (LanesLaneParts *parts, GError **error)
   return TRUE;
 }
 
+/* The gate's part is read after the save, so that it covers all that the save holds. */
+static LANES_SUSPENDS gboolean
+take_origin (LanesLaneParts *parts, Origin *origin, GCancellable *cancellable, GError **error)
+{
+  LanesLane *parent = lanes_source_get_lane (origin->source);
+
+  origin->save = lanes_source_dup_save (origin->source, cancellable, error);
+  if (origin->save == NULL)
+    return FALSE;
+
+  parts->save = g_strdup (lanes_save_get_id (origin->save));
+  lanes_gate_inherit_limits (parts->gate, lanes_lane_get_gate (parent));
+  if (origin->keeps_policy)
+    lanes_gate_inherit_sites (parts->gate, lanes_lane_get_gate (parent));
+  return TRUE;
+}
+
 /* Fills @parts, and returns the lane's places. */
 static LANES_SUSPENDS GPtrArray *
-gather_parts (LanesFleet *self, LanesLaneParts *parts, GCancellable *cancellable, GError **error)
+gather_parts (LanesFleet *self,
+              LanesLaneParts *parts,
+              Origin *origin,
+              GCancellable *cancellable,
+              GError **error)
 {
   g_autoptr (GPtrArray) places = NULL;
   const LanesPlace *best;
@@ -129,7 +188,8 @@ gather_parts (LanesFleet *self, LanesLaneParts *parts, GCancellable *cancellable
   best = places->pdata[0];
   parts->backend = g_object_ref (best->backend);
   parts->plan = lanes_plan_copy (best->plan);
-  if (!suit_image (parts, error) || g_cancellable_set_error_if_cancelled (cancellable, error) ||
+  if ((origin->source != NULL && !take_origin (parts, origin, cancellable, error)) ||
+      !suit_image (parts, error) || g_cancellable_set_error_if_cancelled (cancellable, error) ||
       !record_creation (self, parts, error))
     return NULL;
   if (!self->closed)
@@ -144,13 +204,15 @@ lanes_fleet_create (LanesFleet *self,
                     GCancellable *cancellable,
                     GError **error)
 {
-  g_auto (LanesLaneParts) parts = { .options = lanes_options_copy (options) };
+  g_auto (Origin) origin = { .keeps_policy = options->policy == NULL };
+  g_auto (LanesLaneParts) parts = { .options =
+                                        complete_options (self, options, &origin.source, error) };
   g_autoptr (GPtrArray) places = NULL;
   LanesLane *lane;
 
-  if (!claim_name (self, parts.options, error))
+  if (parts.options == NULL || !claim_name (self, parts.options, error))
     return NULL;
-  places = gather_parts (self, &parts, cancellable, error);
+  places = gather_parts (self, &parts, &origin, cancellable, error);
   if (places == NULL)
     {
       g_hash_table_remove (self->names, parts.options->name);
@@ -158,6 +220,10 @@ lanes_fleet_create (LanesFleet *self,
     }
 
   lane = lanes_lane_new (&parts);
+  lanes_save_keep_for_start (lane);
+  if (origin.source != NULL &&
+      lanes_lane_get_status (lanes_source_get_lane (origin.source))->agent_ran_code)
+    lanes_lane_mark_agent_ran_code (lane);
   lanes_fleet_add (self, lane, places);
   return lane;
 }

@@ -6,6 +6,7 @@
 #include <glib/gi18n.h>
 
 #include "lanes-backends.h"
+#include "lanes-checkpoint.h"
 #include "lanes-error.h"
 #include "lanes-paths.h"
 #include "lanes-text.h"
@@ -90,6 +91,7 @@ lanes_fleet_open (GError **error)
         remove_leftovers (backend);
     }
 
+  lanes_checkpoints_adopt (G_LIST_MODEL (self->lanes));
   lanes_fleet_narrow_budget (self, 0);
   return g_steal_pointer (&self);
 }
@@ -103,6 +105,7 @@ lanes_fleet_close (LanesFleet *self)
     lanes_lane_change (peek_lane (self, i), LANES_CHANGE_END, NULL, NULL);
   while (peek_lane (self, 0) != NULL)
     lanes_fleet_remove (self, peek_lane (self, 0));
+  lanes_saves_settle ();
   lanes_history_flush (self->history);
 }
 
@@ -169,6 +172,8 @@ lanes_fleet_remove (LanesFleet *self, LanesLane *lane)
   guint position;
 
   lanes_lane_end (kept);
+  lanes_checkpoint_remove (kept);
+  lanes_saves_settle ();
   if (!g_list_store_find (self->lanes, kept, &position))
     return;
 

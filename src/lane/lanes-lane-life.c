@@ -9,6 +9,7 @@
 
 #include "lanes-deadline.h"
 #include "lanes-error.h"
+#include "lanes-save.h"
 
 #define MEASURE_INTERVAL_MS 2000
 #define EXIT_GRACE_MS 30000
@@ -232,7 +233,8 @@ start_backend (LanesLane *self, GCancellable *deadline, GError **error)
                                 error);
   return lanes_backend_destroy (parts->backend, parts->id, NULL, error) &&
          lanes_backend_start_from (parts->backend, parts->id, parts->save, parts->options,
-                                   parts->plan, deadline, error);
+                                   parts->plan, deadline, error) &&
+         lanes_save_restore_copies (parts->save, self, error);
 }
 
 /* @started tells whether the lane got as far as having processes. */

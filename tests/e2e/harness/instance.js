@@ -299,6 +299,23 @@ export class Lane {
     });
   }
 
+  /**
+   * As a person at the window: takes the lane over, types `text`, and keeps it.
+   * @param {string} text @returns {Promise<{handBack: () => Promise<void>}>}
+   */
+  async takeOverAndType(text) {
+    const script = fileURLToPath(new URL('take-over.py', import.meta.url));
+    const person = new Process('/usr/bin/python3', [script, `${this.instance.runtimeFolder}/owner`, this.name, text], {});
+    await person.waitForOutput(/typed/);
+    return {
+      async handBack() {
+        person.child.stdin.end();
+        const { status, stderr } = await person.done;
+        assert.equal(status, 0, stderr);
+      },
+    };
+  }
+
   /** As a window that goes at once, which leaves the lane paused. */
   takeOverAndLeave() {
     const send = (/** @type {string[]} */ ...words) =>
