@@ -103,7 +103,7 @@ build_sanitized() {
   export LSAN_OPTIONS=suppressions=$root/tests/support/leaks.txt:print_suppressions=0
   export UBSAN_OPTIONS=print_stacktrace=1
   CC=clang build "$LANES_BUILD_DIR" -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
-    -Ddebug=false -Dc_args='-gline-tables-only -fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
+    -Ddebug=false -Dc_args='-gline-tables-only -fsanitize=fuzzer-no-link -fno-sanitize-recover=all -w'
 }
 
 # build FOLDER [MESON OPTION…]: configures the folder if it is new, and brings it up to date.

@@ -319,14 +319,18 @@ lanes_json_parse_bounded (const char *text, gssize length, gsize max_values, GEr
 }
 
 JsonObject *
-lanes_json_parse_object (const char *text, gssize length, GError **error)
+lanes_json_dup_object (JsonNode *node, GError **error)
 {
-  g_autoptr (JsonNode) node = lanes_json_parse (text, length, error);
-
-  if (node == NULL)
-    return NULL;
   if (JSON_NODE_HOLDS_OBJECT (node))
     return json_node_dup_object (node);
   lanes_fail (error, LANES_ERROR_INVALID, _ ("Expected a JSON object, in “{” and “}”."));
   return NULL;
+}
+
+JsonObject *
+lanes_json_parse_object (const char *text, gssize length, GError **error)
+{
+  g_autoptr (JsonNode) node = lanes_json_parse (text, length, error);
+
+  return node != NULL ? lanes_json_dup_object (node, error) : NULL;
 }

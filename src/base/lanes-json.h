@@ -18,6 +18,9 @@ JsonObject *lanes_json_parse_object (const char *text, gssize length, GError **e
 JsonNode *
 lanes_json_parse_bounded (const char *text, gssize length, gsize max_values, GError **error);
 
+/* The object in @node; anything else is an error. */
+JsonObject *lanes_json_dup_object (JsonNode *node, GError **error);
+
 /* One line, with every control character escaped, so that it is safe on a terminal. */
 char *lanes_json_print (JsonNode *node);
 char *lanes_json_print_object (JsonObject *object);

@@ -8,7 +8,11 @@
 
 #include "lanes-cdp-door.h"
 #include "lanes-error.h"
+#include "lanes-lobby.h"
 #include "lanes-routes.h"
+
+/* libsoup has no name for it. */
+#define STATUS_TOO_MANY_REQUESTS ((SoupStatus) 429)
 
 typedef struct
 {
@@ -113,6 +117,7 @@ get_holder (LanesAgentDoor *self, LanesLane *lane)
     {
       holder = g_rc_box_new0 (LanesTokenHolder);
       holder->lane = g_object_ref (lane);
+      holder->rate = LANES_MCP_RATE;
       holder->access = lanes_access_new_for_lane (lane);
       holder->mcp_sessions =
           g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
@@ -209,8 +214,13 @@ on_headers (SoupServer *server,
             gpointer self)
 {
   if (admit (self, message) == NULL)
-    soup_message_body_set_accumulate (soup_server_message_get_request_body (message), FALSE);
-  else if ((gsize) soup_message_headers_get_content_length (
+    {
+      soup_message_body_set_accumulate (soup_server_message_get_request_body (message), FALSE);
+      return;
+    }
+
+  lanes_lobby_admit (server, message);
+  if ((gsize) soup_message_headers_get_content_length (
                soup_server_message_get_request_headers (message)) > LANES_MCP_MAX_MESSAGE)
     refuse_as_too_large (message);
   else
@@ -248,7 +258,10 @@ run_visit (gpointer data)
 {
   Visit *visit = data;
 
-  if (++visit->holder->under_way <= LANES_MCP_MAX_UNDER_WAY)
+  visit->holder->under_way++;
+  if (!lanes_rate_admit (&visit->holder->rate, g_get_monotonic_time ()))
+    lanes_exchange_refuse (visit->exchange, STATUS_TOO_MANY_REQUESTS, _ ("Requests come too fast. Wait a second."));
+  else if (visit->holder->under_way <= LANES_MCP_MAX_UNDER_WAY)
     visit->route->handle (visit->exchange, visit->holder);
   else
     lanes_exchange_refuse (visit->exchange, SOUP_STATUS_SERVICE_UNAVAILABLE,
@@ -293,6 +306,7 @@ listen_on (LanesAgentDoor *self, GSocketAddress *address, GError **error)
 {
   g_autoptr (SoupServer) server = soup_server_new (NULL, NULL);
 
+  lanes_lobby_attach (server);
   soup_server_add_early_handler (server, NULL, on_headers, self, NULL);
   soup_server_add_handler (server, NULL, on_request, self, NULL);
   soup_server_add_early_handler (server, LANES_CDP_PATH, on_headers, self, NULL);

@@ -8,12 +8,14 @@
 #include "lanes-deadline.h"
 #include "lanes-error.h"
 #include "lanes-message.h"
+#include "lanes-rate.h"
 #include "lanes-stream.h"
 #include "lanes-text.h"
 
 #define MAX_CLIENTS 16
 #define CLIENTS_KEY "lanes-cdp-clients"
 #define MAX_WAITING_COMMANDS 10000
+#define COMMAND_RATE ((LanesRate){ .burst = 20000, .per_second = 2000 })
 #define MAX_REASON_BYTES 120
 #define MAX_SHOWN_CHARS 200
 #define READ_SIZE 65536
@@ -289,7 +291,7 @@ connect_to_browser (LanesCdpClient *self, GError **error)
 LANES_SUSPENDS static void
 pass_commands_in (LanesCdpClient *self, GError **error)
 {
-  for (;;)
+  for (LanesRate rate = COMMAND_RATE; lanes_rate_pace (&rate, 1, self->turn);)
     {
       g_autoptr (GBytes) bytes = g_queue_pop_head (&self->commands);
 

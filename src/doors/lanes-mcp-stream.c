@@ -102,6 +102,7 @@ read_messages (Stream *self)
 {
   g_autoptr (GInputStream) input = g_buffered_input_stream_new_sized (
       g_io_stream_get_input_stream (G_IO_STREAM (self->connection)), READ_BUFFER_SIZE);
+  LanesRate rate = LANES_MCP_RATE;
   gboolean skipping = FALSE; /* the rest of a line that is too long */
 
   for (;;)
@@ -118,6 +119,8 @@ read_messages (Stream *self)
       else if (!skipping)
         receive (self, line);
       skipping = too_long;
+
+      lanes_rate_pace (&rate, 1, self->hung_up);
 
       while (self->under_way >= LANES_MCP_MAX_UNDER_WAY)
         lanes_condition_wait (&self->finished, NULL, NULL);

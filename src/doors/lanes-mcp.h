@@ -3,11 +3,13 @@
 #pragma once
 
 #include "lanes-access.h"
+#include "lanes-rate.h"
 
 /* What one client can make the daemon hold. */
 #define LANES_MCP_MAX_MESSAGE ((gsize) 4 * 1024 * 1024)
 #define LANES_MCP_MAX_VALUES 50000
 #define LANES_MCP_MAX_UNDER_WAY 64
+#define LANES_MCP_RATE ((LanesRate){ .burst = 2000, .per_second = 500 })
 
 typedef enum
 {

@@ -13,6 +13,7 @@ typedef struct
   GQueue mcp_session_ids;   /* oldest first */
   gboolean wants_port;
   guint under_way;
+  LanesRate rate;
 } LanesTokenHolder;
 
 LANES_SUSPENDS void lanes_route_mcp (LanesExchange *exchange, LanesTokenHolder *holder);

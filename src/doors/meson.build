@@ -16,6 +16,7 @@ doors_dep = declare_dependency(
     'lanes-images-door.c',
     'lanes-gate-door.c',
     'lanes-lane-door.c',
+    'lanes-lobby.c',
     'lanes-mcp-http.c',
     'lanes-mcp-stream.c',
     'lanes-mcp.c',

@@ -4,6 +4,7 @@
 #include "lanes-gate-traffic.h"
 #include "lanes-message.h"
 #include "lanes-proxy.h"
+#include "lanes-rate.h"
 #include "lanes-upstream.h"
 
 struct _LanesProxy
@@ -13,6 +14,7 @@ struct _LanesProxy
   LanesAuthority *authority;
   gnutls_certificate_credentials_t trust[3]; /* the host's, those of --trust-ca, and NULL */
   GQueue connections;
+  LanesRate rate;
   gboolean closed;
   guint n_in_flight;
   guint64 spooled;

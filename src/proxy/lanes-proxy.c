@@ -6,6 +6,7 @@
 #include "lanes-proxy-private.h"
 
 #define MAX_CONNECTIONS 256
+#define REQUEST_RATE ((LanesRate){ .burst = 5000, .per_second = 200 })
 #define TLS_HANDSHAKE_RECORD 0x16
 
 static guint changed_signal;
@@ -34,6 +35,7 @@ lanes_proxy_class_init (LanesProxyClass *klass)
 static void
 lanes_proxy_init (LanesProxy *self)
 {
+  self->rate = REQUEST_RATE;
 }
 
 static void
@@ -125,7 +127,7 @@ serve (gpointer data)
     {
       g_autoptr (LanesMessage) head = lanes_message_read_request (self->client, &error);
 
-      if (head == NULL)
+      if (head == NULL || !lanes_rate_pace (&self->proxy->rate, 1, self->cancellable))
         break;
       open = g_str_equal (head->method, "CONNECT") ? accept_connect (self, head, &error)
                                                    : lanes_connection_exchange (self, head);

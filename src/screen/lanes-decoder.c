@@ -6,6 +6,7 @@
 #include "lanes-deadline.h"
 #include "lanes-error.h"
 #include "lanes-paths.h"
+#include "lanes-rate.h"
 #include "lanes-stream.h"
 
 #include <gio/gunixfdmessage.h>
@@ -16,6 +17,11 @@
 #define MAX_UNFENCED_INPUT 48
 #define ANSWER_LIMIT_MS 60000
 
+/* A server can send frames that nobody asked for, and fill the screen with a few bytes. */
+#define REPORT_RATE ((LanesRate){ .burst = 20000, .per_second = 4000 })
+#define REPORTS_PER_SCREENFUL 20
+#define REPORTS_PER_RESIZE 1000
+
 struct _LanesDecoder
 {
   GObject parent_instance;
@@ -23,6 +29,8 @@ struct _LanesDecoder
   GSubprocess *process;
   GSocket *socket;
   GSource *socket_source;
+  LanesRate rate;
+  guint rest_timer;
   GCancellable *relay;
   GError *closed;
   LanesCondition changed;
@@ -66,6 +74,7 @@ static void
 stop (LanesDecoder *self)
 {
   g_clear_handle_id (&self->request_timer, g_source_remove);
+  g_clear_handle_id (&self->rest_timer, g_source_remove);
   g_cancellable_cancel (self->relay);
   if (self->socket_source != NULL)
     g_source_destroy (self->socket_source);
@@ -215,6 +224,32 @@ take_report (LanesDecoder *self, const LanesReport *report, GError **error)
   return TRUE;
 }
 
+static guint
+weigh (LanesDecoder *self, const LanesReport *report)
+{
+  guint64 area = 0;
+
+  if (report->type != LANES_REPORT_UPDATE)
+    return report->type == LANES_REPORT_SIZE ? REPORTS_PER_RESIZE : 1;
+  for (guint i = 0; i < report->n_rects; i++)
+    area += (guint64) report->rects[i].width * report->rects[i].height;
+  return 1 + area * REPORTS_PER_SCREENFUL / ((guint64) self->frame->width * self->frame->height);
+}
+
+static gboolean listen_for_reports (gpointer data);
+
+/* While nobody listens, the process soon blocks, and with it the server. */
+static void
+rest_if_flooded (LanesDecoder *self, const LanesReport *report)
+{
+  gint64 wait_ms = lanes_rate_charge (&self->rate, weigh (self, report), g_get_monotonic_time ()) / 1000;
+
+  if (wait_ms == 0 || self->closed != NULL)
+    return;
+  g_source_destroy (self->socket_source);
+  self->rest_timer = g_timeout_add (wait_ms, listen_for_reports, self);
+}
+
 static gboolean
 on_readable (GSocket *socket, GIOCondition condition, gpointer data)
 {
@@ -234,10 +269,25 @@ on_readable (GSocket *socket, GIOCondition condition, gpointer data)
     lanes_decoder_close (self);
   else if (!take_report (self, &packet.report, &error))
     close_with (self, error);
+  else
+    rest_if_flooded (self, &report);
 
   lanes_condition_broadcast (&self->changed);
   request_if_wanted (self);
   return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+listen_for_reports (gpointer data)
+{
+  LanesDecoder *self = data;
+
+  self->rest_timer = 0;
+  g_clear_pointer (&self->socket_source, g_source_unref);
+  self->socket_source = g_socket_create_source (self->socket, G_IO_IN, NULL);
+  g_source_set_callback (self->socket_source, G_SOURCE_FUNC (on_readable), self, NULL);
+  g_source_attach (self->socket_source, NULL);
+  return G_SOURCE_REMOVE;
 }
 
 /* Waits until @counter has reached @target and the lane is not frozen. */
@@ -442,9 +492,7 @@ open_command_socket (LanesDecoder *self, GSubprocessLauncher *launcher, GError *
     }
 
   g_socket_set_blocking (self->socket, FALSE);
-  self->socket_source = g_socket_create_source (self->socket, G_IO_IN, NULL);
-  g_source_set_callback (self->socket_source, G_SOURCE_FUNC (on_readable), self, NULL);
-  g_source_attach (self->socket_source, NULL);
+  listen_for_reports (self);
   return TRUE;
 }
 
@@ -512,4 +560,5 @@ static void
 lanes_decoder_init (LanesDecoder *self)
 {
   self->relay = g_cancellable_new ();
+  self->rate = REPORT_RATE;
 }

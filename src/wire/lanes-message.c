@@ -7,6 +7,9 @@
 
 #include <glib/gi18n.h>
 
+/* A value costs a hundred times the two bytes that it can be written in. */
+#define MAX_VALUES 50000
+
 static gboolean
 check_size (gsize size, GError **error)
 {
@@ -40,6 +43,7 @@ lanes_message_read (GIOStream *stream, GCancellable *cancellable, GError **error
 {
   GInputStream *input = g_io_stream_get_input_stream (stream);
   g_autofree char *text = NULL;
+  g_autoptr (JsonNode) node = NULL;
   guint32 size;
 
   if (!lanes_stream_read_exactly (input, &size, sizeof size, cancellable, error))
@@ -50,7 +54,8 @@ lanes_message_read (GIOStream *stream, GCancellable *cancellable, GError **error
     return NULL;
 
   text = g_malloc (size);
-  if (!lanes_stream_read_exactly (input, text, size, cancellable, error))
+  if (!lanes_stream_read_exactly (input, text, size, cancellable, error) ||
+      (node = lanes_json_parse_bounded (text, size, MAX_VALUES, error)) == NULL)
     return NULL;
-  return lanes_json_parse_object (text, size, error);
+  return lanes_json_dup_object (node, error);
 }

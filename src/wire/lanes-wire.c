@@ -5,6 +5,7 @@
 #include "lanes-condition.h"
 #include "lanes-deadline.h"
 #include "lanes-error.h"
+#include "lanes-rate.h"
 #include "lanes-stream.h"
 #include "lanes-token.h"
 
@@ -14,6 +15,10 @@
 #define GREETING_INTERVAL_MS 1000
 #define MAX_STALE_BYTES (16 * 1024 * 1024)
 #define MAX_UNSENT_REFUSALS (64 * 1024)
+
+/* What a lane may make the host do. An opened channel may cost it a TLS handshake. */
+#define FRAME_RATE ((LanesRate){ .burst = 200000, .per_second = 50000 })
+#define FRAMES_PER_OPENING 100
 
 struct _LanesWire
 {
@@ -32,6 +37,8 @@ struct _LanesWire
   GHashTable *flows; /* by channel number: odd from the host, even from the lane */
   guint32 next_channel;
   guint n_peer_channels;
+  LanesRate rate;
+  guint unpaid_frames;
 
   GSource *doorbell;
   LanesCondition changed;
@@ -217,7 +224,10 @@ receive_next (LanesWire *self)
     }
 
   size = lanes_frame_parse (&frame, self->tag, data, count_unread (self));
-  return size > 0 && !receive_frame (self, &frame) ? -1 : size;
+  if (size <= 0)
+    return size;
+  self->unpaid_frames += frame.type == LANES_FRAME_OPEN ? FRAMES_PER_OPENING : 1;
+  return receive_frame (self, &frame) ? size : -1;
 }
 
 static void
@@ -235,9 +245,16 @@ read_frames (LanesWire *self)
     {
       gssize size = receive_next (self);
 
-      if (size < 0 || (size == 0 && !fill_input (self, self->closing, NULL)))
+      if (size < 0)
         break;
       self->input_start += size;
+      if (size > 0 && self->unpaid_frames < FRAMES_PER_OPENING)
+        continue;
+
+      lanes_rate_pace (&self->rate, self->unpaid_frames, self->closing);
+      self->unpaid_frames = 0;
+      if (size == 0 && !fill_input (self, self->closing, NULL))
+        break;
     }
   finish_fiber (self);
 }
@@ -268,6 +285,7 @@ static void
 start (LanesWire *self)
 {
   self->tag = lanes_greeting_get_tag (&self->agreed);
+  self->rate = FRAME_RATE;
   self->n_fibers = 2;
   lanes_fiber_spawn_for (self, read_frames);
   lanes_fiber_spawn_for (self, write_frames);

@@ -4,7 +4,7 @@ gate_fixture_dep = declare_dependency(
   dependencies: [gate_dep, test_dep],
 )
 
-foreach name : ['cdp-filter', 'destination', 'gate', 'policy']
+foreach name : ['cdp-filter', 'destination', 'gate', 'policy', 'properties']
   test(name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: gate_fixture_dep),
     suite: 'gate',

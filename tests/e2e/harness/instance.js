@@ -71,8 +71,9 @@ function readProc(pid, file) {
 export class Instance {
   name = `e2e-${randomBytes(4).toString('hex')}`;
 
-  /** @param {Environment} [env] for every command, and so for the daemon */
-  constructor(env = {}) {
+  /** @param {Environment} [env] for every command, and so for the daemon @param {string} [program] */
+  constructor(env = {}, program = LANES) {
+    this.program = program;
     const inherited = Object.entries(process.env).filter(([name]) => !UNWANTED_VARIABLES.test(name));
     /** @type {Environment} */
     this.env = {
@@ -92,7 +93,7 @@ export class Instance {
   }
 
   #remove() {
-    const { status, stderr } = spawnSync(LANES, ['shutdown'], { env: this.env, timeout: PATIENCE });
+    const { status, stderr } = spawnSync(this.program, ['shutdown'], { env: this.env, timeout: PATIENCE });
 
     // The runner shows a file's output only if it failed, and then this is the first thing wanted.
     const log = this.daemonLog().split('\n').filter(Boolean).slice(-LOG_LINES_SHOWN);
@@ -137,7 +138,7 @@ export class Instance {
    * @param {string[]} args @param {RunOptions} [options] @returns {Process}
    */
   start(args, { env, cwd, timeout } = {}) {
-    return new Process(LANES, args, { env: { ...this.env, ...env }, cwd, timeout });
+    return new Process(this.program, args, { env: { ...this.env, ...env }, cwd, timeout });
   }
 
   /**
@@ -145,7 +146,7 @@ export class Instance {
    * @param {string[]} args @returns {Process}
    */
   startInTerminal(args) {
-    const command = `exec ${[LANES, ...args].map(quoteForShell).join(' ')}`;
+    const command = `exec ${[this.program, ...args].map(quoteForShell).join(' ')}`;
     return new Process('script', ['-qefc', command, '/dev/null'], { env: { ...this.env, SHELL: '/bin/sh' } });
   }
 
@@ -219,7 +220,7 @@ export class Instance {
     const client = new Client({ name: 'lanes-tests', version: '1' });
     onCleanUp(() => client.transport?.pid && process.kill(client.transport.pid));
     await client.connect(
-      new StdioClientTransport({ command: LANES, args: ['mcp', ...flags], env: Object.fromEntries(passed) }),
+      new StdioClientTransport({ command: this.program, args: ['mcp', ...flags], env: Object.fromEntries(passed) }),
       { timeout: PATIENCE },
     );
     return client;
