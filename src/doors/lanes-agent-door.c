@@ -221,7 +221,7 @@ on_headers (SoupServer *server,
 
   lanes_lobby_admit (server, message);
   if ((gsize) soup_message_headers_get_content_length (
-               soup_server_message_get_request_headers (message)) > LANES_MCP_MAX_MESSAGE)
+          soup_server_message_get_request_headers (message)) > LANES_MCP_MAX_MESSAGE)
     refuse_as_too_large (message);
   else
     g_signal_connect (message, "got-chunk", G_CALLBACK (on_chunk), NULL);
@@ -260,7 +260,8 @@ run_visit (gpointer data)
 
   visit->holder->under_way++;
   if (!lanes_rate_admit (&visit->holder->rate, g_get_monotonic_time ()))
-    lanes_exchange_refuse (visit->exchange, STATUS_TOO_MANY_REQUESTS, _ ("Requests come too fast. Wait a second."));
+    lanes_exchange_refuse (visit->exchange, STATUS_TOO_MANY_REQUESTS,
+                           _ ("Requests come too fast. Wait a second."));
   else if (visit->holder->under_way <= LANES_MCP_MAX_UNDER_WAY)
     visit->route->handle (visit->exchange, visit->holder);
   else

@@ -28,12 +28,14 @@ lanes_lobby_attach (SoupServer *server)
 {
   GPtrArray *strangers = g_ptr_array_new_with_free_func (g_object_unref);
 
-  g_object_set_data_full (G_OBJECT (server), LOBBY_KEY, strangers, (GDestroyNotify) g_ptr_array_unref);
+  g_object_set_data_full (G_OBJECT (server), LOBBY_KEY, strangers,
+                          (GDestroyNotify) g_ptr_array_unref);
   g_signal_connect (server, "request-started", G_CALLBACK (on_request_started), strangers);
 }
 
 void
 lanes_lobby_admit (SoupServer *server, SoupServerMessage *message)
 {
-  g_ptr_array_remove (g_object_get_data (G_OBJECT (server), LOBBY_KEY), soup_server_message_get_socket (message));
+  g_ptr_array_remove (g_object_get_data (G_OBJECT (server), LOBBY_KEY),
+                      soup_server_message_get_socket (message));
 }

@@ -1,7 +1,7 @@
 /* The connections to a server that have yet to show a token.
  *
- * Any local user can reach a loopback port. When the lobby is full its oldest connection is dropped,
- * so strangers can neither use up the daemon's descriptors nor keep a client out.
+ * Any local user can reach a loopback port. When the lobby is full its oldest connection is
+ * dropped, so strangers can neither use up the daemon's descriptors nor keep a client out.
  */
 #pragma once
 

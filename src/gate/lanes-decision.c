@@ -23,7 +23,7 @@ field_matches (const LanesPair *wanted, const LanesPairs *fields, gboolean restr
   guint seen = 0;
   guint matched = 0;
 
-  for (const LanesPair *field = fields->items; field < fields->items + fields->length; field++)
+  LANES_PAIRS_FOREACH (field, fields)
     {
       g_autofree char *value = NULL;
 

@@ -19,6 +19,10 @@ typedef struct
   guint capacity;
 } LanesPairs;
 
+#define LANES_PAIRS_FOREACH(pair, pairs)                                                           \
+  for (LanesPair *pair = (pairs)->items; pair != NULL && pair < (pairs)->items + (pairs)->length;  \
+       pair++)
+
 /* A zeroed struct is an empty list. */
 void lanes_pairs_clear (LanesPairs *self);
 

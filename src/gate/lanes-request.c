@@ -124,7 +124,7 @@ lanes_request_is_tunnel (const LanesRequest *self)
 static gboolean
 names_method (const LanesPairs *pairs, const char *name, const char *method)
 {
-  for (const LanesPair *pair = pairs->items; pair < pairs->items + pairs->length; pair++)
+  LANES_PAIRS_FOREACH (pair, pairs)
     if (g_ascii_strcasecmp (pair->name, name) == 0 &&
         (method == NULL || g_ascii_strcasecmp (pair->value, method) == 0))
       return TRUE;

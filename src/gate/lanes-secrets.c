@@ -133,7 +133,7 @@ fill_basic (const Secret *secret, char **value)
 static void
 fill_headers (const Secret *secret, LanesPairs *headers)
 {
-  for (LanesPair *header = headers->items; header < headers->items + headers->length; header++)
+  LANES_PAIRS_FOREACH (header, headers)
     if (g_ascii_strcasecmp (header->name, secret->use->header ?: "Authorization") == 0 &&
         !fill_text (secret, &header->value) &&
         g_ascii_strncasecmp (header->value, "Basic ", 6) == 0)

@@ -20,6 +20,7 @@
 /* A server can send frames that nobody asked for, and fill the screen with a few bytes. */
 #define REPORT_RATE ((LanesRate){ .burst = 20000, .per_second = 4000 })
 #define REPORTS_PER_SCREENFUL 20
+#define REPORTS_PER_CURSOR 20
 #define REPORTS_PER_RESIZE 1000
 
 struct _LanesDecoder
@@ -240,9 +241,9 @@ static gboolean listen_for_reports (gpointer data);
 
 /* While nobody listens, the process soon blocks, and with it the server. */
 static void
-rest_if_flooded (LanesDecoder *self, const LanesReport *report)
+rest_if_flooded (LanesDecoder *self, guint weight)
 {
-  gint64 wait_ms = lanes_rate_charge (&self->rate, weigh (self, report), g_get_monotonic_time ()) / 1000;
+  gint64 wait_ms = lanes_rate_charge (&self->rate, weight, g_get_monotonic_time ()) / 1000;
 
   if (wait_ms == 0 || self->closed != NULL)
     return;
@@ -255,6 +256,7 @@ on_readable (GSocket *socket, GIOCondition condition, gpointer data)
 {
   g_autoptr (LanesDecoder) self = g_object_ref (data);
   GError *error = NULL;
+  guint weight = REPORTS_PER_CURSOR;
   union
   {
     LanesReport report;
@@ -270,7 +272,9 @@ on_readable (GSocket *socket, GIOCondition condition, gpointer data)
   else if (!take_report (self, &packet.report, &error))
     close_with (self, error);
   else
-    rest_if_flooded (self, &report);
+    weight = weigh (self, &packet.report);
+
+  rest_if_flooded (self, weight);
 
   lanes_condition_broadcast (&self->changed);
   request_if_wanted (self);

@@ -30,7 +30,8 @@ test_debt_is_waited_off (void)
 
   g_assert_cmpint (lanes_rate_charge (&rate, 50, START), ==, 0);
   g_assert_cmpint (lanes_rate_charge (&rate, 20, START), ==, 2 * G_TIME_SPAN_SECOND);
-  g_assert_cmpint (lanes_rate_charge (&rate, 10, START + G_TIME_SPAN_SECOND), ==, 2 * G_TIME_SPAN_SECOND);
+  g_assert_cmpint (lanes_rate_charge (&rate, 10, START + G_TIME_SPAN_SECOND), ==,
+                   2 * G_TIME_SPAN_SECOND);
 }
 
 static void

@@ -65,9 +65,12 @@ static char *
 invent_line (GRand *random)
 {
   const char *method = PICK (random, "GET", "GET", "HEAD", "POST", "DELETE");
-  const char *host = PICK (random, "a.test", "A.test.", "b.test", "x.b.test", "a.test:8443", "c.test", "localhost:3000", "10.0.0.1", "[::1]");
+  const char *host = PICK (random, "a.test", "A.test.", "b.test", "x.b.test", "a.test:8443",
+                           "c.test", "localhost:3000", "10.0.0.1", "[::1]");
 
-  return g_strdup_printf ("%s https://%s%s", method, host, PICK (random, "/", "/item", "/checkout", "/a/../checkout/", "/delete?id=1"));
+  return g_strdup_printf (
+      "%s https://%s%s", method, host,
+      PICK (random, "/", "/item", "/checkout", "/a/../checkout/", "/delete?id=1"));
 }
 
 static LanesVerdict
@@ -99,7 +102,9 @@ check_policy (GRand *random, guint *verdicts)
       g_assert_cmpint (decide (risky, request, FALSE, TRUE), >=, verdict);
 
       /* "deny" wins over every rule and every grant, and touches no other site. */
-      g_assert_cmpint (decide (denying, request, TRUE, FALSE), ==, g_str_equal (host, "a.test") ? LANES_VERDICT_DENY : decide (risky, request, TRUE, FALSE));
+      g_assert_cmpint (decide (denying, request, TRUE, FALSE), ==,
+                       g_str_equal (host, "a.test") ? LANES_VERDICT_DENY
+                                                    : decide (risky, request, TRUE, FALSE));
 
       /* No policy here lists these. */
       if (g_str_equal (host, "10.0.0.1") || g_str_equal (host, "::1"))

@@ -37,6 +37,25 @@ test_agent_gets_control_only_when_given (void)
 }
 
 static void
+test_person_has_only_a_running_lane (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  LanesState state = { LANES_PHASE_QUEUED, LANES_CONTROL_AGENT };
+  guint takeovers = 0;
+
+  for (guint step = 0; step < 100000; step++)
+    {
+      lanes_state_apply (&state, g_rand_int_range (random, 0, LANES_CHANGE_LOSE_PERSON + 1), NULL);
+      takeovers += state.control == LANES_CONTROL_HUMAN;
+      if (state.control == LANES_CONTROL_HUMAN)
+        g_assert_cmpint (state.phase, ==, LANES_PHASE_RUNNING);
+      if (lanes_phase_is_over (state.phase))
+        state = (LanesState){ LANES_PHASE_QUEUED, LANES_CONTROL_AGENT };
+    }
+  g_assert_cmpuint (takeovers, >, 100);
+}
+
+static void
 test_lost_person_pauses (void)
 {
   LanesState state = { LANES_PHASE_RUNNING, LANES_CONTROL_HUMAN };
@@ -62,6 +81,8 @@ main (int argc, char **argv)
   lanes_test_init (&argc, &argv);
   lanes_test_add ("/lane/state/agent-gets-control-only-when-given",
                   test_agent_gets_control_only_when_given);
+  lanes_test_add ("/lane/state/person-has-only-a-running-lane",
+                  test_person_has_only_a_running_lane);
   lanes_test_add ("/lane/state/lost-person-pauses", test_lost_person_pauses);
   lanes_test_add ("/lane/state/pause-outlasts-the-start", test_pause_outlasts_the_start);
   return lanes_test_run ();

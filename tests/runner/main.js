@@ -1,6 +1,6 @@
 // Runs the jobs a few at a time, each as soon as what it needs is there. Started by build-aux/test.
 import { spawn } from 'node:child_process';
-import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { appendFileSync, closeSync, mkdirSync, openSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 
@@ -38,11 +38,27 @@ function end(child) {
   setTimeout(() => signalGroup(child, 'SIGKILL'), SECONDS_TO_CLEAN_UP * 1000).unref();
 }
 
+/** A daemon's report would be lost with its log, so each goes to a file beside the job's own.
+ * @param {string} log @returns {Record<string, string>} */
+function sanitizerOptions(log) {
+  return process.env.LANES_SANITIZED ? { ASAN_OPTIONS: `log_path=${log}.report` } : {};
+}
+
+/** Moves a job's reports to the end of its log. @param {string} log @returns {string | undefined} */
+function collectReports(log) {
+  const reports = readdirSync(LOGS).map((name) => join(LOGS, name)).filter((path) => path.startsWith(`${log}.report.`));
+  for (const report of reports) {
+    appendFileSync(log, readFileSync(report));
+    rmSync(report);
+  }
+  return reports.length > 0 ? 'had a sanitizer report a fault' : undefined;
+}
+
 /** @param {Job} job @param {string} log @returns {Promise<string | undefined>} what went wrong */
 function execute(job, log) {
   // A file, unlike a pipe, cannot be held open by a daemon that outlives the job.
   const output = openSync(log, 'w');
-  const env = { ...process.env, ...job.env };
+  const env = { ...process.env, ...job.env, ...sanitizerOptions(log) };
   const child = spawn(job.command[0], job.command.slice(1), { cwd: job.cwd, env, detached: true, stdio: ['ignore', output, output] });
   closeSync(output);
   running.set(job, child);
@@ -75,7 +91,8 @@ function excerpt(output) {
 async function run(job) {
   const log = join(LOGS, `${job.name.replaceAll('/', '-')}.log`);
   const began = Date.now();
-  const fault = await execute(job, log);
+  const ending = await execute(job, log);
+  const fault = collectReports(log) ?? ending;
   const output = readFileSync(log, 'utf8');
   const counts = job.isStep
     ? { passed: 0, failed: Number(Boolean(fault)), skipped: 0 }
