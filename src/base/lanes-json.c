@@ -2,47 +2,6 @@
 
 #include "lanes-json.h"
 
-#include "lanes-text.h"
-
-/* json-glib leaves some characters raw that a terminal would act on. Takes @json. */
-static char *
-escape_unsafe (char *json)
-{
-  g_autofree char *original = json;
-  GString *safe = NULL;
-  const char *copied = json;
-
-  for (const char *p = json; *p != '\0'; p = g_utf8_next_char (p))
-    {
-      if (g_ascii_isprint (*p) || g_utf8_get_char (p) > 0xffff ||
-          !lanes_text_is_unsafe (g_utf8_get_char (p)))
-        continue;
-      if (safe == NULL)
-        safe = g_string_new (NULL);
-      g_string_append_len (safe, copied, p - copied);
-      g_string_append_printf (safe, "\\u%04x", g_utf8_get_char (p));
-      copied = g_utf8_next_char (p);
-    }
-  return safe != NULL ? g_string_free (g_string_append (safe, copied), FALSE)
-                      : g_steal_pointer (&original);
-}
-
-char *
-lanes_json_print (JsonNode *node)
-{
-  g_autofree char *json = json_to_string (node, FALSE);
-
-  return escape_unsafe (g_utf8_make_valid (json, -1));
-}
-
-char *
-lanes_json_print_object (JsonObject *object)
-{
-  g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), object);
-
-  return lanes_json_print (node);
-}
-
 static gboolean
 holds (JsonNode *node, GType type)
 {

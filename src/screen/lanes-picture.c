@@ -1,16 +1,11 @@
 #include "lanes-picture.h"
 
-#include <libdeflate.h>
 #include <math.h>
 #include <stdio.h>
 
 #include <jpeglib.h>
 
 #define JPEG_QUALITY 85
-#define PNG_LEVEL 1
-#define PNG_FILTER_NONE 0
-#define PNG_FILTER_UP 2
-#define PNG_CHUNK_OVERHEAD 12
 
 /* Weights add up to this, so that a weighted sum of bytes fits 16 bits. */
 #define UNIT 256
@@ -94,116 +89,64 @@ blend_columns (const guint16 *restrict sums,
     }
 }
 
+/* Fills @scaled with @n_rows new rows, from the row @top. */
+static void
+scale_rows (const LanesPixels *source,
+            const Filter *across,
+            const Filter *down,
+            guint width,
+            guint top,
+            guint n_rows,
+            guint8 *scaled)
+{
+  g_autofree guint16 *sums = g_new (guint16, (gsize) source->width * 4);
+
+  for (guint y = 0; y < n_rows; y++)
+    {
+      blend_rows (source, down, top + y, sums);
+      blend_columns (sums, across, width, scaled + (gsize) y * width * 4);
+    }
+}
+
 guint8 *
 lanes_picture_scale (const LanesPixels *source, guint width, guint height)
 {
   g_auto (Filter) across = filter_make (source->width, width);
   g_auto (Filter) down = filter_make (source->height, height);
-  g_autofree guint16 *sums = g_new (guint16, (gsize) source->width * 4);
   guint8 *scaled = g_malloc_n ((gsize) width * height, 4);
 
-  for (guint y = 0; y < height; y++)
-    {
-      blend_rows (source, &down, y, sums);
-      blend_columns (sums, &across, width, scaled + (gsize) y * width * 4);
-    }
-
+  scale_rows (source, &across, &down, width, 0, height, scaled);
   return scaled;
 }
 
-static void
-put_uint32 (guint8 *at, guint32 value)
+void
+lanes_picture_update_png (LanesPng *png,
+                          const LanesPixels *source,
+                          guint width,
+                          guint height,
+                          const guint8 *changed)
 {
-  value = GUINT32_TO_BE (value);
-  memcpy (at, &value, sizeof value);
-}
+  g_auto (Filter) across = filter_make (source->width, width);
+  g_auto (Filter) down = filter_make (source->height, height);
+  gboolean scales = width != source->width || height != source->height;
+  g_autofree guint8 *scaled = scales ? g_malloc_n ((gsize) width * LANES_PNG_STRIP_ROWS, 4) : NULL;
 
-/* Frames the @size bytes that are already in their place in the chunk, and returns its end. */
-static guint8 *
-finish_chunk (guint8 *chunk, const char *type, gsize size)
-{
-  put_uint32 (chunk, size);
-  memcpy (chunk + 4, type, 4);
-  put_uint32 (chunk + 8 + size, libdeflate_crc32 (0, chunk + 4, size + 4));
-  return chunk + size + PNG_CHUNK_OVERHEAD;
-}
-
-static void
-pack_row (const guint8 *restrict from, guint width, guint8 *restrict to)
-{
-  for (gsize x = 0; x < width; x++)
+  for (guint top = 0; top < height; top += LANES_PNG_STRIP_ROWS)
     {
-      to[x * 3] = from[x * 4 + 2];
-      to[x * 3 + 1] = from[x * 4 + 1];
-      to[x * 3 + 2] = from[x * 4];
+      guint n_rows = MIN (LANES_PNG_STRIP_ROWS, height - top);
+      guint first = down.first[top];
+      LanesPixels rows = { source->data + first * source->stride, source->stride, width, n_rows };
+
+      if (changed != NULL &&
+          memchr (changed + first, TRUE, down.first[top + n_rows - 1] + down.taps - first) == NULL)
+        continue;
+      if (scales)
+        {
+          scale_rows (source, &across, &down, width, top, n_rows, scaled);
+          rows = (LanesPixels){ scaled, (gsize) width * 4, width, n_rows };
+        }
+      lanes_png_set_strip (png, top, &rows);
     }
-}
-
-/* Whether many pixels repeat their left neighbour, as in text and widgets and unlike in photos. */
-static gboolean
-is_drawn (const guint8 *row, guint width)
-{
-  guint repeats = 0;
-
-  for (gsize x = 1; x < width; x++)
-    repeats += memcmp (row + x * 4, row + x * 4 - 4, 4) == 0;
-
-  return repeats > width / 4;
-}
-
-/* Glyphs compress best as they are, and photos as their difference from the row above. */
-static guint8 *
-filter_rows (const LanesPixels *pixels, gsize *size)
-{
-  gsize row_size = (gsize) pixels->width * 3;
-  guint8 *rows = g_malloc_n (pixels->height, row_size + 1);
-  g_autofree guint8 *packed = g_malloc0_n (2, row_size);
-
-  for (gsize y = 0; y < pixels->height; y++)
-    {
-      const guint8 *from = pixels->data + y * pixels->stride;
-      guint8 *current = packed + (y % 2) * row_size;
-      const guint8 *above = packed + ((y + 1) % 2) * row_size;
-      guint8 *restrict row = rows + y * (row_size + 1);
-      guint8 mask = is_drawn (from, pixels->width) ? 0 : 0xff;
-
-      *row++ = mask == 0 ? PNG_FILTER_NONE : PNG_FILTER_UP;
-      pack_row (from, pixels->width, current);
-      for (gsize i = 0; i < row_size; i++)
-        row[i] = current[i] - (above[i] & mask);
-    }
-
-  *size = pixels->height * (row_size + 1);
-  return rows;
-}
-
-static GBytes *
-encode_png (const LanesPixels *pixels)
-{
-  static const guint8 signature[] = { 0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n' };
-  guint8 header[13] = { [8] = 8 /* bits */, [9] = 2 /* RGB */ };
-  struct libdeflate_compressor *compressor = libdeflate_alloc_compressor (PNG_LEVEL);
-  gsize size;
-  g_autofree guint8 *rows = filter_rows (pixels, &size);
-  gsize bound = libdeflate_zlib_compress_bound (NULL, size);
-  guint8 *png =
-      g_malloc (sizeof signature + sizeof header + bound + (gsize) 3 * PNG_CHUNK_OVERHEAD);
-  guint8 *end = mempcpy (png, signature, sizeof signature);
-
-  if (compressor == NULL)
-    g_error ("Out of memory");
-
-  put_uint32 (header, pixels->width);
-  put_uint32 (header + 4, pixels->height);
-  memcpy (end + 8, header, sizeof header);
-  end = finish_chunk (end, "IHDR", sizeof header);
-  end =
-      finish_chunk (end, "IDAT", libdeflate_zlib_compress (compressor, rows, size, end + 8, bound));
-  end = finish_chunk (end, "IEND", 0);
-  libdeflate_free_compressor (compressor);
-
-  size = end - png;
-  return g_bytes_new_take (g_realloc (png, size), size);
 }
 
 static GBytes *
@@ -241,11 +184,19 @@ lanes_picture_encode (const LanesPixels *source,
   g_autofree guint8 *scaled = NULL;
   LanesPixels pixels = *source;
 
+  if (format == LANES_PICTURE_PNG)
+    {
+      g_autoptr (LanesPng) png = lanes_png_new (width, height);
+
+      lanes_picture_update_png (png, source, width, height, NULL);
+      return lanes_png_write (png);
+    }
+
   if (width != source->width || height != source->height)
     {
       scaled = lanes_picture_scale (source, width, height);
       pixels = (LanesPixels){ scaled, (gsize) width * 4, width, height };
     }
 
-  return format == LANES_PICTURE_PNG ? encode_png (&pixels) : encode_jpeg (&pixels);
+  return encode_jpeg (&pixels);
 }

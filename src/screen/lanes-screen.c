@@ -2,6 +2,7 @@
 
 #include "lanes-screen.h"
 
+#include "lanes-camera.h"
 #include "lanes-deadline.h"
 #include "lanes-error.h"
 #include "lanes-keys.h"
@@ -12,14 +13,6 @@
 #define MAX_PICTURE_SIDE 8192
 #define KEYS_PER_SYNC 8
 
-typedef struct
-{
-  LanesRect region;
-  guint width;
-  guint height;
-  LanesPictureFormat format;
-} View;
-
 struct _LanesScreen
 {
   GObject parent_instance;
@@ -27,6 +20,7 @@ struct _LanesScreen
   LanesDecoder *decoder;
   LanesInput *input;       /* NULL until the first frame of this connection */
   LanesFramebuffer *frame; /* the last one that was whole */
+  LanesCamera *camera;     /* for that one */
   gboolean following_resize;
   LanesCursor cursor;
 
@@ -34,11 +28,6 @@ struct _LanesScreen
   gboolean frozen;
   LanesTypist typist;
   GWeakRef typist_owner;
-
-  /* The last capture, for as long as no pixel changes. */
-  GBytes *picture;
-  View picture_view;
-  guint64 changes;
 };
 
 enum
@@ -62,13 +51,6 @@ check_connected (LanesScreen *self, GError **error)
                      _ ("The lane’s screen is not connected. Try again in a moment."));
 }
 
-static void
-forget_picture (LanesScreen *self)
-{
-  g_clear_pointer (&self->picture, g_bytes_unref);
-  self->changes++;
-}
-
 /* On success the caller lets @decoder go. Viewers get a new frame only now that it is whole. */
 static LANES_SUSPENDS LanesFramebuffer *
 hold_frame (LanesScreen *self, LanesDecoder *decoder, GCancellable *cancellable, GError **error)
@@ -79,7 +61,8 @@ hold_frame (LanesScreen *self, LanesDecoder *decoder, GCancellable *cancellable,
     {
       g_clear_pointer (&self->frame, lanes_framebuffer_unref);
       self->frame = lanes_framebuffer_ref (frame);
-      forget_picture (self);
+      g_clear_pointer (&self->camera, lanes_camera_unref);
+      self->camera = lanes_camera_new (frame);
       g_signal_emit (self, signals[REPLACED], 0);
     }
 
@@ -125,12 +108,12 @@ on_updated (LanesScreen *self, const LanesRect *rects, guint n_rects)
 {
   int left = G_MAXINT, top = G_MAXINT, right = 0, bottom = 0;
 
-  forget_picture (self);
   if (lanes_decoder_get_frame (self->decoder) != self->frame)
     return;
 
   for (guint i = 0; i < n_rects; i++)
     {
+      lanes_camera_note_damage (self->camera, &rects[i]);
       left = MIN (left, rects[i].x);
       top = MIN (top, rects[i].y);
       right = MAX (right, rects[i].x + rects[i].width);
@@ -246,54 +229,6 @@ lanes_screen_set_frozen (LanesScreen *self, gboolean frozen)
     lanes_decoder_set_frozen (self->decoder, frozen);
 }
 
-typedef struct
-{
-  const LanesFramebuffer *frame;
-  View view;
-  GBytes *picture;
-} Encoding;
-
-static gboolean
-encode_in_thread (gpointer data, GError **error)
-{
-  Encoding *job = data;
-  const LanesRect *region = &job->view.region;
-  gsize stride = (gsize) job->frame->width * 4;
-  LanesPixels pixels = { job->frame->pixels + region->y * stride + (gsize) region->x * 4, stride,
-                         region->width, region->height };
-
-  job->picture =
-      lanes_picture_encode (&pixels, job->view.width, job->view.height, job->view.format);
-  return TRUE;
-}
-
-static LANES_SUSPENDS GBytes *
-encode (LanesScreen *self, const LanesFramebuffer *frame, const View *view, GError **error)
-{
-  Encoding job = { frame, *view };
-  guint64 changes = self->changes;
-
-  if (!lanes_framebuffer_contains (frame, &view->region))
-    {
-      lanes_fail (error, LANES_ERROR_INVALID,
-                  _ ("That region is not inside the screen, which is %d × %d pixels."),
-                  frame->width, frame->height);
-      return NULL;
-    }
-
-  if (self->picture != NULL && memcmp (view, &self->picture_view, sizeof *view) == 0)
-    return g_bytes_ref (self->picture);
-
-  if (lanes_await_thread (encode_in_thread, &job, error) && changes == self->changes)
-    {
-      g_clear_pointer (&self->picture, g_bytes_unref);
-      self->picture = g_bytes_ref (job.picture);
-      self->picture_view = *view;
-    }
-
-  return job.picture;
-}
-
 GBytes *
 lanes_screen_capture (LanesScreen *self,
                       const LanesRect *region,
@@ -305,10 +240,10 @@ lanes_screen_capture (LanesScreen *self,
 {
   g_autoptr (LanesDecoder) decoder = NULL;
   g_autoptr (LanesFramebuffer) frame = NULL;
-  View view = { .width = CLAMP (width, 1, MAX_PICTURE_SIDE),
-                .height = CLAMP (height, 1, MAX_PICTURE_SIDE),
-                .format = format };
-  GBytes *picture;
+  LanesShot shot = { .width = CLAMP (width, 1, MAX_PICTURE_SIDE),
+                     .height = CLAMP (height, 1, MAX_PICTURE_SIDE),
+                     .format = format };
+  GBytes *picture = NULL;
 
   if (!check_connected (self, error))
     return NULL;
@@ -318,8 +253,13 @@ lanes_screen_capture (LanesScreen *self,
   if (frame == NULL)
     return NULL;
 
-  view.region = region != NULL ? *region : (LanesRect){ 0, 0, frame->width, frame->height };
-  picture = encode (self, frame, &view, error);
+  shot.region = region != NULL ? *region : (LanesRect){ 0, 0, frame->width, frame->height };
+  if (lanes_framebuffer_contains (frame, &shot.region))
+    picture = lanes_camera_take (self->camera, &shot);
+  else
+    lanes_fail (error, LANES_ERROR_INVALID,
+                _ ("That region is not inside the screen, which is %d × %d pixels."), frame->width,
+                frame->height);
   lanes_decoder_let_go (decoder);
   return picture;
 }
@@ -483,7 +423,7 @@ lanes_screen_finalize (GObject *object)
 
   lanes_screen_disconnect (self);
   g_clear_pointer (&self->frame, lanes_framebuffer_unref);
-  g_clear_pointer (&self->picture, g_bytes_unref);
+  g_clear_pointer (&self->camera, lanes_camera_unref);
   g_weak_ref_clear (&self->typist_owner);
 
   G_OBJECT_CLASS (lanes_screen_parent_class)->finalize (object);

@@ -1,12 +1,13 @@
 xkbcommon_dep = dependency('xkbcommon')
 
 # Its loops over pixels are written for the compiler to vectorize.
-picture_lib = static_library('lanes-picture', 'lanes-picture.c',
-  dependencies: [base_dep, dependency('libdeflate'), dependency('libjpeg'), cc.find_library('m')],
+picture_lib = static_library('lanes-picture', 'lanes-picture.c', 'lanes-png.c',
+  dependencies: [base_dep, dependency('libisal'), dependency('libjpeg'), cc.find_library('m')],
   override_options: ['optimization=3'],
 )
 
 screen_lib = static_library('lanes-screen',
+  'lanes-camera.c',
   'lanes-decoder.c',
   'lanes-framebuffer.c',
   'lanes-input.c',
