@@ -104,6 +104,12 @@ lanes_agent_get_hearing (LanesAgent *self)
 }
 
 gboolean
+lanes_agent_can_resume (LanesAgent *self)
+{
+  return LANES_AGENT_GET_CLASS (self)->can_resume;
+}
+
+gboolean
 lanes_agent_equip (LanesAgent *self, LanesLane *lane, GError **error)
 {
   LanesAgentClass *klass = LANES_AGENT_GET_CLASS (self);

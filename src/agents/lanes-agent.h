@@ -39,6 +39,7 @@ struct _LanesAgentClass
   GObjectClass parent_class;
 
   LanesHearing hearing; /* how it gets the person's messages */
+  gboolean can_resume;  /* after a crash, from lanes_task_get_past() */
 
   /* Checks all that can be checked before a lane starts, and gives its name for the person. */
   LANES_SUSPENDS char *(*set_up) (LanesAgent *self, const LanesAgentSetup *setup, GError **error);
@@ -59,6 +60,7 @@ LANES_SUSPENDS LanesAgent *lanes_agent_new (const char *name,
 
 const char *lanes_agent_get_label (LanesAgent *self);
 LanesHearing lanes_agent_get_hearing (LanesAgent *self);
+gboolean lanes_agent_can_resume (LanesAgent *self);
 gboolean lanes_agent_equip (LanesAgent *self, LanesLane *lane, GError **error);
 LANES_SUSPENDS char *lanes_agent_work (LanesAgent *self, LanesTask *task, GError **error);
 

@@ -24,6 +24,16 @@ static const LanesTaskState states[] = {
   [LANES_ERROR_TIMED_OUT] = LANES_TASK_TIMED_OUT,
 };
 
+/* If not, the rest was dropped or set aside as damaged. */
+static gboolean
+begins_with_creation (GStrv events)
+{
+  g_autoptr (JsonObject) first =
+      events[0] != NULL ? lanes_json_parse_object (events[0], -1, NULL) : NULL;
+
+  return lanes_json_get_string (first, "image", NULL) != NULL;
+}
+
 /* The gate records a request before it sends it, so the history knows of every write, but for
  * those of a takeover. An earlier try's writes stay on the list. */
 LANES_SUSPENDS static GStrv
@@ -40,7 +50,7 @@ list_writes (LanesHistory *history, const LanesTaskStatus *status)
     {
       g_auto (GStrv) events = lanes_history_read (history, lane_id, after, EVENTS_AT_ONCE, NULL);
 
-      if (events == NULL)
+      if (events == NULL || (after == 0 && !begins_with_creation (events)))
         g_ptr_array_add (writes, g_strdup (_ ("Unknown: the history could not be read.")));
       more = events != NULL && g_strv_length (events) == EVENTS_AT_ONCE;
       for (guint i = 0; events != NULL && events[i] != NULL && writes->len < MAX_WRITES; i++)
@@ -94,6 +104,72 @@ lanes_attempt_give_up (LanesTask *task, LanesFleet *fleet, const GError *error)
   end_without_answer (task, fleet, error, NULL);
 }
 
+static LanesTrail *
+new_trail (LanesTask *task, const char *run_id)
+{
+  return lanes_trail_new (run_id,
+                          (guint) lanes_json_get_int (lanes_task_get_record (task), "number", 0));
+}
+
+/* From here on the next daemon does not take the task up. */
+LANES_SUSPENDS static void
+untie (LanesTask *task, LanesLane *lane)
+{
+  lanes_lane_get_ties (lane)->keeper =
+      lanes_task_get_plan (task)->keep ? LANES_KEEPER_PERSON : LANES_KEEPER_DAEMON;
+  lanes_lane_commit (lane);
+}
+
+void
+lanes_attempt_recover (LanesTask *task, LanesFleet *fleet, const char *run_id)
+{
+  g_autoptr (LanesTrail) trail = new_trail (task, run_id);
+  LanesLane *lane = lanes_task_get_lane (task);
+
+  if (lane != NULL && !lanes_lane_is_over (lane) &&
+      lanes_lane_get_ties (lane)->keeper == LANES_KEEPER_TASK &&
+      lanes_lane_get_status (lane)->parking != LANES_PARKING_FILES &&
+      lanes_trail_pick_up (trail, lanes_lane_get_id (lane)))
+    {
+      g_auto (GStrv) earlier_writes = g_strdupv (lanes_task_get_status (task)->writes);
+
+      lanes_task_set_trail (task, g_steal_pointer (&trail));
+      lanes_task_end (task, LANES_TASK_STOPPED, NULL, earlier_writes, NULL);
+      return;
+    }
+
+  /* No write may leave after the list of them is made. */
+  if (lane != NULL)
+    untie (task, lane);
+  if (lane != NULL && !lanes_task_get_plan (task)->keep)
+    lanes_fleet_remove (fleet, lane);
+  lanes_trail_erase (trail);
+  lanes_attempt_give_up (task, fleet, NULL);
+}
+
+/* Puts the task's start on disk. */
+LANES_SUSPENDS static gboolean
+record_start (LanesTask *task, LanesAgent *agent, const char *run_id, GError **error)
+{
+  LanesLane *lane = lanes_task_get_lane (task);
+
+  if (!lanes_ledger_append (run_id, lanes_task_get_record (task), error))
+    return FALSE;
+  if (!lanes_agent_can_resume (agent))
+    {
+      untie (task, lane);
+      return TRUE;
+    }
+
+  if (lanes_task_get_trail (task) == NULL)
+    lanes_task_set_trail (task, new_trail (task, run_id));
+  if (!lanes_trail_begin (lanes_task_get_trail (task), lanes_lane_get_id (lane), error))
+    return FALSE;
+  lanes_lane_get_ties (lane)->keeper = LANES_KEEPER_TASK;
+  lanes_lane_commit (lane);
+  return TRUE;
+}
+
 LANES_SUSPENDS static char *
 work (LanesTask *task, LanesAgent *agent, const char *run_id, GError **error)
 {
@@ -103,7 +179,7 @@ work (LanesTask *task, LanesAgent *agent, const char *run_id, GError **error)
   if (turn == NULL)
     return NULL;
   lanes_task_begin (task);
-  if (run_id != NULL && !lanes_ledger_append (run_id, lanes_task_get_record (task), error))
+  if (run_id != NULL && !record_start (task, agent, run_id, error))
     return NULL;
   return lanes_agent_work (agent, task, error);
 }
@@ -158,6 +234,12 @@ lanes_attempt_run (LanesTask *task,
 
   if (plan->out != NULL && (answer != NULL || failure != NULL))
     downloads = save_downloads (task, problem);
+
+  if (run_id != NULL)
+    untie (task, lane);
+  if (lanes_task_get_trail (task) != NULL)
+    lanes_trail_erase (lanes_task_get_trail (task));
+  lanes_task_set_trail (task, NULL);
 
   /* No write may leave after the list of them is made. */
   if (!plan->keep)

@@ -24,6 +24,8 @@ typedef struct
   LanesRunPlan *read_plan;
   GPtrArray *records;
   char *found;
+  const char *file;
+  gboolean durable;
 } Job;
 
 /* @id and @name may be NULL, for the folder above. */
@@ -73,10 +75,11 @@ static gboolean
 append (gpointer data, GError **error)
 {
   Job *job = data;
-  g_autofree char *path = build_path (job->id, RECORDS_FILE);
+  g_autofree char *path = build_path (job->id, job->file);
   int fd = open (path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
   gssize length = (gssize) strlen (job->text);
-  gboolean written = fd >= 0 && write (fd, job->text, length) == length && fdatasync (fd) == 0;
+  gboolean written =
+      fd >= 0 && write (fd, job->text, length) == length && (!job->durable || fdatasync (fd) == 0);
 
   if (!written)
     lanes_fail_errno (error, _ ("Could not write to %s"), path);
@@ -93,13 +96,15 @@ lanes_ledger_append (const char *id, JsonObject *record, GError **error)
   /* The newline comes first, so that a record which a crash cut short spoils no other. */
   g_autofree char *line = g_strconcat ("\n", json, NULL);
 
-  return lanes_await_thread (append, &(Job){ id, line }, error);
+  return lanes_await_thread (append, &(Job){ id, line, .file = RECORDS_FILE, .durable = TRUE },
+                             error);
 }
 
 static gboolean
-read_records (const char *id, GPtrArray *records, GError **error)
+read_records (gpointer data, GError **error)
 {
-  g_autofree char *path = build_path (id, RECORDS_FILE);
+  Job *job = data;
+  g_autofree char *path = build_path (job->id, job->file);
   g_autofree char *text = NULL;
   gsize size;
 
@@ -115,7 +120,7 @@ read_records (const char *id, GPtrArray *records, GError **error)
       length = strcspn (text + start, "\n");
       record = lanes_json_parse_object (text + start, (gssize) length, NULL);
       if (record != NULL)
-        g_ptr_array_add (records, record);
+        g_ptr_array_add (job->records, record);
     }
   return TRUE;
 }
@@ -132,15 +137,15 @@ read_run (gpointer data, GError **error)
     return lanes_fail (
         error, LANES_ERROR_INVALID,
         _ ("There is no run called “%s”. “lanes run” prints a run’s name as it starts."), shown);
-  return g_file_get_contents (path, &json, NULL, error) &&
-         read_records (job->id, job->records, error) &&
+  return g_file_get_contents (path, &json, NULL, error) && read_records (job, error) &&
          (job->read_plan = lanes_run_plan_new_from_json (json, error)) != NULL;
 }
 
 LanesRunPlan *
 lanes_ledger_read (const char *id, GPtrArray **records, GError **error)
 {
-  Job job = { id, .records = g_ptr_array_new_with_free_func ((GDestroyNotify) json_object_unref) };
+  Job job = { id, .file = RECORDS_FILE,
+              .records = g_ptr_array_new_with_free_func ((GDestroyNotify) json_object_unref) };
 
   lanes_await_thread (read_run, &job, error);
   *records = job.records;
@@ -181,4 +186,34 @@ lanes_ledger_find_lane (const char *lane_name)
 
   lanes_await_thread (find_lane, &job, NULL);
   return job.found;
+}
+
+gboolean
+lanes_ledger_append_lines (const char *id, const char *file, const char *text, GError **error)
+{
+  return lanes_await_thread (append, &(Job){ id, text, .file = file }, error);
+}
+
+GPtrArray *
+lanes_ledger_read_lines (const char *id, const char *file)
+{
+  Job job = { id, .file = file,
+              .records = g_ptr_array_new_with_free_func ((GDestroyNotify) json_object_unref) };
+
+  lanes_await_thread (read_records, &job, NULL);
+  return job.records;
+}
+
+static gboolean
+remove_file (gpointer path, GError **error)
+{
+  return lanes_remove_tree (path, error);
+}
+
+void
+lanes_ledger_remove_file (const char *id, const char *file)
+{
+  g_autofree char *path = build_path (id, file);
+
+  lanes_await_thread (remove_file, path, NULL);
 }

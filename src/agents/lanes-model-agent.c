@@ -347,8 +347,15 @@ lanes_model_agent_work (LanesAgent *agent, LanesTask *task, GError **error)
       .grid = (int) lanes_task_get_plan (task)->grid,
     },
   };
-  gboolean going = start_conversation (&loop, error);
+  LanesPast *past = lanes_task_get_past (task);
+  gboolean going;
 
+  if (past != NULL)
+    {
+      loop.notes = past->notes;
+      past->notes = (LanesNotes){ 0 };
+    }
+  going = start_conversation (&loop, error);
   while (going && loop.answer == NULL)
     going = take_step (&loop, error);
   return loop.answer;
@@ -389,6 +396,7 @@ lanes_model_agent_class_init (LanesModelAgentClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = lanes_model_agent_finalize;
   LANES_AGENT_CLASS (klass)->hearing = LANES_HEARS_AS_USER;
+  LANES_AGENT_CLASS (klass)->can_resume = TRUE;
   LANES_AGENT_CLASS (klass)->set_up = lanes_model_agent_set_up;
   LANES_AGENT_CLASS (klass)->work = lanes_model_agent_work;
 }

@@ -28,6 +28,12 @@ push (GQueue *lines, gsize *bytes, char *line)
     }
 }
 
+void
+lanes_notes_add_step (LanesNotes *self, char *line)
+{
+  push (&self->steps, &self->step_bytes, line);
+}
+
 static void
 add_call (LanesNotes *self, const LanesModelCall *call, gsize max_result_chars)
 {

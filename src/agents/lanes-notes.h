@@ -20,6 +20,9 @@ void lanes_notes_clear (LanesNotes *self);
 
 /* The model's words, its calls and how they came out: at length if it has @not_seen that. */
 void lanes_notes_add_reply (LanesNotes *self, const LanesReply *reply, gboolean not_seen);
+
+/* Takes @line. */
+void lanes_notes_add_step (LanesNotes *self, char *line);
 void lanes_notes_add_message (LanesNotes *self, const char *message);
 
 /* The first turn of a conversation about @task. */

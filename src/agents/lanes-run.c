@@ -1,9 +1,10 @@
 #include "config.h"
 
-#include "lanes-run.h"
+#include "lanes-run-private.h"
 
 #include "lanes-attempt.h"
 #include "lanes-error.h"
+#include "lanes-gate-store.h"
 #include "lanes-ledger.h"
 #include "lanes-results.h"
 #include "lanes-source.h"
@@ -12,28 +13,6 @@
 
 /* The tasks behind these wait without a lane, so that a long file does not flood the window. */
 #define MAX_QUEUED_LANES 20
-
-struct _LanesRun
-{
-  GObject parent_instance;
-  LanesFleet *fleet;
-  LanesRunPlan *plan;
-  LanesRunKind kind;
-  char *id;
-  LanesRunStatus status;
-  GPtrArray *tasks;
-  GHashTable *agents;  /* by name */
-  GHashTable *sources; /* by the option "from"; emptied when the run ends */
-  GStrv environment;
-  LanesGrants *grants;
-
-  GQueue waiting;   /* tasks without a lane yet */
-  GHashTable *busy; /* tasks that have left that queue and are not wound up */
-  guint holds;      /* jobs that keep the run active */
-  gboolean feeding;
-  LanesCondition changed;
-  LanesLock saving;
-};
 
 G_DEFINE_FINAL_TYPE (LanesRun, lanes_run, G_TYPE_OBJECT)
 
@@ -55,6 +34,7 @@ lanes_run_finalize (GObject *object)
   g_hash_table_unref (self->agents);
   g_hash_table_unref (self->sources);
   g_hash_table_unref (self->busy);
+  g_hash_table_unref (self->settled);
   g_object_unref (self->grants);
   g_ptr_array_unref (self->tasks);
   lanes_run_plan_free (self->plan);
@@ -85,6 +65,7 @@ lanes_run_init (LanesRun *self)
   self->agents = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_object_unref);
   self->sources = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
   self->grants = lanes_grants_new ();
+  self->settled = g_hash_table_new (NULL, NULL);
   self->busy = g_hash_table_new (NULL, NULL);
 }
 
@@ -176,7 +157,9 @@ recover_task (LanesRun *self, LanesTask *task)
 
   /* It was at work when the daemon died. */
   if (!lanes_task_has_ended (task))
-    lanes_attempt_give_up (task, self->fleet, NULL);
+    lanes_attempt_recover (task, self->fleet, self->id);
+  else if (status->answer != NULL)
+    g_hash_table_add (self->settled, task);
 }
 
 LanesRun *
@@ -249,20 +232,6 @@ lanes_run_find_task (LanesRun *self, const char *lane_name)
   return NULL;
 }
 
-static char *
-get_agent_name (LanesRun *self, LanesTask *task)
-{
-  const LanesPlannedTask *planned = lanes_task_get_planned (task);
-
-  return planned->agent != NULL ? planned->agent : self->plan->agent;
-}
-
-LanesAgent *
-lanes_run_get_agent (LanesRun *self, LanesTask *task)
-{
-  return g_hash_table_lookup (self->agents, get_agent_name (self, task));
-}
-
 /* Results */
 
 /* The tasks' records at one moment, for a worker thread. */
@@ -333,115 +302,6 @@ save (LanesRun *self, LanesTask *task)
   note_problem (self, error);
 }
 
-/* Preparing */
-
-static gboolean
-make_room (gpointer data, GError **error)
-{
-  LanesRun *self = data;
-
-  return lanes_results_make_room (self->plan, self->id, error);
-}
-
-LANES_SUSPENDS static gboolean
-make_agents (LanesRun *self, GStrv environment, const LanesPortOpener *opener, GError **error)
-{
-  g_autoptr (GHashTable) made = g_hash_table_new (g_str_hash, g_str_equal);
-
-  for (guint i = 0; i < self->tasks->len; i++)
-    {
-      char *name = get_agent_name (self, self->tasks->pdata[i]);
-      LanesAgent *agent;
-
-      if (!g_hash_table_add (made, name))
-        continue;
-      if ((agent = lanes_agent_new (name, self->plan, environment, opener, error)) == NULL)
-        return FALSE;
-      g_hash_table_insert (self->agents, name, agent);
-    }
-  return TRUE;
-}
-
-/* So that the tasks share a save, and go on if the lane is removed. */
-static gboolean
-pin_source (LanesRun *self, LanesOptions *options, GError **error)
-{
-  LanesSource *source = g_hash_table_lookup (self->sources, options->from);
-
-  if (source == NULL)
-    {
-      source = lanes_source_open (self->fleet, options->from, LANES_SOURCE_LATEST, error);
-      if (source == NULL)
-        return FALSE;
-      g_hash_table_insert (self->sources, g_strdup (options->from), source);
-    }
-  lanes_source_point_options (source, options);
-  return TRUE;
-}
-
-/* A policy's secrets come from the environment, which the stored plan never holds. */
-static LanesOptions *
-dup_options (LanesRun *self, LanesTask *task, GError **error)
-{
-  LanesOptions *options =
-      lanes_run_plan_dup_options (self->plan, lanes_task_get_planned (task), error);
-
-  if (options != NULL && self->environment != NULL)
-    {
-      g_strfreev (options->secrets);
-      options->secrets = g_strdupv (self->environment);
-    }
-  return options;
-}
-
-/* The same for tasks whose lanes differ only in name. */
-static char *
-name_options (const LanesPlannedTask *task)
-{
-  GString *key = g_string_new (NULL);
-
-  for (GStrv pair = task->options; pair[0] != NULL && pair[1] != NULL; pair += 2)
-    if (!g_str_equal (pair[0], "name"))
-      g_string_append_printf (key, "%s=%s\n", pair[0], pair[1]);
-  return g_string_free (key, FALSE);
-}
-
-/* Checks each distinct set of options once. */
-LANES_SUSPENDS static gboolean
-check_lanes (LanesRun *self, GError **error)
-{
-  g_autoptr (GHashTable) checked = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-
-  for (guint i = 0; i < self->tasks->len; i++)
-    {
-      g_autoptr (LanesOptions) options = dup_options (self, self->tasks->pdata[i], error);
-      g_autofree char *key = name_options (lanes_task_get_planned (self->tasks->pdata[i]));
-
-      if (options == NULL)
-        return FALSE;
-      if (g_hash_table_add (checked, g_steal_pointer (&key)) &&
-          !lanes_fleet_check (self->fleet, options, NULL, error))
-        {
-          if (g_hash_table_size (checked) > 1)
-            g_prefix_error (error, _ ("Task %u: "), i + 1);
-          return FALSE;
-        }
-    }
-  return TRUE;
-}
-
-gboolean
-lanes_run_prepare (LanesRun *self, GStrv environment, const LanesPortOpener *opener, GError **error)
-{
-  g_strfreev (self->environment);
-  self->environment = g_strdupv (environment);
-  if (!make_agents (self, environment, opener, error) || !check_lanes (self, error))
-    return FALSE;
-  if (self->plan->out != NULL && !lanes_await_thread (make_room, self, error))
-    return FALSE;
-  return self->kind == LANES_RUN_SHOWCASE || lanes_ledger_write_plan (self->id, self->plan, error);
-}
-
 /* Working */
 
 LANES_SUSPENDS static void
@@ -491,20 +351,59 @@ do_task (gpointer data)
   wind_up (self, job->task);
 }
 
+/* So that the tasks share a save, and go on if the lane is removed. */
+static gboolean
+pin_source (LanesRun *self, LanesOptions *options, GError **error)
+{
+  LanesSource *source = g_hash_table_lookup (self->sources, options->from);
+
+  if (source == NULL)
+    {
+      source = lanes_source_open (self->fleet, options->from, LANES_SOURCE_LATEST, error);
+      if (source == NULL)
+        return FALSE;
+      g_hash_table_insert (self->sources, g_strdup (options->from), source);
+    }
+  lanes_source_point_options (source, options);
+  return TRUE;
+}
+
+LANES_SUSPENDS static LanesLane *
+make_lane (LanesRun *self, LanesTask *task, GError **error)
+{
+  g_autoptr (LanesOptions) options = lanes_run_dup_options (self, task, NULL);
+  LanesLane *lane = NULL;
+
+  remove_lane (self, task);
+  if ((options->from == NULL || pin_source (self, options, error)) &&
+      lanes_options_set (options, "name", lanes_task_get_status (task)->lane_name, error))
+    lane = lanes_fleet_create (self->fleet, options, lanes_task_get_cancellable (task), error);
+  if (lane != NULL)
+    *lanes_lane_get_ties (lane) = (LanesTies){ LANES_KEEPER_DAEMON, g_strdup (self->id) };
+  return lane;
+}
+
+LANES_SUSPENDS static LanesLane *
+reclaim_lane (LanesRun *self, LanesTask *task)
+{
+  LanesLane *lane = g_object_ref (lanes_task_get_lane (task));
+
+  g_strfreev (lanes_gate_recover_secrets (lanes_lane_get_gate (lane), self->environment));
+  lanes_lane_set_label (lane, LANES_LABEL_ACTIVITY, NULL);
+  return lane;
+}
+
 LANES_SUSPENDS static void
 give_lane (LanesRun *self, LanesTask *task)
 {
-  g_autoptr (LanesOptions) options = dup_options (self, task, NULL);
   LanesAgent *agent = lanes_run_get_agent (self, task);
   g_autoptr (LanesLane) lane = NULL;
   g_autoptr (GError) error = NULL;
   Job job;
 
   g_hash_table_add (self->busy, task);
-  remove_lane (self, task);
-  if ((options->from == NULL || pin_source (self, options, &error)) &&
-      lanes_options_set (options, "name", lanes_task_get_status (task)->lane_name, &error))
-    lane = lanes_fleet_create (self->fleet, options, lanes_task_get_cancellable (task), &error);
+  lane = lanes_task_get_past (task) != NULL ? reclaim_lane (self, task)
+                                            : make_lane (self, task, &error);
   if (lane != NULL)
     lanes_task_set_lane (task, lane);
   if (lane == NULL || !lanes_agent_equip (agent, lane, &error))
@@ -515,6 +414,7 @@ give_lane (LanesRun *self, LanesTask *task)
     }
 
   lanes_lane_set_label (lane, LANES_LABEL_AGENT, lanes_agent_get_label (agent));
+  lanes_lane_get_ties (lane)->run_is_attached = self->is_attached;
   lanes_gate_join_run (lanes_lane_get_gate (lane), self->grants);
   lanes_gate_set_unattended (lanes_lane_get_gate (lane), self->plan->unattended);
   job = (Job){ g_object_ref (self), task, g_object_ref (agent) };
@@ -553,7 +453,7 @@ static void
 enqueue (LanesRun *self, LanesTask *task)
 {
   lanes_task_enqueue (task);
-  g_queue_push_tail (&self->waiting, task);
+  g_queue_push_nth (&self->waiting, task, lanes_task_get_past (task) != NULL ? 0 : -1);
 }
 
 static void
@@ -567,18 +467,49 @@ start_feeding (LanesRun *self)
     }
 }
 
+static gboolean
+can_start_by_itself (LanesTask *task)
+{
+  const LanesTaskStatus *status = lanes_task_get_status (task);
+
+  return lanes_task_get_past (task) != NULL || status->writes == NULL || status->writes[0] == NULL;
+}
+
 void
 lanes_run_start (LanesRun *self, gboolean redo_uncertain)
 {
   for (guint i = 0; i < self->tasks->len; i++)
-    {
-      const LanesTaskStatus *status = lanes_task_get_status (self->tasks->pdata[i]);
-
-      if (status->state != LANES_TASK_DONE &&
-          (redo_uncertain || status->writes == NULL || status->writes[0] == NULL))
-        enqueue (self, self->tasks->pdata[i]);
-    }
+    if (lanes_task_get_status (self->tasks->pdata[i])->state != LANES_TASK_DONE &&
+        (redo_uncertain || can_start_by_itself (self->tasks->pdata[i])))
+      enqueue (self, self->tasks->pdata[i]);
   start_feeding (self);
+}
+
+void
+lanes_run_resume (LanesRun *self)
+{
+  for (guint i = 0; i < self->tasks->len; i++)
+    if (!g_hash_table_contains (self->settled, self->tasks->pdata[i]) &&
+        can_start_by_itself (self->tasks->pdata[i]))
+      enqueue (self, self->tasks->pdata[i]);
+  start_feeding (self);
+}
+
+void
+lanes_run_mark_attached (LanesRun *self)
+{
+  self->is_attached = TRUE;
+}
+
+gboolean
+lanes_run_can_resume (LanesRun *self)
+{
+  g_autoptr (GList) agents = g_hash_table_get_values (self->agents);
+
+  for (GList *agent = agents; agent != NULL; agent = agent->next)
+    if (!lanes_agent_can_resume (agent->data))
+      return FALSE;
+  return self->kind == LANES_RUN_STORED;
 }
 
 void
@@ -603,6 +534,7 @@ lanes_run_retry_task (LanesRun *self, LanesTask *task)
   lanes_run_stop_task (self, task);
   if (lanes_task_has_ended (task) && !self->status.stopping)
     {
+      lanes_task_set_trail (task, NULL);
       enqueue (self, task);
       start_feeding (self);
     }

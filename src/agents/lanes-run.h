@@ -54,6 +54,15 @@ LanesAgent *lanes_run_get_agent (LanesRun *self, LanesTask *task);
 /* Queues each task that is not done. One that had sent a write needs @redo_uncertain. */
 void lanes_run_start (LanesRun *self, gboolean redo_uncertain);
 
+/* Queues only the tasks that a crash interrupted or kept from starting. */
+void lanes_run_resume (LanesRun *self);
+
+/* A command follows it, so no later daemon resumes it by itself. */
+void lanes_run_mark_attached (LanesRun *self);
+
+/* Whether a later daemon could take up each of its tasks. */
+gboolean lanes_run_can_resume (LanesRun *self);
+
 /* Each returns once the task has ended and its lane is seen to. */
 LANES_SUSPENDS void lanes_run_stop_task (LanesRun *self, LanesTask *task);
 LANES_SUSPENDS void lanes_run_retry_task (LanesRun *self, LanesTask *task);

@@ -150,6 +150,53 @@ find_run (LanesRuns *self, const char *id)
   return NULL;
 }
 
+void
+lanes_runs_leave (LanesRuns *self)
+{
+  for (guint i = self->runs->len; i-- > 0;)
+    if (i < self->runs->len && !lanes_run_can_resume (self->runs->pdata[i]))
+      lanes_run_close (self->runs->pdata[i]);
+}
+
+LANES_SUSPENDS static void
+resume_run (LanesRuns *self, const char *id)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (LanesRun) run = lanes_run_load (self->fleet, id, NULL, &error);
+
+  if (run != NULL && take_up (self, run, (char *[]){ NULL }, &error))
+    lanes_run_resume (run);
+  else
+    g_message ("The run %s does not resume by itself: %s", id, error->message);
+}
+
+void
+lanes_runs_recover (LanesRuns *self)
+{
+  g_autoptr (LanesLock) lock = lanes_lock_acquire (&self->reviving, NULL, NULL);
+  g_autoptr (GHashTable) ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  GListModel *lanes = lanes_fleet_get_lanes (self->fleet);
+  GHashTableIter iter;
+  gpointer id;
+
+  for (guint i = 0; i < g_list_model_get_n_items (lanes); i++)
+    {
+      g_autoptr (LanesLane) lane = g_list_model_get_item (lanes, i);
+      const LanesTies *ties = lanes_lane_get_ties (lane);
+      g_autofree char *reason = NULL;
+
+      if (ties->keeper != LANES_KEEPER_TASK || ties->run == NULL)
+        continue;
+      reason = g_strdup_printf (
+          _ ("Its agent stopped with the daemon. “lanes run --continue %s” goes on."), ties->run);
+      lanes_lane_set_label (lane, LANES_LABEL_ACTIVITY, reason);
+      if (!ties->run_is_attached)
+        g_hash_table_add (ids, g_strdup (ties->run));
+    }
+  for (g_hash_table_iter_init (&iter, ids); g_hash_table_iter_next (&iter, &id, NULL);)
+    resume_run (self, id);
+}
+
 LanesRun *
 lanes_runs_continue (LanesRuns *self,
                      const char *id,

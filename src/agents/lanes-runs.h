@@ -32,6 +32,13 @@ LanesRun *lanes_runs_find_lane (LanesRuns *self, const char *lane_name, LanesTas
 /* Closes every run. It comes before the fleet closes, so that tasks end as interrupted. */
 LANES_SUSPENDS void lanes_runs_close (LanesRuns *self);
 
+/* The same for those only that the next daemon could not take up. */
+LANES_SUSPENDS void lanes_runs_leave (LanesRuns *self);
+
+/* Resumes the runs of adopted lanes that no command had followed, if their agents need nothing from
+ * an environment. The other lanes say how to continue theirs. */
+LANES_SUSPENDS void lanes_runs_recover (LanesRuns *self);
+
 /* Also reaches an agent that is in no run, with the result of its next tool call. */
 gboolean lanes_runs_say (LanesRuns *self, const char *lane_name, const char *text, GError **error);
 LANES_SUSPENDS gboolean lanes_runs_stop_task (LanesRuns *self,

@@ -115,13 +115,17 @@ lanes_script_agent_work (LanesAgent *agent, LanesTask *task, GError **error)
 {
   GArray *steps = LANES_SCRIPT_AGENT (agent)->steps;
   GCancellable *cancellable = lanes_task_get_cancellable (task);
-  g_autofree char *last = g_strdup ("");
+  const LanesPast *past = lanes_task_get_past (task);
+  g_autofree char *last =
+      g_strdup (past != NULL && past->last_result != NULL ? past->last_result : "");
 
-  for (guint next = 0; next < steps->len;)
+  for (guint next = past != NULL ? past->position : 0; next < steps->len;)
     {
       const LanesScriptStep *step = &g_array_index (steps, LanesScriptStep, next++);
       g_autoptr (GCancellable) turn = NULL;
 
+      if (lanes_task_get_trail (task) != NULL)
+        lanes_trail_mark (lanes_task_get_trail (task), next - 1, last);
       if (!lanes_sleep (step->pause_ms, cancellable, error) ||
           (turn = lanes_lane_wait_for_turn (lanes_task_get_lane (task), cancellable, error)) ==
               NULL)
@@ -163,6 +167,7 @@ static void
 lanes_script_agent_class_init (LanesScriptAgentClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = lanes_script_agent_finalize;
+  LANES_AGENT_CLASS (klass)->can_resume = TRUE;
   LANES_AGENT_CLASS (klass)->set_up = lanes_script_agent_set_up;
   LANES_AGENT_CLASS (klass)->work = lanes_script_agent_work;
 }

@@ -26,6 +26,7 @@ struct _LanesTask
   GError *limit;
   LanesRepeats repeats;
   char *messages;
+  LanesTrail *trail;
 };
 
 G_DEFINE_FINAL_TYPE (LanesTask, lanes_task, G_TYPE_OBJECT)
@@ -54,6 +55,7 @@ lanes_task_finalize (GObject *object)
   clear_status (self);
   g_free (self->status.lane_name);
   g_clear_object (&self->lane);
+  g_clear_pointer (&self->trail, lanes_trail_free);
   g_clear_object (&self->cancellable);
   G_OBJECT_CLASS (lanes_task_parent_class)->finalize (object);
 }
@@ -250,6 +252,13 @@ on_time_limit (gpointer data)
 void
 lanes_task_begin (LanesTask *self)
 {
+  const LanesPast *past = lanes_task_get_past (self);
+
+  if (past != NULL)
+    {
+      self->status.steps = past->steps;
+      self->status.usage = past->usage;
+    }
   if (self->plan->max_seconds > 0)
     self->time_limit_source = g_timeout_add_seconds (self->plan->max_seconds, on_time_limit, self);
   self->status.state = LANES_TASK_RUNNING;
@@ -291,6 +300,25 @@ lanes_task_set_old_lane (LanesTask *self, LanesLane *lane)
 }
 
 void
+lanes_task_set_trail (LanesTask *self, LanesTrail *trail)
+{
+  g_clear_pointer (&self->trail, lanes_trail_free);
+  self->trail = trail;
+}
+
+LanesTrail *
+lanes_task_get_trail (LanesTask *self)
+{
+  return self->trail;
+}
+
+LanesPast *
+lanes_task_get_past (LanesTask *self)
+{
+  return self->trail != NULL ? lanes_trail_get_past (self->trail) : NULL;
+}
+
+void
 lanes_task_interrupt (LanesTask *self)
 {
   g_cancellable_cancel (self->cancellable);
@@ -307,7 +335,17 @@ lanes_task_hit_limit (LanesTask *self, GError **error)
 LanesResult *
 lanes_task_call (LanesTask *self, const char *tool, JsonObject *arguments)
 {
-  return lanes_session_call (self->session, tool, arguments, self->cancellable);
+  g_autoptr (GError) error = NULL;
+  LanesResult *result;
+
+  if (self->trail != NULL &&
+      !lanes_trail_begin_call (self->trail, tool, arguments, self->status.steps,
+                               &self->status.usage, &error))
+    return lanes_result_new_for_error (error);
+  result = lanes_session_call (self->session, tool, arguments, self->cancellable);
+  if (self->trail != NULL)
+    lanes_trail_end_call (self->trail, tool, result);
+  return result;
 }
 
 gboolean
@@ -356,6 +394,8 @@ lanes_task_report (LanesTask *self, const char *words)
   lanes_json_set_text (details, "from", "agent");
   lanes_journal_note (lanes_lane_get_journal (self->lane), LANES_EVENT_MESSAGE, text, details);
   lanes_lane_set_label (self->lane, LANES_LABEL_ACTIVITY, text);
+  if (self->trail != NULL)
+    lanes_trail_quote (self->trail, FALSE, text);
 }
 
 void
@@ -364,6 +404,8 @@ lanes_task_post_message (LanesTask *self, const char *text)
   g_autofree char *earlier = self->messages;
 
   self->messages = earlier != NULL ? g_strjoin ("\n", earlier, text, NULL) : g_strdup (text);
+  if (self->trail != NULL)
+    lanes_trail_quote (self->trail, TRUE, text);
 }
 
 gboolean

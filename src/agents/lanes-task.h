@@ -7,6 +7,7 @@
 #include "lanes-reply.h"
 #include "lanes-run-plan.h"
 #include "lanes-session.h"
+#include "lanes-trail.h"
 
 /* A spreadsheet's cell holds 32767 UTF-16 units, and a character may take two. */
 #define LANES_MAX_ANSWER_CHARS 16000
@@ -54,6 +55,14 @@ void lanes_task_end (LanesTask *self,
 
 /* The lane, or NULL, that remains of an earlier try. */
 void lanes_task_set_old_lane (LanesTask *self, LanesLane *lane);
+
+/* Takes @trail, which may be NULL. With one that was picked up, the task goes on in its old lane.
+ */
+void lanes_task_set_trail (LanesTask *self, LanesTrail *trail);
+LanesTrail *lanes_task_get_trail (LanesTask *self);
+
+/* What the task had done before a crash, if it goes on from there; otherwise NULL. */
+LanesPast *lanes_task_get_past (LanesTask *self);
 
 /* For the person. */
 void lanes_task_interrupt (LanesTask *self);

@@ -97,16 +97,71 @@ lanes_command_doctor (LanesInvocation *invocation, GError **error)
   return TRUE;
 }
 
+static gboolean
+is_parked (LanesBusLane *lane)
+{
+  return lanes_enum_from_nick (LANES_TYPE_PARKING, lanes_bus_lane_get_parking (lane),
+                               LANES_PARKING_NONE) != LANES_PARKING_NONE;
+}
+
+LANES_SUSPENDS static gboolean
+remove_parked_lanes (LanesInvocation *invocation, GError **error)
+{
+  GListModel *lanes = lanes_client_get_lanes (invocation->client);
+
+  for (guint i = g_list_model_get_n_items (lanes); i-- > 0;)
+    {
+      g_autoptr (LanesBusLane) lane = g_list_model_get_item (lanes, i);
+
+      if (lane == NULL || !is_parked (lane))
+        continue;
+      lanes_bus_lane_call_remove (lane, invocation->cancellable, LANES_AWAIT);
+      if (!lanes_bus_lane_call_remove_finish (lane, lanes_await (), error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static guint
+count_parked_lanes (LanesInvocation *invocation)
+{
+  GListModel *lanes = lanes_client_get_lanes (invocation->client);
+  guint count = 0;
+
+  for (guint i = 0; i < g_list_model_get_n_items (lanes); i++)
+    {
+      g_autoptr (LanesBusLane) lane = g_list_model_get_item (lanes, i);
+
+      count += is_parked (lane);
+    }
+  return count;
+}
+
 gboolean
 lanes_command_shutdown (LanesInvocation *invocation, GError **error)
 {
+  gboolean all = FALSE;
+  const GOptionEntry entries[] = {
+    { "all", 'a', 0, G_OPTION_ARG_NONE, &all, N_ ("Remove parked lanes too") },
+    G_OPTION_ENTRY_NULL,
+  };
   LanesBusFleet *fleet;
+  guint kept;
 
-  if (!lanes_invocation_parse (invocation, NULL, NULL, error) ||
+  if (!lanes_invocation_parse (invocation, entries, NULL, error) ||
       !lanes_invocation_connect_if_running (invocation, error))
     return FALSE;
   if (invocation->client == NULL)
     return TRUE;
+  if (all && !remove_parked_lanes (invocation, error))
+    return FALSE;
+
+  kept = count_parked_lanes (invocation);
+  if (kept > 0)
+    lanes_print_note (
+        ngettext ("%u parked lane is kept. “lanes shutdown --all” removes it too.",
+                  "%u parked lanes are kept. “lanes shutdown --all” removes them too.", kept),
+        kept);
 
   fleet = lanes_client_get_fleet (invocation->client);
   lanes_bus_fleet_call_shutdown (fleet, invocation->cancellable, LANES_AWAIT);

@@ -66,7 +66,7 @@ static const LanesCommand commands[] = {
   { .summary = N_("This computer:") },
   { "budget", lanes_command_budget, "[SIZE]", 0, 1, TRUE, N_("Show or set the memory that all lanes share") },
   { "doctor", lanes_command_doctor, "", 0, 0, TRUE, N_("Check what Lanes needs, and say how to fix it") },
-  { "shutdown", lanes_command_shutdown, "", 0, 0, FALSE, N_("Remove every lane and stop the daemon") },
+  { "shutdown", lanes_command_shutdown, "", 0, 0, FALSE, N_("Remove every lane that is not parked, and stop the daemon") },
 };
 /* clang-format on */
 

@@ -220,7 +220,7 @@ lanes_invocation_connect_if_running (LanesInvocation *self, GError **error)
       return FALSE;
     }
 
-  /* A daemon that left its link behind was killed, and the next one must see to its lanes. */
+  /* A daemon that left its link behind has left lanes too, or was killed. */
   link = lanes_path (LANES_FOLDER_STATE, "owner");
   return !g_file_test (link, G_FILE_TEST_IS_SYMLINK) || lanes_invocation_connect (self, error);
 }

@@ -64,7 +64,7 @@
     <method name="Diagnose">
       <arg name="findings" type="a(ssss)" direction="out"/>
     </method>
-    <!-- Removes every lane, answers, and exits. -->
+    <!-- Removes every lane that is not parked, answers, and exits. -->
     <method name="Shutdown"/>
   </interface>
 

@@ -15,6 +15,8 @@
 
 /* Long enough that a script's next command finds the daemon still there. */
 #define IDLE_MS 10000
+#define TICK_MS 1000
+#define MIN_CLOCK_JUMP_US G_USEC_PER_SEC
 #define MAX_DESCRIPTORS 65536
 
 typedef struct
@@ -22,7 +24,7 @@ typedef struct
   int ready_fd; /* a pipe from whoever waits for the door, or -1 */
   LanesFleet *fleet;
   LanesOwnerDoor *owner_door;
-  LanesCondition changed;
+  gint64 last_needed;
   GCancellable *stop;
   GError *error;
 } Daemon;
@@ -34,29 +36,40 @@ on_signal (gpointer stop)
   return G_SOURCE_CONTINUE;
 }
 
-static gboolean
-is_idle (Daemon *self)
+static void
+note_need (Daemon *self)
 {
-  return g_list_model_get_n_items (lanes_fleet_get_lanes (self->fleet)) == 0 &&
-         lanes_owner_door_count_clients (self->owner_door) == 0;
+  self->last_needed = g_get_monotonic_time ();
+}
+
+/* It changes when the host has slept, and when its clock is set. */
+static gint64
+read_clock_offset (void)
+{
+  return g_get_real_time () - g_get_monotonic_time ();
 }
 
 static LANES_SUSPENDS void
 serve (Daemon *self)
 {
-  g_signal_connect_swapped (lanes_fleet_get_lanes (self->fleet), "items-changed",
-                            G_CALLBACK (lanes_condition_broadcast), &self->changed);
-  g_signal_connect_swapped (self->owner_door, "changed", G_CALLBACK (lanes_condition_broadcast),
-                            &self->changed);
+  gint64 offset = read_clock_offset ();
+
+  g_signal_connect_swapped (self->owner_door, "changed", G_CALLBACK (note_need), self);
   g_signal_connect_swapped (self->owner_door, "shutdown-requested",
                             G_CALLBACK (g_cancellable_cancel), self->stop);
 
-  while (!g_cancellable_is_cancelled (self->stop))
+  for (note_need (self); lanes_sleep (TICK_MS, self->stop, NULL);)
     {
-      g_autoptr (GCancellable) deadline =
-          lanes_deadline_new (self->stop, is_idle (self) ? IDLE_MS : LANES_NO_TIME_LIMIT);
+      gint64 earlier = offset;
 
-      if (!lanes_condition_wait (&self->changed, deadline, NULL) && is_idle (self))
+      offset = read_clock_offset ();
+      if (ABS (offset - earlier) > MIN_CLOCK_JUMP_US)
+        lanes_fleet_follow_clock (self->fleet);
+
+      if (lanes_fleet_needs_daemon (self->fleet) ||
+          lanes_owner_door_count_clients (self->owner_door) > 0)
+        note_need (self);
+      else if (g_get_monotonic_time () - self->last_needed >= (gint64) IDLE_MS * 1000)
         return;
     }
 }
@@ -81,9 +94,12 @@ run (gpointer data)
   serve (self);
 
   lanes_owner_door_close (self->owner_door);
-  lanes_fleet_close (self->fleet);
+  lanes_fleet_leave (self->fleet);
   unlink (agent_socket);
-  lanes_residence_leave ();
+
+  /* A link that stays tells the next command to start a daemon, even only to list the lanes. */
+  if (g_list_model_get_n_items (lanes_fleet_get_lanes (self->fleet)) == 0)
+    lanes_residence_leave ();
 }
 
 /* Each lane takes a few descriptors, and each of its connections another. */
@@ -110,6 +126,7 @@ start (Daemon *self)
 
   (void) signal (SIGPIPE, SIG_IGN);
   g_unix_signal_add (SIGTERM, on_signal, self->stop);
+  g_unix_signal_add (SIGHUP, on_signal, self->stop);
   g_unix_signal_add (SIGINT, on_signal, self->stop);
   raise_descriptor_limit ();
   lanes_fiber_main (run, self);

@@ -95,6 +95,7 @@ lanes_access_add_lane (LanesAccess *self, const char *name, GError **error)
       (lane = lanes_fleet_create (self->fleet, options, self->closed, error)) == NULL)
     return NULL;
 
+  lanes_lane_get_ties (lane)->keeper = LANES_KEEPER_CLIENT;
   lanes_lane_set_label (lane, LANES_LABEL_AGENT,
                         self->client_name != NULL ? self->client_name : _ ("An MCP client"));
   session = lanes_session_new (lane);
@@ -303,6 +304,8 @@ linger (LanesAccess *self)
 
       if (lanes_lane_get_status (lane)->state.control == LANES_CONTROL_AGENT)
         lanes_fleet_remove (self->fleet, lane);
+      lanes_lane_get_ties (lane)->keeper = LANES_KEEPER_PERSON;
+      lanes_lane_commit (lane);
     }
 }
 
@@ -321,4 +324,21 @@ lanes_access_close (LanesAccess *self)
     }
   if (self->fleet != NULL && self->sessions->len > 0)
     lanes_fiber_spawn_for (self, linger);
+}
+
+void
+lanes_access_close_adopted (LanesFleet *fleet)
+{
+  g_autoptr (LanesAccess) self = g_object_new (LANES_TYPE_ACCESS, NULL);
+  GListModel *lanes = lanes_fleet_get_lanes (fleet);
+
+  self->fleet = g_object_ref (fleet);
+  for (guint i = 0; i < g_list_model_get_n_items (lanes); i++)
+    {
+      g_autoptr (LanesLane) lane = g_list_model_get_item (lanes, i);
+
+      if (lanes_lane_get_ties (lane)->keeper == LANES_KEEPER_CLIENT)
+        g_ptr_array_add (self->sessions, lanes_session_new (lane));
+    }
+  lanes_access_close (self);
 }

@@ -51,3 +51,6 @@ const char *lanes_access_describe_wait (LanesAccess *self, JsonObject *arguments
 
 /* The client has gone: its calls are cancelled, and the lanes that it made go ten minutes later. */
 void lanes_access_close (LanesAccess *self);
+
+/* The same for the clients that went with an earlier daemon, whose lanes @fleet has adopted. */
+void lanes_access_close_adopted (LanesFleet *fleet);

@@ -316,22 +316,11 @@ listen_on (LanesAgentDoor *self, GSocketAddress *address, GError **error)
   return soup_server_listen (server, address, 0, error) ? g_steal_pointer (&server) : NULL;
 }
 
-LanesAgentDoor *
-lanes_agent_door_open (const char *socket_path, LanesFleet *fleet, GError **error)
-{
-  g_autoptr (LanesAgentDoor) self = g_object_new (LANES_TYPE_AGENT_DOOR, NULL);
-  g_autoptr (GSocketAddress) address = g_unix_socket_address_new (socket_path);
-
-  self->fleet = g_object_ref (fleet);
-  unlink (socket_path);
-  self->socket_server = listen_on (self, address, error);
-  return self->socket_server != NULL ? g_steal_pointer (&self) : NULL;
-}
-
+/* @port may be 0, for any. */
 static gboolean
-ensure_port (LanesAgentDoor *self, GError **error)
+ensure_port (LanesAgentDoor *self, guint port, GError **error)
 {
-  g_autoptr (GSocketAddress) address = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
+  g_autoptr (GSocketAddress) address = g_inet_socket_address_new_from_string ("127.0.0.1", port);
   g_autoslist (GUri) uris = NULL;
 
   if (self->port_server != NULL)
@@ -342,6 +331,45 @@ ensure_port (LanesAgentDoor *self, GError **error)
   uris = soup_server_get_uris (self->port_server);
   self->port = g_uri_get_port (uris->data);
   return TRUE;
+}
+
+/* Programs that an earlier daemon gave the port find it again. */
+static void
+reopen_port (LanesAgentDoor *self, LanesLane *lane)
+{
+  LanesTies *ties = lanes_lane_get_ties (lane);
+  g_autoptr (GError) error = NULL;
+
+  if (ties->port == 0)
+    return;
+  if (ensure_port (self, ties->port, &error))
+    {
+      get_holder (self, lane)->wants_port = TRUE;
+      return;
+    }
+  ties->port = 0;
+  g_prefix_error_literal (&error, _ ("Its loopback port is gone; “lanes env” opens another. "));
+  lanes_lane_set_label (lane, LANES_LABEL_REASON, error->message);
+}
+
+LanesAgentDoor *
+lanes_agent_door_open (const char *socket_path, LanesFleet *fleet, GError **error)
+{
+  g_autoptr (LanesAgentDoor) self = g_object_new (LANES_TYPE_AGENT_DOOR, NULL);
+  g_autoptr (GSocketAddress) address = g_unix_socket_address_new (socket_path);
+
+  self->fleet = g_object_ref (fleet);
+  unlink (socket_path);
+  self->socket_server = listen_on (self, address, error);
+  if (self->socket_server == NULL)
+    return NULL;
+  for (guint i = 0; i < g_list_model_get_n_items (lanes_fleet_get_lanes (fleet)); i++)
+    {
+      g_autoptr (LanesLane) lane = g_list_model_get_item (lanes_fleet_get_lanes (fleet), i);
+
+      reopen_port (self, lane);
+    }
+  return g_steal_pointer (&self);
 }
 
 GStrv
@@ -357,9 +385,10 @@ lanes_agent_door_open_port (LanesAgentDoor *self, LanesLane *lane, GError **erro
       lanes_fail (error, LANES_ERROR_FAILED, _ ("The lane has ended. Make a new one."));
       return NULL;
     }
-  if (!ensure_port (self, error))
+  if (!ensure_port (self, 0, error))
     return NULL;
   get_holder (self, lane)->wants_port = TRUE;
+  lanes_lane_get_ties (lane)->port = self->port;
 
   url = g_strdup_printf ("LANES_URL=http://127.0.0.1:%d", self->port);
   token = g_strconcat ("LANES_TOKEN=", lanes_lane_get_token (lane), NULL);

@@ -100,9 +100,23 @@ announce (LanesBusObjects *self, const char *signal, GDBusObject *object, GVaria
                                    arguments, NULL);
 }
 
+static void
+on_interface_added (GDBusObject *object, GDBusInterfaceSkeleton *interface, LanesBusObjects *self)
+{
+  g_autoptr (GVariant) properties = g_dbus_interface_skeleton_get_properties (interface);
+
+  for (guint i = 0; i < self->peers->len; i++)
+    g_warn_if_fail (g_dbus_interface_skeleton_export (
+        interface, self->peers->pdata[i], g_dbus_object_get_object_path (object), NULL));
+  announce (self, "InterfacesAdded", object,
+            g_variant_new_parsed (
+                "{%s: %@a{sv}}", g_dbus_interface_skeleton_get_info (interface)->name, properties));
+}
+
 void
 lanes_bus_objects_add_object (LanesBusObjects *self, GDBusObject *object)
 {
+  g_signal_connect (object, "interface-added", G_CALLBACK (on_interface_added), self);
   g_ptr_array_add (self->objects, g_object_ref (object));
   for (guint i = 0; i < self->peers->len; i++)
     export(object, self->peers->pdata[i]);
@@ -113,6 +127,7 @@ lanes_bus_objects_add_object (LanesBusObjects *self, GDBusObject *object)
 void
 lanes_bus_objects_remove_object (LanesBusObjects *self, GDBusObject *object)
 {
+  g_signal_handlers_disconnect_by_data (object, self);
   announce (self, "InterfacesRemoved", object, list_interfaces (object));
   for (guint i = 0; i < self->peers->len; i++)
     unexport (object, self->peers->pdata[i]);

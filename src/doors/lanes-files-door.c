@@ -104,6 +104,7 @@ announce_copy_in (LanesLane *lane, const LanesTransfer *transfer, GError **error
     return FALSE;
 
   lanes_gate_mark_private (lanes_lane_get_gate (lane));
+  lanes_lane_commit (lane);
   return TRUE;
 }
 

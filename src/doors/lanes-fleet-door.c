@@ -32,8 +32,10 @@ create_lane (LanesBusFleet *bus,
                                                          lanes_bus_get_presence (invocation), error)
                                    : NULL;
 
-  if (lane != NULL)
-    lanes_bus_fleet_complete_create_lane (bus, invocation, lanes_lane_get_name (lane));
+  if (lane == NULL)
+    return;
+  lanes_lane_commit (lane);
+  lanes_bus_fleet_complete_create_lane (bus, invocation, lanes_lane_get_name (lane));
 }
 
 static LANES_SUSPENDS void

@@ -194,19 +194,23 @@ allow_site (LanesBusSites *bus,
             GError **error,
             LanesLane *lane)
 {
-  if (lanes_gate_allow (lanes_lane_get_gate (lane), site, error))
-    lanes_bus_sites_complete_allow (bus, invocation);
+  if (!lanes_gate_allow (lanes_lane_get_gate (lane), site, error))
+    return;
+  lanes_lane_commit (lane);
+  lanes_bus_sites_complete_allow (bus, invocation);
 }
 
-static void
+static LANES_SUSPENDS void
 block_site (LanesBusSites *bus,
             GDBusMethodInvocation *invocation,
             const char *site,
             GError **error,
             LanesLane *lane)
 {
-  if (lanes_gate_block (lanes_lane_get_gate (lane), site, error))
-    lanes_bus_sites_complete_block (bus, invocation);
+  if (!lanes_gate_block (lanes_lane_get_gate (lane), site, error))
+    return;
+  lanes_lane_commit (lane);
+  lanes_bus_sites_complete_block (bus, invocation);
 }
 
 static const LanesBusMethod policy_methods[] = {

@@ -125,7 +125,7 @@ call_tool (LanesBusLane *bus,
                                 lanes_enum_to_nick (LANES_TYPE_OUTCOME, (int) result->outcome));
 }
 
-static void
+static LANES_SUSPENDS void
 open_port (LanesBusLane *bus,
            GDBusMethodInvocation *invocation,
            GError **error,
@@ -134,8 +134,10 @@ open_port (LanesBusLane *bus,
   g_auto (GStrv) variables =
       lanes_agent_door_open_port (lanes_owner_door_get_agent_door (self->door), self->lane, error);
 
-  if (variables != NULL)
-    lanes_bus_lane_complete_open_port (bus, invocation, (const char *const *) variables);
+  if (variables == NULL)
+    return;
+  lanes_lane_commit (self->lane);
+  lanes_bus_lane_complete_open_port (bus, invocation, (const char *const *) variables);
 }
 
 static void
@@ -268,6 +270,7 @@ lanes_lane_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, La
                    G_OBJECT (self));
 
   update (lane, bus);
+  lanes_bus_lane_set_screen_serial (bus, lanes_screen_get_fd (screen) >= 0);
   g_signal_connect_object (lane, "changed", G_CALLBACK (update), bus, 0);
   g_signal_connect_object (lane, "clicked", G_CALLBACK (lanes_bus_lane_emit_clicked), bus,
                            G_CONNECT_SWAPPED);

@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include "lanes-access.h"
 #include "lanes-bus-objects.h"
 #include "lanes-deadline.h"
 #include "lanes-interfaces.h"
@@ -221,6 +222,8 @@ lanes_owner_door_open (const char *socket_path,
 
   g_signal_connect_object (self->server, "new-connection", G_CALLBACK (on_new_connection), self,
                            G_CONNECT_SWAPPED);
+  lanes_access_close_adopted (fleet);
+  lanes_fiber_spawn_for (self->runs, lanes_runs_recover);
   g_dbus_server_start (self->server);
   return g_steal_pointer (&self);
 }
@@ -233,7 +236,7 @@ lanes_owner_door_close (LanesOwnerDoor *self)
                                                         (GCopyFunc) (GCallback) g_object_ref, NULL);
 
   g_dbus_server_stop (self->server);
-  lanes_runs_close (self->runs);
+  lanes_runs_leave (self->runs);
 
   for (guint i = 0; i < connections->len; i++)
     {

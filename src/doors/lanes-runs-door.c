@@ -6,6 +6,8 @@
 
 #include "lanes-demo.h"
 
+#define RUNS_KEY "lanes-runs"
+
 /* Agent, on the object of a task's lane */
 
 static void
@@ -27,16 +29,17 @@ update_agent (LanesTask *task, LanesBusAgent *bus)
   g_dbus_interface_skeleton_flush (G_DBUS_INTERFACE_SKELETON (bus));
 }
 
-void
-lanes_agent_interface_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane)
+static void
+export_agent (LanesLane *lane, LanesBusObjectSkeleton *object)
 {
   g_autoptr (LanesBusAgent) bus = NULL;
   LanesTask *task;
-  LanesRun *run =
-      lanes_runs_find_lane (lanes_owner_door_get_runs (door), lanes_lane_get_name (lane), &task);
+  LanesRun *run = lanes_runs_find_lane (g_object_get_data (G_OBJECT (object), RUNS_KEY),
+                                        lanes_lane_get_name (lane), &task);
 
   if (run == NULL || lanes_task_has_ended (task))
     return;
+  g_signal_handlers_disconnect_by_func (lane, export_agent, object);
 
   bus = lanes_bus_agent_skeleton_new ();
   lanes_bus_agent_set_run (bus, lanes_run_get_id (run));
@@ -45,6 +48,16 @@ lanes_agent_interface_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *obje
   update_agent (task, bus);
   g_signal_connect_object (task, "changed", G_CALLBACK (update_agent), bus, G_CONNECT_DEFAULT);
   lanes_bus_object_skeleton_set_agent (object, bus);
+}
+
+/* An adopted lane gets its agent back later. */
+void
+lanes_agent_interface_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane)
+{
+  g_object_set_data (G_OBJECT (object), RUNS_KEY, lanes_owner_door_get_runs (door));
+  if (lanes_lane_get_ties (lane)->keeper == LANES_KEEPER_TASK)
+    g_signal_connect_object (lane, "changed", G_CALLBACK (export_agent), object, G_CONNECT_DEFAULT);
+  export_agent (lane, object);
 }
 
 /* Run */
@@ -140,6 +153,7 @@ attach (LanesRun *run, GDBusMethodInvocation *invocation)
 {
   GCancellable *presence = lanes_bus_get_presence (invocation);
 
+  lanes_run_mark_attached (run);
   g_signal_connect_object (presence, "cancelled", G_CALLBACK (close_soon), run, G_CONNECT_SWAPPED);
   if (g_cancellable_is_cancelled (presence))
     close_soon (run);

@@ -8,10 +8,13 @@
 static LANES_SUSPENDS void
 take_over (LanesBusLane *bus, GDBusMethodInvocation *invocation, GError **error, LanesLane *lane)
 {
-  LanesTakeover *takeover = lanes_takeover_begin (lane, lanes_bus_get_presence (invocation), error);
+  g_autoptr (LanesTakeover) takeover = NULL;
 
-  if (takeover != NULL)
-    lanes_bus_lane_complete_take_over (bus, invocation, lanes_takeover_get_lease (takeover));
+  if (!g_set_object (&takeover,
+                     lanes_takeover_begin (lane, lanes_bus_get_presence (invocation), error)))
+    return;
+  lanes_lane_commit (lane);
+  lanes_bus_lane_complete_take_over (bus, invocation, lanes_takeover_get_lease (takeover));
 }
 
 static LANES_SUSPENDS void

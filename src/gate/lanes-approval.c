@@ -295,6 +295,17 @@ on_approval_changed (LanesApprovals *self, LanesApproval *approval)
 }
 
 void
+lanes_approvals_end_overdue (LanesApprovals *self)
+{
+  for (guint i = self->pending->len; i-- > 0;)
+    {
+      g_autoptr (LanesApproval) approval = g_object_ref (self->pending->pdata[i]);
+
+      check_pending (approval, NULL);
+    }
+}
+
+void
 lanes_approvals_present (LanesApprovals *self, LanesApproval *approval, GCancellable *cancellable)
 {
   if (approval->answer == LANES_ANSWER_PENDING && !g_cancellable_is_cancelled (cancellable))

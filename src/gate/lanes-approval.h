@@ -65,3 +65,6 @@ gboolean lanes_approval_deny (LanesApproval *self, const char *note, GError **er
 G_DECLARE_FINAL_TYPE (LanesApprovals, lanes_approvals, LANES, APPROVALS, GObject)
 
 LanesApprovals *lanes_approvals_new (void);
+
+/* Lets those expire whose time passed while the host slept. */
+void lanes_approvals_end_overdue (LanesApprovals *self);

@@ -177,3 +177,39 @@ lanes_downloads_check_command (LanesDownloads *self, const char *command)
     found |= check_simple_command (self, runners, *simple);
   return found;
 }
+
+static void
+store_names (GQueue *names, JsonObject *stored, const char *member)
+{
+  JsonArray *array = lanes_json_add_array (stored, member);
+
+  for (GList *name = names->head; name != NULL; name = name->next)
+    {
+      g_autofree char *valid = g_utf8_make_valid (name->data, -1);
+
+      json_array_add_string_element (array, valid);
+    }
+}
+
+void
+lanes_downloads_store (LanesDownloads *self, JsonObject *stored)
+{
+  store_names (&self->saved, stored, "saved");
+  store_names (&self->fetched, stored, "fetched");
+}
+
+static void
+restore_names (GQueue *names, JsonObject *stored, const char *member)
+{
+  g_auto (GStrv) read = lanes_json_dup_strings (stored, member);
+
+  for (char **name = read; *name != NULL; name++)
+    remember (names, *name);
+}
+
+void
+lanes_downloads_restore (LanesDownloads *self, JsonObject *stored)
+{
+  restore_names (&self->saved, stored, "saved");
+  restore_names (&self->fetched, stored, "fetched");
+}

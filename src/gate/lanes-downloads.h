@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "lanes-json.h"
 #include "lanes-request.h"
 
 typedef struct _LanesDownloads LanesDownloads;
@@ -25,5 +26,9 @@ gboolean lanes_downloads_check_path (LanesDownloads *self, const char *path);
 /* Whether @command names one of the browser's downloads, or runs what curl or wget fetched. It
  * also remembers what @command fetches. */
 gboolean lanes_downloads_check_command (LanesDownloads *self, const char *command);
+
+/* The names as members of @stored, and back. */
+void lanes_downloads_store (LanesDownloads *self, JsonObject *stored);
+void lanes_downloads_restore (LanesDownloads *self, JsonObject *stored);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesDownloads, lanes_downloads_free)

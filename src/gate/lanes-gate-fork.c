@@ -21,7 +21,8 @@ void
 lanes_gate_inherit_limits (LanesGate *self, LanesGate *parent)
 {
   for (guint i = 0; i < parent->policy->deny->len; i++)
-    lanes_sites_add (self->policy->deny, &g_array_index (parent->policy->deny, LanesSite, i));
+    lanes_gate_edit_sites (self, LANES_EDIT_BLOCK,
+                           &g_array_index (parent->policy->deny, LanesSite, i));
   lanes_downloads_add_all (self->downloads, parent->downloads);
   if (parent->holds_private)
     lanes_gate_mark_private (self);
@@ -34,7 +35,8 @@ lanes_gate_inherit_sites (LanesGate *self, LanesGate *parent)
 
   for (guint i = 0; i < parent->policy->allow->len; i++)
     if (!takes_secret (parent, &g_array_index (parent->policy->allow, LanesSite, i)))
-      lanes_sites_add (self->policy->allow, &g_array_index (parent->policy->allow, LanesSite, i));
+      lanes_gate_edit_sites (self, LANES_EDIT_ALLOW,
+                             &g_array_index (parent->policy->allow, LanesSite, i));
   for (GStrv key = keys; *key != NULL; key++)
     if (lanes_gate_key_is_site (*key))
       lanes_grants_add (self->lane_grants, *key);

@@ -28,6 +28,9 @@ struct _LanesGate
 
   LanesPolicy *policy;
   LanesSecrets *secrets;
+  GPtrArray *keyring_secrets; /* the names of those that came from the keyring */
+  gint64 opened;              /* the time from which their lifetimes count */
+  JsonArray *site_changes;    /* each edit of the policy's sites, in order */
   GString *trusted_pem;
   LanesApprovals *approvals;
   LanesJournal *journal;
@@ -56,7 +59,20 @@ struct _LanesGate
 };
 
 /* lanes-gate.c */
+LanesGate *lanes_gate_new_without_policy (const LanesOptions *options,
+                                          LanesApprovals *approvals,
+                                          LanesJournal *journal);
 void lanes_gate_emit_changed (LanesGate *self);
+
+typedef enum
+{
+  LANES_EDIT_ALLOW,
+  LANES_EDIT_BLOCK,
+  LANES_EDIT_UNBLOCK,
+} LanesEdit;
+
+/* lanes-gate-store.c: the one way in which a policy's sites change, so that it is stored. */
+void lanes_gate_edit_sites (LanesGate *self, LanesEdit edit, const LanesSite *site);
 
 /* lanes-gate-questions.c */
 LanesApproval *lanes_gate_new_approval (LanesGate *self, const LanesCard *card);

@@ -30,6 +30,8 @@ lanes_gate_finalize (GObject *object)
 
   lanes_secrets_free (self->secrets);
   g_clear_pointer (&self->policy, lanes_policy_free);
+  g_ptr_array_unref (self->keyring_secrets);
+  json_array_unref (self->site_changes);
   g_string_free (self->trusted_pem, TRUE);
   g_object_unref (self->approvals);
   g_object_unref (self->journal);
@@ -62,6 +64,9 @@ static void
 lanes_gate_init (LanesGate *self)
 {
   self->secrets = lanes_secrets_new ();
+  self->keyring_secrets = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  self->opened = g_get_real_time ();
+  self->site_changes = json_array_new ();
   self->trusted_pem = g_string_new (NULL);
   self->closed = g_cancellable_new ();
   self->lane_grants = lanes_grants_new ();
@@ -125,15 +130,28 @@ load_secret (LanesGate *self, const LanesSecretUse *use, GStrv given, GError **e
 {
   g_autofree char *value = g_strdup (g_environ_getenv (given, use->name));
 
-  if (value == NULL)
-    value = lanes_keyring_lookup (use->name, NULL);
+  if (value == NULL && (value = lanes_keyring_lookup (use->name, NULL)) != NULL)
+    g_ptr_array_add (self->keyring_secrets, g_strdup (use->name));
   if (value == NULL)
     return lanes_fail (error, LANES_ERROR_INVALID,
                        _ ("The policy needs the secret %s. Store it with “lanes secret set %s”, or "
                           "set that variable for this command."),
                        use->name, use->name);
   self->holds_private = TRUE;
-  return lanes_secrets_add (self->secrets, use, value, error);
+  return lanes_secrets_add (self->secrets, use, value, self->opened, error);
+}
+
+LanesGate *
+lanes_gate_new_without_policy (const LanesOptions *options,
+                               LanesApprovals *approvals,
+                               LanesJournal *journal)
+{
+  LanesGate *self = g_object_new (LANES_TYPE_GATE, NULL);
+
+  self->approvals = g_object_ref (approvals);
+  self->journal = g_object_ref (journal);
+  self->ask_timeout = options->ask_timeout;
+  return self;
 }
 
 LanesGate *
@@ -142,11 +160,8 @@ lanes_gate_new (const LanesOptions *options,
                 LanesJournal *journal,
                 GError **error)
 {
-  g_autoptr (LanesGate) self = g_object_new (LANES_TYPE_GATE, NULL);
+  g_autoptr (LanesGate) self = lanes_gate_new_without_policy (options, approvals, journal);
 
-  self->approvals = g_object_ref (approvals);
-  self->journal = g_object_ref (journal);
-  self->ask_timeout = options->ask_timeout;
   if (!lanes_await_thread (read_files, &(Loading){ self, options }, error))
     return NULL;
   if (options->tier < self->policy->least_tier)
@@ -335,8 +350,8 @@ lanes_gate_allow (LanesGate *self, const char *site, GError **error)
   if (!lanes_journal_write (self->journal, LANES_EVENT_POLICY, summary, NULL, error))
     return FALSE;
 
-  lanes_sites_remove (self->policy->deny, &parsed);
-  lanes_sites_add (self->policy->allow, &parsed);
+  lanes_gate_edit_sites (self, LANES_EDIT_UNBLOCK, &parsed);
+  lanes_gate_edit_sites (self, LANES_EDIT_ALLOW, &parsed);
   apply_site_change (self, &parsed);
   return TRUE;
 }
@@ -353,7 +368,7 @@ lanes_gate_block (LanesGate *self, const char *site, GError **error)
   text = lanes_site_to_string (&parsed);
   summary = g_strdup_printf (_ ("Blocked %s"), text);
   lanes_journal_note (self->journal, LANES_EVENT_POLICY, summary, NULL);
-  lanes_sites_add (self->policy->deny, &parsed);
+  lanes_gate_edit_sites (self, LANES_EDIT_BLOCK, &parsed);
   apply_site_change (self, &parsed);
   return TRUE;
 }
@@ -381,7 +396,7 @@ lanes_gate_add_secret (LanesGate *self,
                            .header = g_strdup (header) };
   lanes_sites_add (use->hosts, &site);
   g_ptr_array_add (self->policy->secrets, use);
-  lanes_secrets_add (self->secrets, use, value, NULL);
+  lanes_secrets_add (self->secrets, use, value, self->opened, NULL);
 
   rule = g_new0 (LanesRule, 1);
   *rule = (LanesRule){ .text = lanes_site_to_string (&site),

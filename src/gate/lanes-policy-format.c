@@ -425,6 +425,7 @@ lanes_policy_format_apply (LanesDocument *document, LanesPolicy *policy, GError 
   Reader reader = { .key = key, .policy = policy };
 
   g_clear_pointer (&policy->description, g_free);
+  json_array_add_element (policy->documents, json_node_copy (root));
   return read_object (&reader, root, keys, NULL, error) ||
          lanes_document_blame (document, key->str, error);
 }

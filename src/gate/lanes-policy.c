@@ -58,6 +58,7 @@ lanes_policy_new (void)
   self->rules = g_ptr_array_new_with_free_func ((GDestroyNotify) lanes_rule_free);
   self->secrets = g_ptr_array_new_with_free_func ((GDestroyNotify) lanes_secret_use_free);
   self->maps = g_array_new (FALSE, FALSE, sizeof (LanesMap));
+  self->documents = json_array_new ();
   return self;
 }
 
@@ -72,6 +73,7 @@ lanes_policy_free (LanesPolicy *self)
   g_ptr_array_unref (self->rules);
   g_ptr_array_unref (self->secrets);
   g_array_unref (self->maps);
+  json_array_unref (self->documents);
   g_free (self);
 }
 
@@ -96,24 +98,30 @@ add_map (LanesPolicy *self, const char *text, GError **error)
   return TRUE;
 }
 
-LanesPolicy *
-lanes_policy_new_for_options (const LanesOptions *options, GError **error)
+gboolean
+lanes_policy_add_options (LanesPolicy *self, const LanesOptions *options, GError **error)
 {
-  g_autoptr (LanesPolicy) self = lanes_policy_load (options->policy ?: LANES_DEFAULT_POLICY, error);
   LanesSite site;
 
-  if (self == NULL)
-    return NULL;
   for (char **text = options->allow; *text != NULL; text++)
     {
       if (!lanes_site_parse (&site, *text, LANES_SENSE_PERMIT, error))
-        return NULL;
+        return FALSE;
       lanes_sites_add (self->allow, &site);
     }
   for (char **text = options->map; *text != NULL; text++)
     if (!add_map (self, *text, error))
-      return NULL;
-  return g_steal_pointer (&self);
+      return FALSE;
+  return TRUE;
+}
+
+LanesPolicy *
+lanes_policy_new_for_options (const LanesOptions *options, GError **error)
+{
+  g_autoptr (LanesPolicy) self = lanes_policy_load (options->policy ?: LANES_DEFAULT_POLICY, error);
+
+  return self != NULL && lanes_policy_add_options (self, options, error) ? g_steal_pointer (&self)
+                                                                         : NULL;
 }
 
 const LanesDestination *

@@ -1,6 +1,7 @@
 /* What a lane may do: a policy with all that it extends folded in, and the lane's own options. */
 #pragma once
 
+#include "lanes-json.h"
 #include "lanes-options.h"
 #include "lanes-pairs.h"
 #include "lanes-site.h"
@@ -77,6 +78,7 @@ typedef struct
   GPtrArray *rules;                            /* a policy's own come before those it extends */
   GPtrArray *secrets;
   GArray *maps;
+  JsonArray *documents; /* what it was read from, in the order of applying */
 } LanesPolicy;
 
 /* One that allows nothing. */
@@ -85,6 +87,9 @@ void lanes_policy_free (LanesPolicy *self);
 
 /* The policy that @options name, with their --allow and --map. Blocks. */
 LanesPolicy *lanes_policy_new_for_options (const LanesOptions *options, GError **error);
+
+/* Adds the --allow and --map of @options. */
+gboolean lanes_policy_add_options (LanesPolicy *self, const LanesOptions *options, GError **error);
 
 /* Where --map says that @host lives, or NULL. */
 const LanesDestination *lanes_policy_find_map (const LanesPolicy *self, const char *host);

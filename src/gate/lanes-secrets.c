@@ -16,7 +16,8 @@ typedef struct
   const LanesSecretUse *use;
   char *placeholder;
   char *value;
-  gint64 expires;
+  gint64 expires;           /* by the calendar, which goes on while the host sleeps */
+  gint64 expires_monotonic; /* and by the clock that cannot be set back */
 } Secret;
 
 struct _LanesSecrets
@@ -67,7 +68,11 @@ lanes_secret_check_value (const char *name, const char *value, GError **error)
 }
 
 gboolean
-lanes_secrets_add (LanesSecrets *self, const LanesSecretUse *use, const char *value, GError **error)
+lanes_secrets_add (LanesSecrets *self,
+                   const LanesSecretUse *use,
+                   const char *value,
+                   gint64 since,
+                   GError **error)
 {
   Secret secret = { use };
 
@@ -75,10 +80,26 @@ lanes_secrets_add (LanesSecrets *self, const LanesSecretUse *use, const char *va
     return FALSE;
   secret.placeholder = g_strconcat ("lanes-secret-", use->name, NULL);
   secret.value = g_strdup (value);
-  secret.expires =
-      use->lifetime > 0 ? g_get_real_time () + (gint64) use->lifetime * G_USEC_PER_SEC : G_MAXINT64;
+  secret.expires = secret.expires_monotonic = G_MAXINT64;
+  if (use->lifetime > 0)
+    {
+      gint64 lifetime = (gint64) use->lifetime * G_USEC_PER_SEC;
+
+      secret.expires = since + lifetime;
+      secret.expires_monotonic =
+          g_get_monotonic_time () + MIN (secret.expires - g_get_real_time (), lifetime);
+    }
   g_array_append_val (self->secrets, secret);
   return TRUE;
+}
+
+gboolean
+lanes_secrets_contain (LanesSecrets *self, const LanesSecretUse *use)
+{
+  for (guint i = 0; i < self->secrets->len; i++)
+    if (g_array_index (self->secrets, Secret, i).use == use)
+      return TRUE;
+  return FALSE;
 }
 
 GStrv
@@ -200,6 +221,7 @@ is_due (const Secret *secret, const LanesRequest *request)
 {
   return lanes_sites_find (secret->use->hosts, &request->url->destination) &&
          g_get_real_time () < secret->expires &&
+         g_get_monotonic_time () < secret->expires_monotonic &&
          (secret->use->path == NULL ||
           lanes_request_path_surely_matches (request, secret->use->path));
 }

@@ -10,11 +10,14 @@ typedef struct _LanesSecrets LanesSecrets;
 LanesSecrets *lanes_secrets_new (void);
 void lanes_secrets_free (LanesSecrets *self);
 
-/* @use must outlive @self. Its lifetime starts now. */
+/* @use must outlive @self. Its lifetime counts from the real time @since. */
 gboolean lanes_secrets_add (LanesSecrets *self,
                             const LanesSecretUse *use,
                             const char *value,
+                            gint64 since,
                             GError **error);
+
+gboolean lanes_secrets_contain (LanesSecrets *self, const LanesSecretUse *use);
 
 /* Whether @value can go into a header. */
 gboolean lanes_secret_check_value (const char *name, const char *value, GError **error);

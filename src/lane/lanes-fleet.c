@@ -9,6 +9,7 @@
 #include "lanes-checkpoint.h"
 #include "lanes-error.h"
 #include "lanes-paths.h"
+#include "lanes-record.h"
 #include "lanes-text.h"
 #include "lanes-token.h"
 #include "lanes-units.h"
@@ -46,9 +47,8 @@ lanes_fleet_init (LanesFleet *self)
   self->approvals = lanes_approvals_new ();
 }
 
-/* The store keeps it alive. */
-static LanesLane *
-peek_lane (LanesFleet *self, guint position)
+LanesLane *
+lanes_fleet_peek (LanesFleet *self, guint position)
 {
   g_autoptr (LanesLane) lane = g_list_model_get_item (G_LIST_MODEL (self->lanes), position);
 
@@ -56,7 +56,7 @@ peek_lane (LanesFleet *self, guint position)
 }
 
 static LANES_SUSPENDS void
-remove_leftovers (LanesBackend *backend)
+remove_leftovers (LanesBackend *backend, GHashTable *spared)
 {
   g_autoptr (GError) error = NULL;
   g_auto (GStrv) ids = lanes_backend_list (backend, NULL, &error);
@@ -64,7 +64,8 @@ remove_leftovers (LanesBackend *backend)
   for (gsize i = 0; ids != NULL && ids[i] != NULL; i++)
     {
       g_clear_error (&error);
-      lanes_backend_destroy (backend, ids[i], NULL, &error);
+      if (!g_hash_table_contains (spared, ids[i]))
+        lanes_backend_destroy (backend, ids[i], NULL, &error);
     }
   if (error != NULL)
     g_message ("Could not remove what an earlier daemon left: %s", error->message);
@@ -77,10 +78,13 @@ lanes_fleet_open (GError **error)
   g_autoptr (GEnumClass) tiers = g_type_class_ref (LANES_TYPE_TIER);
   g_autofree char *folder = lanes_path (LANES_FOLDER_STATE, NULL);
   g_autofree char *history = lanes_path (LANES_FOLDER_STATE, "history.db");
+  g_autoptr (GHashTable) spared = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GPtrArray) recalled = NULL;
 
   if (!lanes_settings_load (&self->settings, error) ||
       (self->history = lanes_history_open (history, error)) == NULL ||
-      (self->authority = lanes_authority_open (folder, error)) == NULL)
+      (self->authority = lanes_authority_open (folder, error)) == NULL ||
+      (recalled = lanes_fleet_recall (self, spared, error)) == NULL)
     return NULL;
 
   for (int tier = tiers->minimum; tier <= tiers->maximum; tier++)
@@ -88,8 +92,10 @@ lanes_fleet_open (GError **error)
       LanesBackend *backend = lanes_backend_for_tier ((LanesTier) tier, NULL);
 
       if (backend != NULL)
-        remove_leftovers (backend);
+        remove_leftovers (backend, spared);
     }
+  for (guint i = 0; i < recalled->len; i++)
+    lanes_fleet_adopt (self, recalled->pdata[i]);
 
   lanes_checkpoints_adopt (G_LIST_MODEL (self->lanes));
   lanes_fleet_narrow_budget (self, 0);
@@ -97,14 +103,27 @@ lanes_fleet_open (GError **error)
 }
 
 void
-lanes_fleet_close (LanesFleet *self)
+lanes_fleet_stop_admitting (LanesFleet *self)
 {
   self->closed = TRUE;
   lanes_admission_close (self->admission);
-  for (guint i = 0; peek_lane (self, i) != NULL; i++)
-    lanes_lane_change (peek_lane (self, i), LANES_CHANGE_END, NULL, NULL);
-  while (peek_lane (self, 0) != NULL)
-    lanes_fleet_remove (self, peek_lane (self, 0));
+}
+
+void
+lanes_fleet_close (LanesFleet *self)
+{
+  g_autoptr (GPtrArray) ended = g_ptr_array_new_with_free_func (g_object_unref);
+  LanesLane *lane;
+
+  lanes_fleet_stop_admitting (self);
+  for (guint i = 0; (lane = lanes_fleet_peek (self, i)) != NULL; i++)
+    if (lane->status.parking == LANES_PARKING_NONE && lane->parking_wish == LANES_PARKING_NONE)
+      {
+        g_ptr_array_add (ended, g_object_ref (lane));
+        lanes_lane_change (lane, LANES_CHANGE_END, NULL, NULL);
+      }
+  for (guint i = 0; i < ended->len; i++)
+    lanes_fleet_remove (self, ended->pdata[i]);
   lanes_saves_settle ();
   lanes_history_flush (self->history);
 }
@@ -161,6 +180,7 @@ lanes_fleet_narrow_budget (LanesFleet *self, guint64 bytes)
 void
 lanes_fleet_add (LanesFleet *self, LanesLane *lane, GPtrArray *places)
 {
+  lanes_record_keep (lane);
   g_list_store_append (self->lanes, lane);
   lanes_admission_add (self->admission, lane, places);
 }
@@ -187,9 +207,9 @@ lanes_fleet_find (LanesFleet *self, const char *name, GError **error)
 {
   g_autofree char *shown = lanes_text_line (name, 60);
 
-  for (guint i = 0; peek_lane (self, i) != NULL; i++)
-    if (g_str_equal (lanes_lane_get_name (peek_lane (self, i)), name))
-      return peek_lane (self, i);
+  for (guint i = 0; lanes_fleet_peek (self, i) != NULL; i++)
+    if (g_str_equal (lanes_lane_get_name (lanes_fleet_peek (self, i)), name))
+      return lanes_fleet_peek (self, i);
 
   lanes_fail (error, LANES_ERROR_INVALID, _ ("There is no lane called “%s”. See “lanes list”."),
               shown);
@@ -199,9 +219,9 @@ lanes_fleet_find (LanesFleet *self, const char *name, GError **error)
 LanesLane *
 lanes_fleet_find_by_token (LanesFleet *self, const char *token)
 {
-  for (guint i = 0; peek_lane (self, i) != NULL; i++)
+  for (guint i = 0; lanes_fleet_peek (self, i) != NULL; i++)
     {
-      LanesLane *lane = peek_lane (self, i);
+      LanesLane *lane = lanes_fleet_peek (self, i);
 
       if (lanes_token_equal (lane->token, token) && !lanes_lane_is_over (lane))
         return lane;

@@ -2,15 +2,28 @@
 #pragma once
 
 #include "lanes-admission.h"
+#include "lanes-lane-record.h"
 
 #define LANES_TYPE_FLEET (lanes_fleet_get_type ())
 G_DECLARE_FINAL_TYPE (LanesFleet, lanes_fleet, LANES, FLEET, GObject)
 
-/* Opens the settings, the history and the authority, and removes what an earlier daemon left. */
+/* Opens the settings, the history and the authority, adopts the lanes that an earlier daemon left,
+ * and removes what it had half made. */
 LANES_SUSPENDS LanesFleet *lanes_fleet_open (GError **error);
 
-/* Removes every lane, and takes no more. */
+/* Removes every lane that is not parked, and takes no more. */
 LANES_SUSPENDS void lanes_fleet_close (LanesFleet *self);
+
+/* Leaves every lane for the next daemon: an idle one parked if that loses nothing, the rest frozen.
+ */
+LANES_SUSPENDS void lanes_fleet_leave (LanesFleet *self);
+
+/* FALSE if every lane is parked on disk, and would lose nothing with the daemon. */
+gboolean lanes_fleet_needs_daemon (LanesFleet *self);
+
+/* After the host has slept or its clock was set: sets the guests' clocks, and ends overdue
+ * questions. */
+void lanes_fleet_follow_clock (LanesFleet *self);
 
 LanesHistory *lanes_fleet_get_history (LanesFleet *self);
 LanesApprovals *lanes_fleet_get_approvals (LanesFleet *self);

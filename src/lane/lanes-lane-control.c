@@ -34,8 +34,11 @@ static const struct
 
 /* Not awaited, since a full disk must never keep a lane from being paused. History is written in
  * order, so this is committed before whatever the change allows. */
-static void
-record (LanesLane *self, LanesChange change, const char *reason)
+void
+lanes_lane_note_state (LanesLane *self,
+                       LanesEventType type,
+                       const char *summary,
+                       const char *reason)
 {
   g_autoptr (JsonObject) details = json_object_new ();
 
@@ -44,8 +47,7 @@ record (LanesLane *self, LanesChange change, const char *reason)
   lanes_json_set_text (details, "control",
                        lanes_enum_to_nick (LANES_TYPE_CONTROL, (int) self->status.state.control));
   lanes_json_set_text (details, "reason", reason);
-  lanes_journal_note (self->parts.journal, records[change].type,
-                      reason != NULL ? reason : _ (records[change].summary), details);
+  lanes_journal_note (self->parts.journal, type, summary, details);
 }
 
 void
@@ -81,8 +83,15 @@ shut (LanesLane *self)
 gboolean
 lanes_lane_is_held (LanesLane *self)
 {
-  return self->status.state.control == LANES_CONTROL_PAUSED ||
+  return self->is_left || self->status.state.control == LANES_CONTROL_PAUSED ||
          self->status.state.phase == LANES_PHASE_PARKED;
+}
+
+void
+lanes_lane_update_gate (LanesLane *self)
+{
+  lanes_gate_set_control (self->parts.gate, lanes_lane_is_held (self) ? LANES_CONTROL_PAUSED
+                                                                      : self->status.state.control);
 }
 
 void
@@ -106,7 +115,8 @@ lanes_lane_change (LanesLane *self, LanesChange change, const char *reason, GErr
       change != LANES_CHANGE_TAKE_OVER)
     return TRUE;
 
-  record (self, change, reason);
+  lanes_lane_note_state (self, records[change].type,
+                         reason != NULL ? reason : _ (records[change].summary), reason);
   self->last_use = g_get_monotonic_time ();
   if (state->phase != before.phase)
     {
@@ -139,8 +149,7 @@ lanes_lane_change (LanesLane *self, LanesChange change, const char *reason, GErr
   if (lanes_lane_is_over (self))
     shut (self);
   else
-    lanes_gate_set_control (self->parts.gate,
-                            lanes_lane_is_held (self) ? LANES_CONTROL_PAUSED : state->control);
+    lanes_lane_update_gate (self);
 
   lanes_lane_update_screen (self);
   lanes_lane_emit_changed (self);
@@ -150,9 +159,9 @@ lanes_lane_change (LanesLane *self, LanesChange change, const char *reason, GErr
 gboolean
 lanes_lane_is_ready (LanesLane *self)
 {
-  return self->status.state.phase == LANES_PHASE_RUNNING &&
-         self->status.state.control != LANES_CONTROL_PAUSED && !self->frozen &&
-         self->parking_wish == LANES_PARKING_NONE && lanes_lane_is_connected (self);
+  return self->status.state.phase == LANES_PHASE_RUNNING && !lanes_lane_is_held (self) &&
+         !self->frozen && self->parking_wish == LANES_PARKING_NONE &&
+         lanes_lane_is_connected (self);
 }
 
 GCancellable *
@@ -210,6 +219,7 @@ wait_until_applied (LanesLane *self)
 {
   g_autoptr (GCancellable) patience = lanes_deadline_new (NULL, FREEZE_PATIENCE_MS);
 
+  lanes_lane_commit (self);
   while (self->status.state.phase == LANES_PHASE_RUNNING &&
          self->frozen != (self->status.state.control == LANES_CONTROL_PAUSED))
     if (!lanes_lane_wait_for_change (self, patience, NULL))
@@ -238,6 +248,7 @@ void
 lanes_lane_end (LanesLane *self)
 {
   lanes_lane_change (self, LANES_CHANGE_END, NULL, NULL);
+  lanes_lane_commit (self);
   while (self->is_tended)
     lanes_condition_wait (&self->changed, NULL, NULL);
 }

@@ -9,6 +9,7 @@
 
 #include "lanes-deadline.h"
 #include "lanes-error.h"
+#include "lanes-record.h"
 #include "lanes-save.h"
 
 #define MEASURE_INTERVAL_MS 2000
@@ -135,6 +136,8 @@ set_frozen (LanesLane *self, gboolean frozen)
 {
   g_autoptr (GError) error = NULL;
 
+  /* Thawing also sets a guest's clock. */
+  self->clock_is_stale = FALSE;
   if (!lanes_backend_set_frozen (self->parts.backend, self->parts.id, frozen, self->life, &error) &&
       !lanes_lane_is_over (self))
     lanes_lane_report (self, error->message);
@@ -198,6 +201,7 @@ park (LanesLane *self)
   LanesParking parking = self->parking_wish;
   g_autoptr (GError) error = NULL;
 
+  lanes_lane_commit (self);
   if (parking == LANES_PARKING_FROZEN)
     set_frozen (self, TRUE);
   else if (!put_away (self, parking, &error))
@@ -211,6 +215,8 @@ park (LanesLane *self)
       lanes_lane_report (self, error->message);
     }
 
+  if (error == NULL)
+    lanes_record_save_frame (self);
   self->parking_wish = LANES_PARKING_NONE;
   if (error == NULL)
     become_parked (self, parking, lanes_parking_describe (parking));
@@ -224,7 +230,16 @@ start_backend (LanesLane *self, GCancellable *deadline, GError **error)
 {
   const LanesLaneParts *parts = &self->parts;
   gboolean warm = self->status.parking == LANES_PARKING_SAVED && !self->wakes_cold;
+  guint64 bytes;
 
+  /* It only did not answer when it was adopted. */
+  if (self->may_still_run && !self->wakes_cold &&
+      lanes_backend_read_memory (parts->backend, parts->id, &bytes, deadline, NULL))
+    {
+      self->status.parking = LANES_PARKING_SAVED;
+      set_frozen (self, FALSE);
+      return TRUE;
+    }
   if (is_waking (self))
     return lanes_backend_wake (parts->backend, parts->id, parts->options, parts->plan,
                                warm ? LANES_KEEP_MEMORY : LANES_KEEP_FILES, deadline, error);
@@ -294,12 +309,18 @@ start (LanesLane *self)
   g_autoptr (GError) error = NULL;
   gboolean started;
 
+  /* From here on the next daemon cannot take it to be on disk. */
+  if (self->has_run)
+    lanes_lane_commit (self);
   if (bring_up (self, &started, &error))
     {
       if (is_waking (self) && (self->wakes_cold || self->status.parking == LANES_PARKING_FILES))
         lanes_lane_tell_agent (self, _ ("The lane was started again from its files. The programs "
                                         "that ran in it, and what they had not saved, are gone."));
       g_clear_pointer (&self->parts.save, g_free);
+      self->has_run = TRUE;
+      self->may_still_run = FALSE;
+      lanes_lane_commit (self);
       lanes_lane_change (self, LANES_CHANGE_READY, NULL, NULL);
     }
   else if (is_waking (self))
@@ -351,6 +372,8 @@ keep_running (LanesLane *self)
     set_frozen (self, held);
   else if (cut_off)
     reconnect (self);
+  else if (!held && self->clock_is_stale)
+    set_frozen (self, FALSE);
   else if (!held && self->setup_is_stale && self->link != NULL)
     lanes_lane_refresh_setup (self);
   else
@@ -363,16 +386,50 @@ destroy (LanesLane *self)
   g_autoptr (LanesLock) body = lanes_lock_acquire (&self->body_lock, NULL, NULL);
   g_autoptr (GError) error = NULL;
 
+  lanes_lane_commit (self);
   end_stint (self);
   if (!lanes_backend_destroy (self->parts.backend, self->parts.id, NULL, &error))
     lanes_lane_report (self, error->message);
   give_memory_back (self);
 }
 
+/* Nobody knows whether the earlier daemon left it frozen. A paused lane thaws only to show its
+ * screen. */
+static LANES_SUSPENDS void
+join (LanesLane *self)
+{
+  gboolean held = lanes_lane_is_held (self);
+
+  begin_stint (self);
+  watch_stint (self);
+  if (held && (!self->has_display || self->status.state.phase == LANES_PHASE_PARKED))
+    return;
+
+  set_frozen (self, FALSE);
+  if (!held)
+    return;
+  lanes_screen_set_frozen (self->screen, FALSE);
+  reconnect (self);
+  lanes_lane_update_screen (self);
+}
+
+/* What has begun is finished first, so that the next daemon finds the lane whole. */
+static gboolean
+can_let_go (LanesLane *self)
+{
+  return self->is_left && self->parking_wish == LANES_PARKING_NONE &&
+         (self->frozen || self->status.state.phase == LANES_PHASE_STARTING || !self->holds_memory ||
+          self->parts.plan->host != NULL);
+}
+
 static LANES_SUSPENDS void
 live (LanesLane *self)
 {
-  while (!lanes_lane_is_over (self))
+  if (self->holds_memory && self->status.state.phase != LANES_PHASE_STARTING &&
+      !lanes_lane_is_over (self))
+    join (self);
+
+  while (!lanes_lane_is_over (self) && !can_let_go (self))
     {
       if (self->status.state.phase == LANES_PHASE_STARTING)
         start (self);
@@ -384,7 +441,10 @@ live (LanesLane *self)
         lanes_lane_wait_for_change (self, NULL, NULL);
     }
 
-  destroy (self);
+  if (lanes_lane_is_over (self))
+    destroy (self);
+  else
+    g_cancellable_cancel (self->stint);
   self->is_tended = FALSE;
   lanes_lane_emit_changed (self);
 }
@@ -407,4 +467,24 @@ lanes_lane_admit (LanesLane *self)
   self->holds_memory = TRUE;
   tend (self);
   lanes_lane_change (self, LANES_CHANGE_ADMIT, NULL, NULL);
+}
+
+void
+lanes_lane_adopt (LanesLane *self)
+{
+  self->last_use = g_get_monotonic_time ();
+  lanes_lane_update_gate (self);
+  tend (self);
+}
+
+void
+lanes_lane_leave (LanesLane *self)
+{
+  self->is_left = TRUE;
+  lanes_lane_update_gate (self);
+  g_cancellable_cancel (self->outage);
+  lanes_lane_emit_changed (self);
+  while (self->is_tended)
+    lanes_condition_wait (&self->changed, NULL, NULL);
+  lanes_lane_commit (self);
 }

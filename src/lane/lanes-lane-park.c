@@ -101,13 +101,16 @@ lanes_lane_park (LanesLane *self, LanesKeep keep, GError **error)
   interrupt (self);
   lanes_lane_set_label (self, LANES_LABEL_REASON, _ ("Parking…"));
   lanes_lane_emit_changed (self);
-  return wait_out_parking (self, NULL, error) && check_setbacks (self, n_setbacks, error);
+  if (!wait_out_parking (self, NULL, error) || !check_setbacks (self, n_setbacks, error))
+    return FALSE;
+  lanes_lane_commit (self);
+  return TRUE;
 }
 
 static void
 rouse (LanesLane *self)
 {
-  if (get_phase (self) == LANES_PHASE_PARKED && !is_parking (self))
+  if (get_phase (self) == LANES_PHASE_PARKED && !is_parking (self) && !self->is_left)
     lanes_lane_change (self, self->holds_memory ? LANES_CHANGE_THAW : LANES_CHANGE_WAKE, NULL,
                        NULL);
 }

@@ -1,6 +1,7 @@
 /* What the files of LanesLane, and the fleet, share. */
 #pragma once
 
+#include "lanes-lane-record.h"
 #include "lanes-takeover.h"
 
 /* What a lane is made from. The lane owns each. */
@@ -17,6 +18,16 @@ typedef struct
   LanesGate *gate;
 } LanesLaneParts;
 
+/* See lanes-record.h. */
+typedef struct
+{
+  char *id;      /* NULL while the lane keeps none */
+  char *written; /* what lane.json holds, or NULL */
+  gboolean is_due;
+  gboolean is_stale;
+  LanesLock lock;
+} LanesRecordKeeping;
+
 struct _LanesLane
 {
   GObject parent_instance;
@@ -27,6 +38,14 @@ struct _LanesLane
   LanesScreen *screen;
   LanesLink *link; /* NULL while the wire is down */
   LanesTakeover *takeover;
+
+  gint64 created;
+  LanesTies ties;
+  LanesRecordKeeping record;
+  gboolean has_run;       /* it is no longer half-made */
+  gboolean may_still_run; /* it seemed to have stopped when it was adopted */
+  gboolean is_left;       /* for the next daemon */
+  gboolean clock_is_stale;
 
   LanesLaneStatus status;
   GPtrArray *messages;
@@ -72,14 +91,27 @@ void lanes_lane_update_screen (LanesLane *self);
 /* Running, thawed and connected. */
 gboolean lanes_lane_is_ready (LanesLane *self);
 
-/* Paused or parked: nothing may pass, and the lane is to be frozen. */
+/* Paused, parked or left: nothing may pass, and the lane is to be frozen. */
 gboolean lanes_lane_is_held (LanesLane *self);
+void lanes_lane_update_gate (LanesLane *self);
 
 /* Cuts short the calls under way. */
 void lanes_lane_end_turn (LanesLane *self);
 
 /* lanes-lane-life.c: starts or wakes a queued lane, and looks after it until it is over. */
 void lanes_lane_admit (LanesLane *self);
+
+/* Looks after a lane that an earlier daemon had started. */
+void lanes_lane_adopt (LanesLane *self);
+
+/* Freezes the lane and stops looking after it, with its state on record as it was. */
+LANES_SUSPENDS void lanes_lane_leave (LanesLane *self);
+
+/* Puts the lane's state in its history. */
+void lanes_lane_note_state (LanesLane *self,
+                            LanesEventType type,
+                            const char *summary,
+                            const char *reason);
 
 /* lanes-lane-wire.c: the connections to a lane's guest and screen. */
 void lanes_lane_prepare_connections (LanesLane *self);

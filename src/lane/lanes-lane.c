@@ -48,6 +48,9 @@ lanes_lane_finalize (GObject *object)
 
   lanes_lane_parts_clear (&self->parts);
   g_free (self->token);
+  g_free (self->ties.run);
+  g_free (self->record.id);
+  g_free (self->record.written);
   g_object_unref (self->proxy);
   g_object_unref (self->screen);
   g_object_unref (self->life);
@@ -80,6 +83,7 @@ lanes_lane_class_init (LanesLaneClass *klass)
 static void
 lanes_lane_init (LanesLane *self)
 {
+  self->created = g_get_real_time ();
   self->token = lanes_token_new (TOKEN_BYTES);
   self->screen = lanes_screen_new ();
   self->life = g_cancellable_new ();

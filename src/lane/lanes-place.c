@@ -71,3 +71,18 @@ lanes_places_find (const LanesOptions *options, GCancellable *cancellable, GErro
   g_propagate_error (error, g_steal_pointer (&first_error));
   return NULL;
 }
+
+GPtrArray *
+lanes_places_recall (const LanesOptions *options, const LanesPlan *plan, GError **error)
+{
+  g_autoptr (GPtrArray) places = g_ptr_array_new_with_free_func ((GDestroyNotify) lanes_place_free);
+  g_autoptr (LanesOptions) settled = lanes_options_copy (options);
+
+  g_free (settled->on);
+  settled->on = g_strdup (plan->host);
+  if (!choose_backends (places, settled, error))
+    return NULL;
+  g_ptr_array_set_size (places, 1);
+  ((LanesPlace *) places->pdata[0])->plan = lanes_plan_copy (plan);
+  return g_steal_pointer (&places);
+}

@@ -23,3 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesPlace, lanes_place_free)
  * room. If none can take such a lane, the error is that of the first. */
 LANES_SUSPENDS GPtrArray *
 lanes_places_find (const LanesOptions *options, GCancellable *cancellable, GError **error);
+
+/* The one place of a lane that an earlier daemon gave @plan. It plans nothing, since the image may
+ * be gone or the host out of reach. */
+LANES_SUSPENDS GPtrArray *
+lanes_places_recall (const LanesOptions *options, const LanesPlan *plan, GError **error);

@@ -90,3 +90,25 @@ lanes_state_apply (LanesState *state, LanesChange change, GError **error)
   *state = follow (*state, change);
   return TRUE;
 }
+
+gboolean
+lanes_state_adopt (const LanesRemains *remains, LanesState *state, LanesParking *parking)
+{
+  LanesParking meant =
+      remains->parking_wish != LANES_PARKING_NONE ? remains->parking_wish : remains->parking;
+  gboolean is_on_disk = meant == LANES_PARKING_SAVED || meant == LANES_PARKING_FILES;
+  gboolean is_the_agents = remains->state.control == LANES_CONTROL_AGENT && !remains->is_stale;
+
+  *state = (LanesState){ LANES_PHASE_PARKED,
+                         is_the_agents ? LANES_CONTROL_AGENT : LANES_CONTROL_PAUSED };
+  *parking = LANES_PARKING_NONE;
+  if (remains->must_start)
+    state->phase = LANES_PHASE_QUEUED;
+  else if (!remains->has_processes)
+    *parking = is_on_disk ? meant : LANES_PARKING_FILES;
+  else if (remains->parking == LANES_PARKING_FROZEN)
+    *parking = LANES_PARKING_FROZEN;
+  else
+    state->phase = LANES_PHASE_RUNNING;
+  return *parking == LANES_PARKING_FILES && !is_on_disk;
+}

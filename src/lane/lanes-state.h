@@ -31,3 +31,17 @@ gboolean lanes_state_apply (LanesState *state, LanesChange change, GError **erro
 
 /* Ended or failed. */
 gboolean lanes_phase_is_over (LanesPhase phase);
+
+/* What a new daemon finds of a lane. */
+typedef struct
+{
+  LanesState state; /* this and the next three are as they were recorded */
+  LanesParking parking;
+  LanesParking parking_wish; /* the parking that was under way */
+  gboolean must_start;       /* it had never run, or was to start again from a save */
+  gboolean is_stale;         /* the record may lack the last changes */
+  gboolean has_processes;
+} LanesRemains;
+
+/* Decides how such a lane goes on. Returns whether it has lost its running programs. */
+gboolean lanes_state_adopt (const LanesRemains *remains, LanesState *state, LanesParking *parking);

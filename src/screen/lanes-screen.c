@@ -5,6 +5,7 @@
 #include "lanes-camera.h"
 #include "lanes-deadline.h"
 #include "lanes-error.h"
+#include "lanes-frame-file.h"
 #include "lanes-keys.h"
 #include "lanes-motion.h"
 
@@ -408,6 +409,22 @@ lanes_screen_sync (LanesScreen *self, GCancellable *cancellable, GError **error)
 
   input = g_object_ref (self->input);
   return lanes_input_sync (input, cancellable, error);
+}
+
+gboolean
+lanes_screen_save_frame (LanesScreen *self, const char *path)
+{
+  g_autoptr (LanesFramebuffer) frame =
+      self->frame != NULL ? lanes_framebuffer_ref (self->frame) : NULL;
+
+  return frame != NULL && lanes_frame_file_write (path, frame, NULL);
+}
+
+gboolean
+lanes_screen_load_frame (LanesScreen *self, const char *path)
+{
+  self->frame = lanes_frame_file_read (path, NULL);
+  return self->frame != NULL;
 }
 
 LanesScreen *

@@ -91,3 +91,7 @@ void lanes_screen_abandon_input (LanesScreen *self);
 LANES_SUSPENDS gboolean lanes_screen_sync (LanesScreen *self,
                                            GCancellable *cancellable,
                                            GError **error);
+
+/* The last frame to a file, and back into a screen that has never been connected. */
+LANES_SUSPENDS gboolean lanes_screen_save_frame (LanesScreen *self, const char *path);
+LANES_SUSPENDS gboolean lanes_screen_load_frame (LanesScreen *self, const char *path);

@@ -1,6 +1,6 @@
 // A parked container loses nothing unless it is told to, and wakes when it is next wanted.
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 
 import { Instance, scratchFolder, waitFor } from './harness/index.js';
@@ -59,6 +59,16 @@ test('with --files-only it has no process and no reservation, and wakes with its
   assert.match(text, /"kept0\\n"[^]*started again from its files/);
 });
 
+test('shutdown keeps a parked lane, and a daemon with no other exits', async () => {
+  await lanes.newLane(['--kind', 'shell']);
+  await lanes.ok(['park', '--files-only', lane.name]);
+  assert.match((await lanes.run(['shutdown'])).stderr, /1 parked lane is kept/);
+
+  assert.deepEqual((await lanes.json(['list'])).map(({ name, phase }) => [name, phase]), [[lane.name, 'parked']]);
+  await waitFor('the daemon to exit', () => !lanes.daemonPid());
+  assert.equal(await sh('cat note.txt'), 'kept');
+});
+
 test('a lane that wakes waits its turn for the budget', async () => {
   await lanes.ok(['park', '--files-only', lane.name]);
   await lanes.ok(['budget', '300M']);
@@ -67,4 +77,10 @@ test('a lane that wakes waits its turn for the budget', async () => {
   await lane.waitForPhase('queued');
   await other.remove();
   assert.equal((await call).stdout, 'kept');
+});
+
+test('shutdown --all leaves nothing of it', async () => {
+  await lanes.ok(['park', '--files-only', lane.name]);
+  await lanes.ok(['shutdown', '--all']);
+  assert.deepEqual(['lanes', 'tiers/container'].flatMap((folder) => readdirSync(`${lanes.stateFolder}/${folder}`)), []);
 });

@@ -75,6 +75,38 @@ test_pause_outlasts_the_start (void)
   g_assert_cmpint (state.control, ==, LANES_CONTROL_PAUSED);
 }
 
+static void
+check_adoption (const LanesRemains *remains)
+{
+  LanesParking parking;
+  LanesState state;
+
+  lanes_state_adopt (remains, &state, &parking);
+  g_assert_cmpint (state.control, !=, LANES_CONTROL_HUMAN);
+  g_assert_cmpint (state.control == LANES_CONTROL_AGENT, ==,
+                   remains->state.control == LANES_CONTROL_AGENT && !remains->is_stale);
+  g_assert_false (lanes_phase_is_over (state.phase));
+  g_assert_cmpint (state.phase == LANES_PHASE_PARKED, ==, parking != LANES_PARKING_NONE);
+  if (!remains->must_start)
+    g_assert_cmpint (state.phase == LANES_PHASE_RUNNING || parking == LANES_PARKING_FROZEN, ==,
+                     remains->has_processes);
+}
+
+static void
+test_adoption_ends_no_lane_and_gives_no_control (void)
+{
+  for (int control = 0; control <= LANES_CONTROL_HUMAN; control++)
+    for (int parking = 0; parking <= LANES_PARKING_FILES; parking++)
+      for (int wish = 0; wish <= LANES_PARKING_FILES; wish++)
+        for (int flags = 0; flags < 8; flags++)
+          check_adoption (&(LanesRemains){ { LANES_PHASE_RUNNING, control },
+                                           parking,
+                                           wish,
+                                           flags & 1,
+                                           (flags >> 1) & 1,
+                                           flags >> 2 });
+}
+
 int
 main (int argc, char **argv)
 {
@@ -85,5 +117,7 @@ main (int argc, char **argv)
                   test_person_has_only_a_running_lane);
   lanes_test_add ("/lane/state/lost-person-pauses", test_lost_person_pauses);
   lanes_test_add ("/lane/state/pause-outlasts-the-start", test_pause_outlasts_the_start);
+  lanes_test_add ("/lane/state/adoption-ends-no-lane-and-gives-no-control",
+                  test_adoption_ends_no_lane_and_gives_no_control);
   return lanes_test_run ();
 }

@@ -93,7 +93,7 @@ export class Instance {
   }
 
   #remove() {
-    const { status, stderr } = spawnSync(this.program, ['shutdown'], { env: this.env, timeout: PATIENCE });
+    const { status, stderr } = spawnSync(this.program, ['shutdown', ...(this.program === LANES ? ['--all'] : [])], { env: this.env, timeout: PATIENCE });
 
     // The runner shows a file's output only if it failed, and then this is the first thing wanted.
     const log = this.daemonLog().split('\n').filter(Boolean).slice(-LOG_LINES_SHOWN);
@@ -128,9 +128,34 @@ export class Instance {
     return execFileSync('podman', args, { env, encoding: 'utf8' }).split('\n').filter((name) => name.includes(this.name));
   }
 
+  /**
+   * The processes in this instance's containers and its QEMUs, whose command lines match `pattern`.
+   * @param {RegExp} pattern @param {string} [id] of one lane @returns {{pid: number, id: string}[]}
+   */
+  laneProcesses(pattern, id) {
+    const pids = readdirSync('/proc').filter((pid) => /^\d+$/.test(pid));
+    const parents = new Map(pids.map((pid) => [pid, /^PPid:\t(\d+)/m.exec(readProc(pid, 'status'))?.[1]]));
+    const named = new RegExp(`lanes-${this.name}-([0-9a-f]+)`);
+    const idOf = (/** @type {string} */ pid, /** @type {RegExp} */ program) =>
+      program.test(readProc(pid, 'comm')) ? named.exec(readProc(pid, 'cmdline'))?.[1] : undefined;
+    /** @type {(pid?: string) => string | undefined} */
+    const idAbove = (pid) => pid && (idOf(pid, /^conmon/) ?? idAbove(parents.get(pid)));
+    return pids
+      .filter((pid) => pattern.test(readProc(pid, 'cmdline')))
+      .map((pid) => ({ pid: Number(pid), id: idOf(pid, /^qemu-system/) ?? idAbove(parents.get(pid)) }))
+      .filter((found) => found.id && found.id === (id ?? found.id));
+  }
+
   /** @returns {number | undefined} */
   daemonPid() {
     return this.processes().find(({ name }) => name === 'lanesd')?.pid;
+  }
+
+  /** Returns once the daemon has gone. @param {NodeJS.Signals} [signal] */
+  async stopDaemon(signal = 'SIGKILL') {
+    const pid = this.daemonPid();
+    process.kill(pid, signal);
+    await waitFor('the daemon to end', () => !/^State:\t[^Z]/m.test(readProc(String(pid), 'status')));
   }
 
   /**
@@ -319,11 +344,16 @@ export class Lane {
 
   /** As a window that goes at once, which leaves the lane paused. */
   takeOverAndLeave() {
+    this.callOnBus('TakeOver');
+  }
+
+  /** @param {string} method of the interface Lane, without arguments @returns {string} the reply */
+  callOnBus(method) {
     const send = (/** @type {string[]} */ ...words) =>
       execFileSync('dbus-send', [`--peer=unix:path=${this.instance.runtimeFolder}/owner`, '--print-reply', ...words], { encoding: 'utf8' });
     const objects = send('/io/github/agentlanes/Lanes', 'org.freedesktop.DBus.ObjectManager.GetManagedObjects');
     const entry = objects.split('object path ').find((one) => one.includes(`"${this.name}"`) && one.includes('Lanes.Lane"'));
-    send(/"(.+?)"/.exec(entry)[1], 'io.github.agentlanes.Lanes.Lane.TakeOver');
+    return send(/"(.+?)"/.exec(entry)[1], `io.github.agentlanes.Lanes.Lane.${method}`);
   }
 
   async remove() {

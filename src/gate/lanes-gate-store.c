@@ -1,0 +1,191 @@
+#include "config.h"
+
+#include "lanes-gate-store.h"
+
+#include <glib/gi18n.h>
+
+#include "lanes-error.h"
+#include "lanes-gate-private.h"
+#include "lanes-keyring.h"
+#include "lanes-policy-format.h"
+
+static const char *const edit_names[] = {
+  [LANES_EDIT_ALLOW] = "allow",
+  [LANES_EDIT_BLOCK] = "block",
+  [LANES_EDIT_UNBLOCK] = "unblock",
+};
+
+void
+lanes_gate_edit_sites (LanesGate *self, LanesEdit edit, const LanesSite *site)
+{
+  GArray *sites = edit == LANES_EDIT_ALLOW ? self->policy->allow : self->policy->deny;
+  g_autofree char *text = lanes_site_to_string (site);
+  guint before = sites->len;
+
+  if (edit == LANES_EDIT_UNBLOCK)
+    lanes_sites_remove (sites, site);
+  else
+    lanes_sites_add (sites, site);
+  if (sites->len != before)
+    lanes_json_set_text (lanes_json_append_object (self->site_changes), edit_names[edit], text);
+}
+
+JsonObject *
+lanes_gate_store_policy (LanesGate *self)
+{
+  JsonObject *stored = json_object_new ();
+
+  lanes_json_set_text (stored, "name", self->policy->name);
+  json_object_set_array_member (stored, "documents", json_array_ref (self->policy->documents));
+  lanes_json_set_text (stored, "trusted_pem", self->trusted_pem->str);
+  lanes_json_set_strings (stored, "keyring_secrets",
+                          (const char *const *) self->keyring_secrets->pdata);
+  json_object_set_int_member (stored, "opened", self->opened);
+  return stored;
+}
+
+static void
+add_grants (GStrvBuilder *all, LanesGrants *grants)
+{
+  g_auto (GStrv) keys = grants != NULL ? lanes_grants_list (grants) : NULL;
+
+  if (keys != NULL)
+    g_strv_builder_addv (all, (const char **) keys);
+}
+
+JsonObject *
+lanes_gate_store_state (LanesGate *self)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  JsonObject *stored = json_object_new ();
+  g_auto (GStrv) grants = NULL;
+
+  add_grants (builder, self->lane_grants);
+  add_grants (builder, self->run_grants);
+  grants = g_strv_builder_end (builder);
+
+  json_object_set_boolean_member (stored, "private", self->holds_private);
+  json_object_set_boolean_member (stored, "unattended", self->unattended);
+  json_object_set_boolean_member (stored, "destinations_only", self->destinations_only);
+  json_object_set_array_member (stored, "site_changes", json_array_ref (self->site_changes));
+  lanes_json_set_strings (stored, "grants", (const char *const *) grants);
+  lanes_downloads_store (self->downloads, lanes_json_add_object (stored, "downloads"));
+  return stored;
+}
+
+static gboolean
+apply_document (LanesPolicy *policy, JsonObject *root, GError **error)
+{
+  char *text = root != NULL ? lanes_json_print_object (root) : g_strdup ("");
+  g_autoptr (GBytes) bytes = g_bytes_new_take (text, strlen (text));
+  g_autoptr (LanesDocument) document = lanes_document_new (policy->name, bytes, error);
+  const char *parent;
+
+  return document != NULL && lanes_policy_format_read_head (document, &parent, error) &&
+         lanes_policy_format_apply (document, policy, error);
+}
+
+static gboolean
+restore_policy (LanesGate *self, const LanesOptions *options, JsonObject *stored, GError **error)
+{
+  JsonArray *documents = lanes_json_get_array (stored, "documents");
+  g_auto (GStrv) names = lanes_json_dup_strings (stored, "keyring_secrets");
+
+  self->policy = lanes_policy_new ();
+  self->policy->name = g_strdup (lanes_json_get_string (stored, "name", ""));
+  self->opened = lanes_json_get_int (stored, "opened", 0);
+  g_string_assign (self->trusted_pem, lanes_json_get_string (stored, "trusted_pem", ""));
+  for (char **name = names; *name != NULL; name++)
+    g_ptr_array_add (self->keyring_secrets, g_strdup (*name));
+
+  if (lanes_json_count (documents) == 0)
+    return lanes_fail (error, LANES_ERROR_INVALID, _ ("Its policy is missing."));
+  for (guint i = 0; i < lanes_json_count (documents); i++)
+    if (!apply_document (self->policy, lanes_json_object_at (documents, i), error))
+      return FALSE;
+  return lanes_policy_add_options (self->policy, options, error);
+}
+
+static gboolean
+restore_state (LanesGate *self, JsonObject *stored, GError **error)
+{
+  JsonArray *changes = lanes_json_get_array (stored, "site_changes");
+  g_auto (GStrv) grants = lanes_json_dup_strings (stored, "grants");
+
+  self->holds_private = lanes_json_get_boolean (stored, "private", TRUE);
+  self->unattended = lanes_json_get_boolean (stored, "unattended", FALSE);
+  self->destinations_only = lanes_json_get_boolean (stored, "destinations_only", FALSE);
+  lanes_downloads_restore (self->downloads, lanes_json_get_object (stored, "downloads"));
+  for (char **key = grants; *key != NULL; key++)
+    lanes_grants_add (self->lane_grants, *key);
+
+  for (guint i = 0; i < lanes_json_count (changes); i++)
+    for (LanesEdit edit = 0; edit < G_N_ELEMENTS (edit_names); edit++)
+      {
+        const char *text =
+            lanes_json_get_string (lanes_json_object_at (changes, i), edit_names[edit], NULL);
+        LanesSite site;
+
+        if (text == NULL)
+          continue;
+        if (!lanes_site_parse (&site, text,
+                               edit == LANES_EDIT_BLOCK ? LANES_SENSE_RESTRICT : LANES_SENSE_PERMIT,
+                               error))
+          return FALSE;
+        lanes_gate_edit_sites (self, edit, &site);
+      }
+  return TRUE;
+}
+
+LanesGate *
+lanes_gate_restore (const LanesOptions *options,
+                    JsonObject *policy,
+                    JsonObject *state,
+                    LanesApprovals *approvals,
+                    LanesJournal *journal,
+                    GError **error)
+{
+  g_autoptr (LanesGate) self = lanes_gate_new_without_policy (options, approvals, journal);
+
+  return restore_policy (self, options, policy, error) && restore_state (self, state, error)
+             ? g_steal_pointer (&self)
+             : NULL;
+}
+
+static gboolean
+is_from_keyring (LanesGate *self, const LanesSecretUse *use)
+{
+  return g_ptr_array_find_with_equal_func (self->keyring_secrets, use->name, g_str_equal, NULL);
+}
+
+GStrv
+lanes_gate_recover_secrets (LanesGate *self, GStrv environment)
+{
+  g_autoptr (GStrvBuilder) lacking = g_strv_builder_new ();
+
+  for (guint i = 0; i < self->policy->secrets->len; i++)
+    {
+      const LanesSecretUse *use = self->policy->secrets->pdata[i];
+      g_autofree char *value = NULL;
+
+      if (lanes_secrets_contain (self->secrets, use))
+        continue;
+      value = is_from_keyring (self, use) ? lanes_keyring_lookup (use->name, NULL)
+                                          : g_strdup (g_environ_getenv (environment, use->name));
+      if (value == NULL || !lanes_secrets_add (self->secrets, use, value, self->opened, NULL))
+        g_strv_builder_add (lacking, use->name);
+      else
+        g_signal_emit_by_name (self, "ports-changed");
+    }
+  return g_strv_builder_end (lacking);
+}
+
+gboolean
+lanes_gate_holds_passing_secret (LanesGate *self)
+{
+  for (guint i = 0; i < self->policy->secrets->len; i++)
+    if (lanes_secrets_contain (self->secrets, self->policy->secrets->pdata[i]) &&
+        !is_from_keyring (self, self->policy->secrets->pdata[i]))
+      return TRUE;
+  return FALSE;
+}

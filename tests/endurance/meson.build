@@ -1,0 +1,1 @@
+shared_module('mishaps', 'mishaps.c', override_options: ['b_sanitize=none'])
