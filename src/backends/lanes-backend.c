@@ -41,6 +41,7 @@ lanes_plan_copy (const LanesPlan *self)
   LanesPlan *copy = g_memdup2 (self, sizeof *self);
 
   copy->image = g_strdup (self->image);
+  copy->authority = g_strdup (self->authority);
   copy->caveats = g_strdupv (self->caveats);
   return copy;
 }
@@ -49,6 +50,7 @@ void
 lanes_plan_free (LanesPlan *self)
 {
   g_free (self->image);
+  g_free (self->authority);
   g_free (self->host);
   g_strfreev (self->caveats);
   g_free (self);

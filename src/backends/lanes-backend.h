@@ -24,6 +24,10 @@ typedef struct
   gboolean has_own_screen; /* its screen comes from open_screen(), not over the wire */
   gboolean saves_memory;   /* a save of it holds its running programs, and not only its files */
   GStrv caveats;           /* short translated notes on what is weaker or slower than usual */
+
+  /* The certificate that the lane's set-up will bring. Whoever starts the lane may fill it in, so
+   * that its browser can be up beforehand. */
+  char *authority;
 } LanesPlan;
 
 LanesPlan *lanes_plan_copy (const LanesPlan *self);

@@ -97,3 +97,11 @@ lanes_save_folder_list (LanesTier tier, GError **error)
 {
   return list_ids ("saves", tier, error);
 }
+
+gboolean
+lanes_save_folder_remove (LanesTier tier, const char *save, GError **error)
+{
+  g_autofree char *path = lanes_save_folder_path (tier, save, NULL);
+
+  return lanes_await_thread (remove_in_thread, path, error);
+}

@@ -24,3 +24,4 @@ GStrv lanes_lane_folder_list (LanesTier tier, GError **error);
 /* The same for saves, whose folders are apart from those of lanes. */
 char *lanes_save_folder_path (LanesTier tier, const char *save, const char *name);
 GStrv lanes_save_folder_list (LanesTier tier, GError **error);
+LANES_SUSPENDS gboolean lanes_save_folder_remove (LanesTier tier, const char *save, GError **error);

@@ -29,6 +29,7 @@ typedef enum
   FORM_CPUS,
   FORM_SCREEN,
   FORM_DURATION,
+  FORM_BOOT,
 } Form;
 
 typedef struct
@@ -56,7 +57,9 @@ static const Option table[] = {
   { "secret", FORM_TEXTS, FIELD (secrets) },
   { "memory", FORM_SIZE, FIELD (memory), N_ ("SIZE"), N_ ("The memory cap, all of it reserved") },
   { "cpus", FORM_CPUS, FIELD (cpus), N_ ("N"), N_ ("How many processors") },
-  { "disk", FORM_SIZE, FIELD (disk), N_ ("SIZE"), N_ ("The size of the lane’s disk") },
+  { "disk", FORM_SIZE, FIELD (disk), N_ ("SIZE"), N_ ("How much a VM lane may write to its disk") },
+  { "boot", FORM_BOOT, FIELD (boots_cold), N_ ("HOW"),
+    N_ ("How a microVM starts: snapshot (the default) or cold") },
   { "size", FORM_SCREEN, FIELD (width), N_ ("WxH"), N_ ("The screen’s size (1280x800)") },
   { "ask-timeout", FORM_DURATION, FIELD (ask_timeout), N_ ("TIME"),
     N_ ("How long a question waits for you (30m)") },
@@ -226,6 +229,10 @@ parse_value (LanesOptions *self, const Option *option, const char *value, GError
       return parse_screen (self, value, error);
     case FORM_DURATION:
       return lanes_duration_parse (value, field, error);
+    case FORM_BOOT:
+      self->boots_cold = g_str_equal (value, "cold");
+      return self->boots_cold || g_str_equal (value, "snapshot") ||
+             lanes_fail (error, LANES_ERROR_INVALID, _ ("Write “snapshot” or “cold”."));
     }
   g_assert_not_reached ();
 }
@@ -313,6 +320,10 @@ print_values (const LanesOptions *self, const Option *option, GPtrArray *values)
       break;
     case FORM_SCREEN:
       g_ptr_array_add (values, g_strdup_printf ("%ux%u", self->width, self->height));
+      break;
+    case FORM_BOOT:
+      if (self->boots_cold)
+        g_ptr_array_add (values, g_strdup ("cold"));
       break;
     }
 }

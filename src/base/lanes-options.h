@@ -26,7 +26,8 @@ typedef struct
   guint cpus;
   guint width;
   guint height;
-  guint ask_timeout; /* seconds */
+  gboolean boots_cold; /* never from a snapshot */
+  guint ask_timeout;   /* seconds */
 } LanesOptions;
 
 LanesOptions *lanes_options_new (void);

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "lanes-error.h"
+#include "lanes-fleet-snapshot.h"
 #include "lanes-image-build.h"
 #include "lanes-image-import.h"
 #include "lanes-image-sweep.h"
@@ -104,6 +105,8 @@ build (LanesBusImages *bus,
   job = lanes_image_job_new (*name != '\0' ? name : LANES_DEFAULT_IMAGE,
                              lanes_bus_get_presence (invocation));
   image = lanes_image_build (job, &order, error);
+  if (image != NULL && tier == LANES_TIER_MICROVM)
+    lanes_fleet_prepare_snapshot (fleet, job);
   answer_with (image, invocation, error);
 }
 

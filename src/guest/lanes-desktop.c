@@ -324,6 +324,20 @@ choose_programs (LanesDesktop *self, LanesKind kind)
     self->programs[PART_BROWSER] = lanes_browser_find_program ();
 }
 
+void
+lanes_desktop_take_variables (LanesDesktop *self, GStrv variables)
+{
+  g_auto (GStrv) before = self->environment->extra_variables;
+  g_autoptr (LanesLock) held = NULL;
+
+  self->environment->extra_variables = variables;
+  if (before == NULL ||
+      g_strv_equal ((const char *const *) before, (const char *const *) variables))
+    return;
+  held = lanes_lock_acquire (&self->starting, NULL, NULL);
+  lanes_child_stop (&self->children[PART_WINDOWS]);
+}
+
 gboolean
 lanes_desktop_start (LanesDesktop *self,
                      LanesKind kind,

@@ -18,6 +18,10 @@ LanesDesktop *lanes_desktop_new (LanesEnvironment *environment);
 LanesEnvironment *lanes_desktop_get_environment (LanesDesktop *self);
 LanesConsole *lanes_desktop_get_console (LanesDesktop *self);
 
+/* Takes the host's @variables. If they are new, the window manager, from which the person starts
+ * programs, is stopped for lanes_desktop_start() to start it again. */
+LANES_SUSPENDS void lanes_desktop_take_variables (LanesDesktop *self, GStrv variables);
+
 /* Only the first call chooses the kind and the size. */
 LANES_SUSPENDS gboolean lanes_desktop_start (LanesDesktop *self,
                                              LanesKind kind,

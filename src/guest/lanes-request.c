@@ -41,8 +41,7 @@ set_up (LanesRequest *self, GError **error)
   int kind;
 
   lanes_ports_set_host_ports (self->ports, host_ports);
-  g_strfreev (environment->extra_variables);
-  environment->extra_variables = lanes_request_dup_strings (self, "environment");
+  lanes_desktop_take_variables (self->desktop, lanes_request_dup_strings (self, "environment"));
 
   if (!lanes_enum_parse (LANES_TYPE_KIND, lanes_json_get_string (self->arguments, "kind", ""),
                          &kind, error) ||
@@ -55,6 +54,7 @@ set_up (LanesRequest *self, GError **error)
                             error))
     return FALSE;
 
+  lanes_request_part_from_twins (self);
   json_object_set_boolean_member (self->reply, "has_display",
                                   lanes_desktop_has_display (self->desktop) ||
                                       lanes_desktop_is_headless (self->desktop));
@@ -160,6 +160,7 @@ static const struct
   { "browser-log", take_browser_log },
   { "catch-up", lanes_request_catch_up },
   { "cdp", lanes_request_cdp },
+  { "come-to-rest", lanes_request_come_to_rest },
   { "events", send_events },
   { "flush-home", lanes_request_flush_home },
   { "get-tree", lanes_request_get_tree },

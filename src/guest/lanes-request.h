@@ -36,6 +36,10 @@ GStrv lanes_request_dup_strings (LanesRequest *self, const char *name);
 /* The argument "path", from the home folder, absolute and free of links. */
 char *lanes_request_dup_path (LanesRequest *request);
 
+/* Part of a set-up. In a copy of a lane, has the pages' random numbers go their own way. */
+LANES_SUSPENDS void lanes_request_part_from_twins (LanesRequest *request);
+
+LANES_SUSPENDS gboolean lanes_request_come_to_rest (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_catch_up (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_get_tree (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_inspect (LanesRequest *request, GError **error);

@@ -289,6 +289,19 @@ lanes_tabs_list_pages (LanesTabs *self)
   return g_strv_builder_end (sessions);
 }
 
+void
+lanes_tabs_run_everywhere (LanesTabs *self, const char *script)
+{
+  for (guint i = 0; i < self->targets->len; i++)
+    {
+      const Target *target = self->targets->pdata[i];
+
+      if (target->type != TARGET_TAB)
+        lanes_devtools_send (self->devtools, target->session, "Runtime.evaluate",
+                             LANES_PARAMS ("{'expression': <%s>, 'silent': <true>}", script));
+    }
+}
+
 char *
 lanes_tabs_find_page (LanesTabs *self,
                       const LanesToplevel *window,

@@ -22,6 +22,9 @@ LANES_SUSPENDS char *lanes_tabs_find_page (LanesTabs *self,
 /* The session of each page, oldest first. */
 GStrv lanes_tabs_list_pages (LanesTabs *self);
 
+/* Has each page and frame run @script, and waits for none. */
+void lanes_tabs_run_everywhere (LanesTabs *self, const char *script);
+
 /* If the page is on its way to another document, waits until that is there and returns TRUE. */
 LANES_SUSPENDS gboolean lanes_tabs_wait_for_arrival (LanesTabs *self,
                                                      const char *session,

@@ -18,6 +18,7 @@ guest_lib = static_library('guest',
   'lanes-catch-up.c',
   'lanes-cdp.c',
   'lanes-child.c',
+  'lanes-clone.c',
   'lanes-command.c',
   'lanes-console.c',
   'lanes-desktop.c',
@@ -51,7 +52,7 @@ guest_dep = declare_dependency(link_with: guest_lib, include_directories: '.', d
 
 kit_programs = [executable('lanes-guest', 'main.c', guest_resources, dependencies: guest_dep)]
 
-kit_programs += executable('lanes-init', 'init/lanes-init.c', 'init/lanes-system.c',
+kit_programs += executable('lanes-init', 'init/lanes-init.c', 'init/lanes-orders.c', 'init/lanes-system.c',
   dependencies: base_dep.partial_dependency(compile_args: true, includes: true, link_args: true),
 )
 

@@ -123,9 +123,6 @@ lanes_boot_convert (LanesImageJob *job, const LanesImage *image, GError **error)
 LanesBoot *
 lanes_boot_prepare (const LanesImage *image, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (LanesBoot) self = g_new0 (LanesBoot, 1);
-  GStatBuf status;
-
   if (!lanes_boot_is_ready (image))
     {
       g_autoptr (LanesImageJob) job = lanes_image_job_new (image->name, cancellable);
@@ -133,6 +130,14 @@ lanes_boot_prepare (const LanesImage *image, GCancellable *cancellable, GError *
       if (!lanes_boot_convert (job, image, error))
         return NULL;
     }
+  return lanes_boot_find (image, error);
+}
+
+LanesBoot *
+lanes_boot_find (const LanesImage *image, GError **error)
+{
+  g_autoptr (LanesBoot) self = g_new0 (LanesBoot, 1);
+  GStatBuf status;
 
   self->disk = lanes_image_path (image->id, LANES_DISK_FILE);
   if (g_stat (self->disk, &status) != 0)

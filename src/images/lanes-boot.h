@@ -9,6 +9,7 @@
 #define LANES_DISK_FILE "disk.raw"
 #define LANES_CDROM_FILE "installer.iso"
 #define LANES_NVRAM_FILE "nvram"
+#define LANES_SNAPSHOTS "snapshots" /* a folder of folders, each of which can be made again */
 
 typedef struct
 {
@@ -30,6 +31,9 @@ gboolean lanes_boot_is_ready (const LanesImage *image);
 /* The first call for an OCI image converts it to a disk, and fetches a kernel if there is none. */
 LANES_SUSPENDS LanesBoot *
 lanes_boot_prepare (const LanesImage *image, GCancellable *cancellable, GError **error);
+
+/* The same for an image that has been booted before. Only its id is read. */
+LanesBoot *lanes_boot_find (const LanesImage *image, GError **error);
 
 /* That conversion, as part of a larger job. */
 LANES_SUSPENDS gboolean lanes_boot_convert (LanesImageJob *job,

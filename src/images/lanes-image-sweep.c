@@ -5,9 +5,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n.h>
+#include <glib/gstdio.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "lanes-boot.h"
 #include "lanes-error.h"
 #include "lanes-paths.h"
 #include "lanes-podman.h"
@@ -93,6 +95,46 @@ remove_folder (char *path)
   if (!lanes_await_thread (remove_tree_in_thread, path, NULL) && lanes_podman_prepare (NULL, NULL))
     g_free (lanes_podman_run (LANES_ARGV ("unshare", "rm", "-rf", "--one-file-system", path), NULL,
                               NULL));
+}
+
+static gint64
+read_last_use (const char *folder)
+{
+  GStatBuf status;
+
+  return g_stat (folder, &status) == 0 ? status.st_mtime : 0;
+}
+
+static int
+compare_newest_first (gconstpointer a, gconstpointer b)
+{
+  gint64 difference =
+      read_last_use (*(const char *const *) b) - read_last_use (*(const char *const *) a);
+
+  return (int) CLAMP (difference, -1, 1);
+}
+
+void
+lanes_image_trim_snapshots (const char *id, guint keep)
+{
+  g_autofree char *parent = lanes_image_path (id, LANES_SNAPSHOTS);
+  g_autoptr (GDir) entries = g_dir_open (parent, 0, NULL);
+  g_autoptr (GPtrArray) folders = g_ptr_array_new_with_free_func (g_free);
+  const char *name;
+
+  while (entries != NULL && (name = g_dir_read_name (entries)) != NULL)
+    g_ptr_array_add (folders, g_build_filename (parent, name, NULL));
+  g_ptr_array_sort (folders, compare_newest_first);
+
+  for (guint i = keep; i < folders->len; i++)
+    {
+      int lock = lanes_image_try_lock (folders->pdata[i]);
+
+      if (lock < 0)
+        continue;
+      lanes_await_thread (remove_tree_in_thread, folders->pdata[i], NULL);
+      close (lock);
+    }
 }
 
 /* A record that cannot be read might name any id. */

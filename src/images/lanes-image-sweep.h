@@ -20,6 +20,10 @@ LANES_SUSPENDS gboolean lanes_image_remove (const char *name,
                                             GCancellable *cancellable,
                                             GError **error);
 
+/* Removes the snapshots of the image with @id, but for the @keep that were used last and any that
+ * is locked. No lane needs the snapshot that it started from. */
+LANES_SUSPENDS void lanes_image_trim_snapshots (const char *id, guint keep);
+
 /* Locks @path, a file or a folder, against all processes until the descriptor is closed. -1, with
  * errno EWOULDBLOCK if someone else has the lock. */
 int lanes_image_try_lock (const char *path);

@@ -315,19 +315,47 @@ prune_holds (const char *holds)
   return count;
 }
 
+static char *
+hold_path (const char *id, const char *folder)
+{
+  g_autofree char *holds = lanes_image_path (id, "holds");
+  g_autofree char *name = g_compute_checksum_for_string (G_CHECKSUM_SHA256, folder, -1);
+
+  return g_build_filename (holds, name, NULL);
+}
+
 /* A hold is a link to the lane's folder, so it lapses with the lane however that ends. */
 gboolean
 lanes_image_hold (const LanesImage *self, const char *folder, GError **error)
 {
-  g_autofree char *holds = lanes_image_path (self->id, "holds");
-  g_autofree char *name = g_compute_checksum_for_string (G_CHECKSUM_SHA256, folder, -1);
-  g_autofree char *hold = g_build_filename (holds, name, NULL);
+  g_autofree char *hold = hold_path (self->id, folder);
+  g_autofree char *holds = g_path_get_dirname (hold);
 
   prune_holds (holds);
   if ((g_mkdir (holds, 0700) != 0 && errno != EEXIST) ||
       (symlink (folder, hold) != 0 && errno != EEXIST))
     return lanes_fail_errno (error, _ ("Could not use the image “%s”"), self->name);
   return TRUE;
+}
+
+LanesImage *
+lanes_image_find_held (const char *folder, GError **error)
+{
+  g_autofree char *catalogue = lanes_image_path (NULL, NULL);
+  g_autoptr (GDir) ids = g_dir_open (catalogue, 0, NULL);
+  const char *id;
+
+  while (ids != NULL && (id = g_dir_read_name (ids)) != NULL)
+    {
+      g_autofree char *hold = hold_path (id, folder);
+
+      if (g_file_test (hold, G_FILE_TEST_EXISTS))
+        return g_memdup2 (&(LanesImage){ .name = g_strdup (id), .id = g_strdup (id) },
+                          sizeof (LanesImage));
+    }
+  lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+              _ ("The saved lane, or the image that it rests on, is gone."));
+  return NULL;
 }
 
 gboolean

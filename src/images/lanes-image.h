@@ -59,6 +59,9 @@ char *lanes_image_dup_reference (const LanesImage *self);
  * container needs no such hold: podman knows of it. */
 gboolean lanes_image_hold (const LanesImage *self, const char *folder, GError **error);
 
+/* The image that @folder holds, with nothing but its id: its name may be another's by now. */
+LanesImage *lanes_image_find_held (const char *folder, GError **error);
+
 /* Whether a lane holds the image with @id. */
 gboolean lanes_image_id_is_held (const char *id);
 

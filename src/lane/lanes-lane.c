@@ -106,6 +106,8 @@ lanes_lane_new (LanesLaneParts *parts)
   self->parts = *parts;
   *parts = (LanesLaneParts){ 0 };
   self->proxy = lanes_proxy_new (self->parts.gate, self->parts.authority);
+  g_free (self->parts.plan->authority);
+  self->parts.plan->authority = g_strdup (lanes_authority_get_pem (self->parts.authority));
   self->status.memory_reserved = self->parts.plan->memory_expected;
 
   /* Only the guest program installs the gate's certificate by itself. */

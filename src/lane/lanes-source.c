@@ -129,7 +129,6 @@ find_conflict (const LanesOptions *asked, LanesLane *lane)
                   (asked->width != own->width || asked->height != own->height) },
     { "memory", fixed_size && asked->memory != 0 && asked->memory != own->memory },
     { "cpus", fixed_size && asked->cpus != 0 && asked->cpus != own->cpus },
-    { "disk", fixed_size && asked->disk != 0 && asked->disk != own->disk },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)

@@ -13,7 +13,7 @@ on_notice (LanesBackend *backend, const char *id, const char *text, LanesFixture
 }
 
 LanesFixture *
-lanes_fixture_start (LanesTier tier, const char *memory)
+lanes_fixture_plan (LanesTier tier, const char *memory)
 {
   LanesFixture *self = g_new0 (LanesFixture, 1);
   g_autoptr (GError) error = NULL;
@@ -31,11 +31,59 @@ lanes_fixture_start (LanesTier tier, const char *memory)
   g_signal_connect (self->backend, "notice", G_CALLBACK (on_notice), self);
   self->plan = lanes_backend_plan (self->backend, self->options, NULL, &error);
   g_assert_no_error (error);
-  lanes_backend_start (self->backend, self->id, self->options, self->plan, NULL, &error);
+  return self;
+}
+
+LanesFixture *
+lanes_fixture_launch (LanesFixture *self, const char *save)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (save != NULL)
+    lanes_backend_start_from (self->backend, self->id, save, self->options, self->plan, NULL,
+                              &error);
+  else
+    lanes_backend_start (self->backend, self->id, self->options, self->plan, NULL, &error);
   g_assert_no_error (error);
 
   lanes_fixture_connect (self);
   return self;
+}
+
+LanesFixture *
+lanes_fixture_start (LanesTier tier, const char *memory)
+{
+  return lanes_fixture_launch (lanes_fixture_plan (tier, memory), NULL);
+}
+
+char *
+lanes_fixture_save (LanesFixture *self)
+{
+  g_autoptr (GError) error = NULL;
+  char *save = lanes_token_new (6);
+
+  lanes_backend_save (self->backend, self->id, save, NULL, &error);
+  g_assert_no_error (error);
+  return save;
+}
+
+void
+lanes_fixture_park (LanesFixture *self, LanesKeep keep)
+{
+  g_autoptr (GError) error = NULL;
+
+  lanes_backend_park (self->backend, self->id, keep, NULL, &error);
+  g_assert_no_error (error);
+}
+
+void
+lanes_fixture_wake (LanesFixture *self, LanesKeep keep)
+{
+  g_autoptr (GError) error = NULL;
+
+  lanes_backend_wake (self->backend, self->id, self->options, self->plan, keep, NULL, &error);
+  g_assert_no_error (error);
+  lanes_fixture_connect (self);
 }
 
 static void

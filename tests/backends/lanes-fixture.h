@@ -18,6 +18,15 @@ typedef struct
 LANES_SUSPENDS LanesFixture *lanes_fixture_start (LanesTier tier, const char *memory);
 LANES_SUSPENDS void lanes_fixture_destroy (LanesFixture *self);
 
+/* The two halves of a start. The second returns @self, a copy of @save unless that is NULL. */
+LANES_SUSPENDS LanesFixture *lanes_fixture_plan (LanesTier tier, const char *memory);
+LANES_SUSPENDS LanesFixture *lanes_fixture_launch (LanesFixture *self, const char *save);
+
+/* The id of a new save. */
+LANES_SUSPENDS char *lanes_fixture_save (LanesFixture *self);
+LANES_SUSPENDS void lanes_fixture_park (LanesFixture *self, LanesKeep keep);
+LANES_SUSPENDS void lanes_fixture_wake (LanesFixture *self, LanesKeep keep);
+
 /* Closes the wire, if it is open, and opens another. */
 LANES_SUSPENDS void lanes_fixture_connect (LanesFixture *self);
 

@@ -14,8 +14,14 @@
 
 #define MEMORY "512M"
 
+/* Takes so many times 10 MB and keeps them. An emulator would be far slower at writing to them. */
+#define ALLOCATE(tens)                                                                             \
+  "exec python3 -c 'from mmap import *; import signal; kept = [mmap(-1, 10 << 20, MAP_PRIVATE | "  \
+  "MAP_POPULATE) for _ in range(" #tens ")]; signal.alarm(120); signal.pause()'"
+
 static LanesTier tier;
 static LanesFixture *lane;
+static char *unused; /* a save of it from before the cases used it */
 
 static gboolean
 is_listed (const char *id)
@@ -44,6 +50,28 @@ start_in_background (LanesFixture *fixture, const char *command)
       lanes_link_run (fixture->link, command, TRUE, NULL, NULL, &error);
 
   g_assert_no_error (error);
+}
+
+/* A lane that began as a copy has its id in its name. */
+static char *
+read_own_name (LanesFixture *fixture)
+{
+  g_autofree char *as_copy = g_strconcat (LANES_GUEST_HOSTNAME "-", fixture->id, NULL);
+  char *name = lanes_fixture_read (fixture, "cat /proc/sys/kernel/hostname");
+
+  if (!g_str_equal (name, LANES_GUEST_HOSTNAME))
+    g_assert_cmpstr (name, ==, as_copy);
+  return name;
+}
+
+static void
+assert_clock_is_right (LanesFixture *fixture)
+{
+  gint64 before = g_get_real_time () / G_USEC_PER_SEC;
+  g_autofree char *time = lanes_fixture_read (fixture, "date +%s");
+
+  g_assert_cmpint (g_ascii_strtoll (time, NULL, 10), >=, before - 1);
+  g_assert_cmpint (g_ascii_strtoll (time, NULL, 10), <=, g_get_real_time () / G_USEC_PER_SEC + 1);
 }
 
 static void
@@ -92,8 +120,8 @@ test_starts (void)
 
   g_assert_true (is_listed (lane->id));
   g_assert_cmpuint (lane->plan->memory_expected, <=, lane->plan->memory_limit);
-  lanes_assert_output (lane, "echo $HOME $(cat /proc/sys/kernel/hostname); touch ~/written",
-                       LANES_GUEST_HOME " " LANES_GUEST_HOSTNAME);
+  lanes_assert_output (lane, "echo $HOME", LANES_GUEST_HOME);
+  g_free (read_own_name (lane));
 }
 
 static void
@@ -107,6 +135,13 @@ test_small_at_first (void)
   g_test_message ("%s", usage);
   g_assert_cmpuint (g_ascii_strtoull (usage, NULL, 10), >, 0);
   g_assert_cmpuint (g_ascii_strtoull (usage, NULL, 10), <, 20 * LANES_MB);
+}
+
+static void
+test_saved_while_running (void)
+{
+  unused = lanes_fixture_save (lane);
+  lanes_assert_output (lane, "touch ~/written", "");
 }
 
 static void
@@ -147,7 +182,8 @@ test_no_host_file (void)
   g_assert_null (strstr (mounts, kit));
   g_assert_null (strstr (mounts, " 9p "));
   g_assert_null (strstr (mounts, " virtiofs "));
-  lanes_assert_output (lane, "cat /etc/hosts; echo .", LANES_GUEST_HOSTS ".");
+  lanes_assert_output (lane, "grep -vx \"127.0.0.1 $(uname -n)\" /etc/hosts; echo .",
+                       LANES_GUEST_HOSTS ".");
   lanes_assert_output (lane, "echo \"[$LANES_INSTANCE]\"", "[]");
 }
 
@@ -200,8 +236,6 @@ test_freezes (void)
 {
   g_autoptr (GCancellable) pause = NULL;
   g_autoptr (GError) error = NULL;
-  g_autofree char *time = NULL;
-  gint64 before;
 
   set_frozen (lane, TRUE);
   set_frozen (lane, TRUE);
@@ -212,12 +246,9 @@ test_freezes (void)
   g_assert_true (lanes_deadline_has_expired (pause));
   g_assert_cmpuint (lanes_fixture_read_memory (lane), >, 0);
 
-  before = g_get_real_time () / G_USEC_PER_SEC;
   set_frozen (lane, FALSE);
   set_frozen (lane, FALSE);
-  time = lanes_fixture_read (lane, "date +%s");
-  g_assert_cmpint (g_ascii_strtoll (time, NULL, 10), >=, before - 1);
-  g_assert_cmpint (g_ascii_strtoll (time, NULL, 10), <=, g_get_real_time () / G_USEC_PER_SEC + 1);
+  assert_clock_is_right (lane);
 }
 
 static void
@@ -225,11 +256,9 @@ test_memory_is_measured (void)
 {
   guint64 idle = lanes_fixture_read_memory (lane);
 
-  /* Tail keeps a line until it ends. */
-  start_in_background (lane, "{ head -c 200M /dev/zero; until test -e ~/enough; do sleep 0.2; "
-                             "done; } | tail -n 1 | wc -c");
+  start_in_background (lane, ALLOCATE (20));
   lanes_test_wait_until (lanes_fixture_read_memory (lane) > idle + 120 * LANES_MB);
-  lanes_assert_output (lane, "pkill -x tail; touch ~/enough", "");
+  lanes_assert_output (lane, "pkill -x python3", "");
   lanes_test_wait_until (lanes_fixture_read_memory (lane) < idle + 100 * LANES_MB);
 }
 
@@ -237,8 +266,7 @@ static void
 test_memory_is_capped (void)
 {
   /* Bounded, so that a broken cap fails the test and not the computer. */
-  g_autoptr (LanesCommandResult) result =
-      lanes_fixture_run (lane, "head -c 3G /dev/zero | tail -n 1 >/dev/null");
+  g_autoptr (LanesCommandResult) result = lanes_fixture_run (lane, ALLOCATE (300));
 
   g_assert_cmpint (result->exit_code, ==, 128 + SIGKILL);
   lanes_test_wait_until (lanes_fixture_read_memory (lane) <= lane->plan->memory_limit);
@@ -263,7 +291,7 @@ test_other_lane (void)
 {
   static const char *const listen_command = "exec python3 -m http.server --bind 127.0.0.1 8000";
   static const char *const listening = "grep -c ':1F40 00000000:0000 0A' /proc/net/tcp || true";
-  LanesFixture *other = lanes_fixture_start (tier, MEMORY);
+  LanesFixture *other = lanes_fixture_launch (lanes_fixture_plan (tier, MEMORY), unused);
   g_autofree char *other_id = g_strdup (other->id);
 
   start_in_background (lane, listen_command);
@@ -282,6 +310,100 @@ test_other_lane (void)
   lanes_fixture_destroy (other);
   assert_nothing_left (other_id);
   lanes_assert_output (lane, listening, "1");
+}
+
+static gboolean
+is_saved (const char *save)
+{
+  g_auto (GStrv) saves = lanes_backend_list_saves (lane->backend, NULL, NULL);
+
+  return g_strv_contains ((const char *const *) saves, save);
+}
+
+static void
+drop_save (const char *save)
+{
+  g_autoptr (GError) error = NULL;
+
+  g_assert_true (is_saved (save));
+  for (int i = 0; i < 2; i++)
+    lanes_backend_drop_save (lane->backend, save, NULL, &error);
+  g_assert_no_error (error);
+  g_assert_false (is_saved (save));
+  assert_nothing_left (save);
+}
+
+/* Its files, and where the plan says so its programs and its time. */
+static void
+assert_goes_on (LanesFixture *fixture, const char *note)
+{
+  lanes_assert_output (fixture, "cat ~/note", note);
+  lanes_assert_output (fixture, "pgrep -c -x sleep || true", lane->plan->saves_memory ? "1" : "0");
+  assert_clock_is_right (fixture);
+}
+
+static void
+test_copies (void)
+{
+  static const char *const draw = "od -A n -N 16 -t x1 /dev/urandom";
+  g_autoptr (GHashTable) draws = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autofree char *save = NULL;
+  LanesFixture *copies[2];
+
+  lanes_assert_output (lane, "echo saved > ~/note", "");
+  set_frozen (lane, TRUE);
+  drop_save (unused);
+  g_free (unused);
+  save = lanes_fixture_save (lane);
+  unused = lanes_fixture_save (lane);
+  set_frozen (lane, FALSE);
+  drop_save (unused);
+  g_clear_pointer (&unused, g_free);
+  lanes_assert_output (lane, "echo later > ~/note", "");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (copies); i++)
+    copies[i] = lanes_fixture_launch (lanes_fixture_plan (tier, MEMORY), save);
+  drop_save (save);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (copies); i++)
+    {
+      g_autofree char *name = read_own_name (copies[i]);
+
+      g_assert_true (g_hash_table_add (draws, lanes_fixture_read (copies[i], draw)));
+      g_assert_true (!lane->plan->saves_memory || g_str_has_suffix (name, copies[i]->id));
+      assert_goes_on (copies[i], "saved");
+      lanes_assert_output (copies[i], "echo copy > ~/note; sync", "");
+      lanes_fixture_destroy (copies[i]);
+    }
+  lanes_assert_output (lane, "cat ~/note", "later");
+}
+
+/* A reboot leaves a new daemon, and no runtime folder. */
+static void
+test_parks (void)
+{
+  g_autoptr (LanesBackend) successor = lanes_backend_new (tier, NULL);
+  LanesKeep keep = lane->plan->saves_memory ? LANES_KEEP_MEMORY : LANES_KEEP_FILES;
+  LanesBackend *first = lane->backend;
+  g_autofree char *save = NULL;
+
+  lanes_assert_output (lane, "echo parked > ~/note", "");
+  lanes_fixture_park (lane, keep);
+  lanes_test_wait_until (lanes_fixture_count_processes (lane->id) == 0);
+  g_assert_true (is_listed (lane->id));
+  save = lanes_fixture_save (lane);
+
+  lane->backend = successor;
+  lanes_backend_set_frozen (successor, lane->id, FALSE, NULL, NULL);
+  lanes_fixture_wake (lane, keep);
+  lane->backend = first;
+  assert_goes_on (lane, "parked");
+
+  /* A rollback. */
+  lanes_assert_output (lane, "echo later > ~/note; sync", "");
+  g_assert_true (lanes_backend_destroy (first, lane->id, NULL, NULL));
+  assert_goes_on (lanes_fixture_launch (lane, save), "parked");
+  drop_save (save);
 }
 
 static void
@@ -344,6 +466,7 @@ main (int argc, char **argv)
   lanes_test_add ("/backends/contract/missing-image-names-the-fix", test_missing_image);
   lanes_test_add ("/backends/contract/starts-and-is-listed", test_starts);
   lanes_test_add ("/backends/contract/new-lane-costs-little-disk", test_small_at_first);
+  lanes_test_add ("/backends/contract/save-leaves-the-wire-open", test_saved_while_running);
   lanes_test_add ("/backends/contract/no-interface-but-loopback", test_only_loopback);
   lanes_test_add ("/backends/contract/no-privileges", test_no_privileges);
   lanes_test_add ("/backends/contract/no-host-file", test_no_host_file);
@@ -354,6 +477,8 @@ main (int argc, char **argv)
   lanes_test_add ("/backends/contract/memory-is-measured", test_memory_is_measured);
   lanes_test_add ("/backends/contract/memory-is-capped", test_memory_is_capped);
   lanes_test_add ("/backends/contract/no-other-lane", test_other_lane);
+  lanes_test_add ("/backends/contract/copies-go-their-own-ways", test_copies);
+  lanes_test_add ("/backends/contract/parks-wakes-and-rolls-back", test_parks);
   lanes_test_add ("/backends/contract/exit-has-a-reason", test_exit_has_a_reason);
   lanes_test_add ("/backends/contract/destroy-leaves-nothing", test_destroy);
   lanes_test_add ("/backends/contract/cancelled-start-leaves-nothing", test_half_made);

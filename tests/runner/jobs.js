@@ -26,7 +26,7 @@ function steps(build) {
   const step = { cwd: ROOT, seconds: STEP_SECONDS, isStep: true };
   return [
     { ...step, name: 'image', command: [lanes, 'image', 'build', '--if-needed'] },
-    { ...step, name: 'microvm', needs: 'image', command: [lanes, 'image', 'build', '--tier', 'microvm'] },
+    { ...step, name: 'microvm', needs: 'image', env: { LANES_INSTANCE: 'tests' }, command: [lanes, 'image', 'build', '--tier', 'microvm'] },
     { ...step, name: 'vm', needs: 'microvm', command: [lanes, 'image', 'build', '--tier', 'vm', '--if-needed'] },
     { ...step, name: 'lint', command: ['nice', 'bash', 'build-aux/lint'] },
   ];

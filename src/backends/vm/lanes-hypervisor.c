@@ -19,6 +19,7 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (virConnect, virConnectClose)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (virDomain, virDomainFree)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (virDomainSnapshot, virDomainSnapshotFree)
 
 /* One call to libvirt, all of which block. It is made on a worker thread. */
 typedef struct _Call Call;
@@ -28,6 +29,7 @@ struct _Call
 {
   CallFunc func;
   const char *subject; /* a UUID, a URI or a domain's XML */
+  const char *path;    /* of a file of memory */
   virConnect *connection;
   gboolean lost_connection;
 
@@ -199,13 +201,51 @@ start (Call *call, GError **error)
 
   if (handle == NULL)
     return fail (error);
-  return virDomainIsActive (handle) == 1 || gvir_domain_start (GVIR_DOMAIN (domain), 0, error);
+  if (virDomainIsActive (handle) == 1)
+    return TRUE;
+  if (call->path == NULL)
+    return gvir_domain_start (GVIR_DOMAIN (domain), GVIR_DOMAIN_START_PAUSED, error);
+  return virDomainRestoreFlags (call->connection, call->path, NULL, VIR_DOMAIN_SAVE_PAUSED) == 0 ||
+         fail (error);
 }
 
 gboolean
 lanes_domain_start (const char *xml, GError **error)
 {
   return call_libvirt (&(Call){ .func = start, .subject = xml }, error);
+}
+
+gboolean
+lanes_domain_restore (const char *xml, const char *path, GError **error)
+{
+  return call_libvirt (&(Call){ .func = start, .subject = xml, .path = path }, error);
+}
+
+/* Unlike virDomainSave(), a snapshot leaves QEMU running, and the lane's wire open. */
+static gboolean
+save_memory (Call *call, GError **error)
+{
+  g_autoptr (virDomain) handle = virDomainLookupByUUIDString (call->connection, call->subject);
+  g_autoptr (virDomainSnapshot) snapshot = NULL;
+  g_autofree char *description = NULL;
+  g_autofree char *xml = NULL;
+
+  if (handle == NULL || (description = virDomainGetXMLDesc (handle, 0)) == NULL)
+    return fail (error);
+
+  /* A disk that is not named would get an overlay, unless it is read-only. */
+  xml = g_markup_printf_escaped (
+      "<domainsnapshot><memory snapshot='external' file='%s'/><disks><disk name='%s' "
+      "snapshot='no'/></disks></domainsnapshot>",
+      call->path, strstr (description, "<target dev='vda'") != NULL ? "vda" : "sda");
+  snapshot = virDomainSnapshotCreateXML (handle, xml, VIR_DOMAIN_SNAPSHOT_CREATE_NO_METADATA);
+  return snapshot != NULL || fail (error);
+}
+
+gboolean
+lanes_domain_save_memory (const char *uuid, const char *path, GError **error)
+{
+  return call_libvirt (&(Call){ .func = save_memory, .subject = uuid, .path = path }, error);
 }
 
 static LanesDomainState
@@ -303,7 +343,7 @@ lanes_domain_read_memory (const char *uuid, guint64 *bytes, GError **error)
 }
 
 static gboolean
-stop_and_delete (Call *call, GError **error)
+stop (Call *call, GError **error)
 {
   g_autoptr (virDomain) handle = virDomainLookupByUUIDString (call->connection, call->subject);
   g_autoptr (GObject) domain = handle != NULL ? G_OBJECT (wrap (handle)) : NULL;
@@ -311,11 +351,26 @@ stop_and_delete (Call *call, GError **error)
 
   if (handle == NULL)
     return virGetLastErrorCode () == VIR_ERR_NO_DOMAIN || fail (error);
-  if (!gvir_domain_stop (GVIR_DOMAIN (domain), 0, &refusal) && virDomainIsActive (handle) != 0)
-    {
-      g_propagate_error (error, g_steal_pointer (&refusal));
-      return FALSE;
-    }
+  if (gvir_domain_stop (GVIR_DOMAIN (domain), 0, &refusal) || virDomainIsActive (handle) == 0)
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&refusal));
+  return FALSE;
+}
+
+gboolean
+lanes_domain_stop (const char *uuid, GError **error)
+{
+  return call_libvirt (&(Call){ .func = stop, .subject = uuid }, error);
+}
+
+static gboolean
+undefine (Call *call, GError **error)
+{
+  g_autoptr (virDomain) handle = virDomainLookupByUUIDString (call->connection, call->subject);
+  g_autoptr (GObject) domain = handle != NULL ? G_OBJECT (wrap (handle)) : NULL;
+
+  if (handle == NULL)
+    return virGetLastErrorCode () == VIR_ERR_NO_DOMAIN || fail (error);
   return gvir_domain_delete (GVIR_DOMAIN (domain),
                              GVIR_DOMAIN_DELETE_SAVED_STATE | GVIR_DOMAIN_DELETE_REMOVE_NVRAM,
                              error);
@@ -327,7 +382,8 @@ lanes_domain_remove (const char *uuid, const char *name, GError **error)
   static const char *const endings[] = { ".log", "-swtpm.log" };
   const char *cache = g_getenv ("XDG_CACHE_HOME");
 
-  if (!call_libvirt (&(Call){ .func = stop_and_delete, .subject = uuid }, error))
+  if (!lanes_domain_stop (uuid, error) ||
+      !call_libvirt (&(Call){ .func = undefine, .subject = uuid }, error))
     return FALSE;
 
   for (gsize i = 0; i < G_N_ELEMENTS (endings); i++)

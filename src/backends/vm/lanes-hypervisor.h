@@ -27,7 +27,18 @@ LANES_SUSPENDS gboolean lanes_hypervisor_check_uefi (GError **error);
 /* Goes up by one each time that the daemon has had to be reached anew. */
 guint lanes_hypervisor_count_restarts (void);
 
+/* Both make a domain that is paused. @path is a file that lanes_domain_save_memory() wrote. */
 LANES_SUSPENDS gboolean lanes_domain_start (const char *xml, GError **error);
+LANES_SUSPENDS gboolean lanes_domain_restore (const char *xml, const char *path, GError **error);
+
+/* The domain must be paused. It stays so, with all that it wrote in its disk's file. */
+LANES_SUSPENDS gboolean lanes_domain_save_memory (const char *uuid,
+                                                  const char *path,
+                                                  GError **error);
+
+/* Ends QEMU. The domain stays defined, with its TPM. */
+LANES_SUSPENDS gboolean lanes_domain_stop (const char *uuid, GError **error);
+
 LANES_SUSPENDS gboolean lanes_domain_set_paused (const char *uuid, gboolean paused, GError **error);
 LANES_SUSPENDS gboolean lanes_domain_read_state (const char *uuid,
                                                  LanesDomainState *state,

@@ -214,6 +214,10 @@ lanes_machine_to_xml (const LanesMachine *self)
   /* A guest with the kit restarts only after a panic. Any other may be installing itself. */
   add (xml, "<on_reboot>%s</on_reboot><on_crash>destroy</on_crash>",
        self->has_guest ? "destroy" : "restart");
+
+  /* Libvirt changes it at each restore, and a system that knows of it then reseeds by itself. */
+  if (!self->has_guest)
+    add (xml, "<genid/>");
   if (self->board != LANES_BOARD_MICROVM)
     add (xml, "<pm><suspend-to-mem enabled='no'/><suspend-to-disk enabled='no'/></pm>");
 

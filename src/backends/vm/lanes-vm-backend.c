@@ -2,13 +2,14 @@
 
 #include "lanes-vm-backend.h"
 
+#include "lanes-disk-limit.h"
 #include "lanes-disks.h"
 #include "lanes-error.h"
 #include "lanes-hypervisor.h"
 #include "lanes-kvm.h"
 #include "lanes-lane-folder.h"
 #include "lanes-paths.h"
-#include "lanes-tsc.h"
+#include "lanes-snapshot.h"
 #include "lanes-units.h"
 #include "lanes-vm.h"
 
@@ -164,8 +165,6 @@ plan (LanesBackend *backend, const LanesOptions *options, GCancellable *cancella
 
   if (!kvm)
     g_strv_builder_add (caveats, _ ("Emulated: slower, and a weaker wall"));
-  if (options->disk != 0)
-    g_strv_builder_add (caveats, _ ("The disk has the size of its image"));
 
   memory = choose_memory (options, choose_board (tier, image));
   overhead = QEMU_OVERHEAD + (kvm ? 0 : LANES_TRANSLATION_CACHE_MB * LANES_MB);
@@ -173,6 +172,7 @@ plan (LanesBackend *backend, const LanesOptions *options, GCancellable *cancella
   result = g_new0 (LanesPlan, 1);
   result->image = g_strdup (image->name);
   result->has_guest = image->has_guest;
+  result->saves_memory = TRUE;
   result->has_own_screen =
       tier == LANES_TIER_VM && image->has_display && options->kind != LANES_KIND_SHELL;
   result->memory_limit = memory + overhead;
@@ -185,6 +185,90 @@ plan (LanesBackend *backend, const LanesOptions *options, GCancellable *cancella
   return result;
 }
 
+/* What one start, wake or copy works with. */
+typedef struct
+{
+  LanesVm *vm;
+  const char *folder;
+  LanesImage *image;
+  LanesBoot *boot;
+  LanesMachine machine;
+} Launch;
+
+static Launch
+launch_init (LanesBackend *backend, const char *id)
+{
+  LanesVm *vm = dup_vm (backend, id);
+
+  return (Launch){ vm, lanes_vm_get_folder (vm) };
+}
+
+static void
+launch_clear (Launch *self)
+{
+  g_object_unref (self->vm);
+  g_clear_pointer (&self->image, lanes_image_free);
+  g_clear_pointer (&self->boot, lanes_boot_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Launch, launch_clear)
+
+static LANES_SUSPENDS gboolean
+describe_machine (Launch *self,
+                  LanesTier tier,
+                  const LanesOptions *options,
+                  const LanesPlan *lane_plan,
+                  GCancellable *cancellable,
+                  GError **error)
+{
+  LanesMachine *machine = &self->machine;
+
+  *machine = (LanesMachine){ .boot = self->boot,
+                             .board = choose_board (tier, self->image),
+                             .has_guest = lane_plan->has_guest,
+                             .has_screen = lane_plan->has_own_screen,
+                             .width = options->width,
+                             .height = options->height };
+  if (!lanes_kvm_try (&machine->kvm, cancellable, error))
+    return FALSE;
+  machine->memory = choose_memory (options, machine->board);
+
+  /* Emulated processors spend much of their time waiting for each other. */
+  machine->cpus = MIN (options->cpus != 0                    ? options->cpus
+                       : machine->kvm || !machine->has_guest ? DEFAULT_CPUS
+                                                             : 1,
+                       g_get_num_processors ());
+  return TRUE;
+}
+
+static gboolean
+create_folder (Launch *self, LanesTier tier, const LanesOptions *options, GError **error)
+{
+  return lanes_lane_folder_create (tier, lanes_vm_get_id (self->vm), error) &&
+         lanes_image_hold (self->image, self->folder, error) &&
+         lanes_disk_limit_store (self->folder, options->disk, error);
+}
+
+/* Finds what the lane or save in @folder was started from. */
+static gboolean
+find_base (Launch *self, const char *folder, GError **error)
+{
+  g_autofree char *nvram = g_build_filename (folder, LANES_MACHINE_NVRAM, NULL);
+
+  if ((self->image = lanes_image_find_held (folder, error)) == NULL)
+    return FALSE;
+  self->image->profile =
+      g_file_test (nvram, G_FILE_TEST_EXISTS) ? LANES_PROFILE_WINDOWS : LANES_PROFILE_LINUX;
+  return (self->boot = lanes_boot_find (self->image, error)) != NULL;
+}
+
+static gboolean
+may_use_snapshot (LanesTier tier, const LanesOptions *options, const LanesPlan *lane_plan)
+{
+  return tier == LANES_TIER_MICROVM && !options->boots_cold && options->share == NULL &&
+         (options->kind == LANES_KIND_SHELL || lane_plan->authority != NULL);
+}
+
 static gboolean
 start (LanesBackend *backend,
        const char *id,
@@ -194,34 +278,142 @@ start (LanesBackend *backend,
        GError **error)
 {
   LanesTier tier = LANES_VM_BACKEND (backend)->tier;
-  g_autofree char *folder = lanes_lane_folder_path (tier, id, NULL);
-  g_autoptr (LanesImage) image = lanes_image_find (lane_plan->image, tier, error);
+  g_auto (Launch) launch = launch_init (backend, id);
+  LanesSnapshotSpec spec = { .kind = options->kind, .authority = lane_plan->authority };
+
+  if ((spec.image = launch.image = lanes_image_find (lane_plan->image, tier, error)) == NULL ||
+      !create_folder (&launch, tier, options, error) ||
+      (launch.boot = lanes_boot_prepare (launch.image, cancellable, error)) == NULL ||
+      !describe_machine (&launch, tier, options, lane_plan, cancellable, error) ||
+      !(may_use_snapshot (tier, options, lane_plan)
+            ? lanes_snapshot_start (&spec, launch.vm, launch.machine, cancellable, error)
+            : lanes_vm_start (launch.vm, launch.machine, cancellable, error)))
+    return FALSE;
+  if (options->disk != 0)
+    lanes_vm_limit_disk (launch.vm, cancellable);
+  return TRUE;
+}
+
+static gboolean
+park (LanesBackend *backend,
+      const char *id,
+      LanesKeep keep,
+      GCancellable *cancellable,
+      GError **error)
+{
   g_autoptr (LanesVm) vm = dup_vm (backend, id);
-  g_autoptr (LanesBoot) boot = NULL;
-  LanesMachine machine = { .has_guest = lane_plan->has_guest,
-                           .has_screen = lane_plan->has_own_screen,
-                           .width = options->width,
-                           .height = options->height };
 
-  if (image == NULL || !lanes_kvm_try (&machine.kvm, cancellable, error) ||
-      !lanes_lane_folder_create (tier, id, error) || !lanes_image_hold (image, folder, error))
+  return lanes_vm_park (vm, keep, cancellable, error);
+}
+
+static gboolean
+wake (LanesBackend *backend,
+      const char *id,
+      const LanesOptions *options,
+      const LanesPlan *lane_plan,
+      LanesKeep keep,
+      GCancellable *cancellable,
+      GError **error)
+{
+  g_auto (Launch) launch = launch_init (backend, id);
+
+  if (!lanes_hypervisor_check (error) || !find_base (&launch, launch.folder, error) ||
+      !describe_machine (&launch, LANES_VM_BACKEND (backend)->tier, options, lane_plan, cancellable,
+                         error) ||
+      !lanes_vm_wake (launch.vm, launch.machine, keep, cancellable, error))
     return FALSE;
-  boot = lanes_boot_prepare (image, cancellable, error);
-  if (boot == NULL)
+  if (options->disk != 0 && keep == LANES_KEEP_FILES)
+    lanes_vm_limit_disk (launch.vm, cancellable);
+  return TRUE;
+}
+
+static gboolean
+drop_save (LanesBackend *backend, const char *save_id, GCancellable *cancellable, GError **error)
+{
+  return lanes_save_folder_remove (LANES_VM_BACKEND (backend)->tier, save_id, error);
+}
+
+static gboolean
+save (LanesBackend *backend,
+      const char *id,
+      const char *save_id,
+      GCancellable *cancellable,
+      GError **error)
+{
+  g_autofree char *folder =
+      lanes_save_folder_path (LANES_VM_BACKEND (backend)->tier, save_id, NULL);
+  g_auto (Launch) launch = launch_init (backend, id);
+
+  if (lanes_disks_exist (folder))
+    return lanes_fail (error, LANES_ERROR_INVALID, _ ("There is a save %s already."), save_id);
+  if (!find_base (&launch, launch.folder, error))
+    return FALSE;
+  if (g_mkdir_with_parents (folder, 0700) < 0)
+    return lanes_fail_errno (error, _ ("Could not create %s"), folder);
+  if (lanes_image_hold (launch.image, folder, error) &&
+      lanes_vm_save (launch.vm, folder, cancellable, error))
+    return TRUE;
+  drop_save (backend, save_id, NULL, NULL);
+  return FALSE;
+}
+
+static gboolean
+start_from (LanesBackend *backend,
+            const char *id,
+            const char *save_id,
+            const LanesOptions *options,
+            const LanesPlan *lane_plan,
+            GCancellable *cancellable,
+            GError **error)
+{
+  LanesTier tier = LANES_VM_BACKEND (backend)->tier;
+  g_autofree char *folder = lanes_save_folder_path (tier, save_id, NULL);
+  g_auto (Launch) launch = launch_init (backend, id);
+
+  if (!find_base (&launch, folder, error) || !create_folder (&launch, tier, options, error) ||
+      !describe_machine (&launch, tier, options, lane_plan, cancellable, error) ||
+      !lanes_vm_start_from (launch.vm, launch.machine, folder, LANES_FALLBACK_FILES, cancellable,
+                            error))
     return FALSE;
 
-  machine.boot = boot;
-  machine.board = choose_board (tier, image);
-  machine.memory = choose_memory (options, machine.board);
-  if (machine.board == LANES_BOARD_MICROVM && !machine.kvm)
-    machine.tsc_khz = lanes_tsc_measure_khz ();
+  /* Also without a limit, since its original may have had one. */
+  lanes_vm_limit_disk (launch.vm, cancellable);
+  return TRUE;
+}
 
-  /* Emulated processors spend much of their time waiting for each other. */
-  machine.cpus = MIN (options->cpus != 0                  ? options->cpus
-                      : machine.kvm || !machine.has_guest ? DEFAULT_CPUS
-                                                          : 1,
-                      g_get_num_processors ());
-  return lanes_vm_start (vm, machine, cancellable, error);
+static GStrv
+list_saves (LanesBackend *backend, GCancellable *cancellable, GError **error)
+{
+  return lanes_save_folder_list (LANES_VM_BACKEND (backend)->tier, error);
+}
+
+static gboolean
+read_disk (LanesBackend *backend,
+           const char *id,
+           guint64 *bytes,
+           GCancellable *cancellable,
+           GError **error)
+{
+  LanesTier tier = LANES_VM_BACKEND (backend)->tier;
+  g_autofree char *folder = lanes_lane_folder_exists (tier, id)
+                                ? lanes_lane_folder_path (tier, id, NULL)
+                                : lanes_save_folder_path (tier, id, NULL);
+
+  *bytes = lanes_disks_measure (folder, NULL);
+  return TRUE;
+}
+
+/* A balloon would be a cap only for as long as the guest liked. */
+static gboolean
+set_memory_limit (LanesBackend *backend,
+                  const char *id,
+                  guint64 bytes,
+                  GCancellable *cancellable,
+                  GError **error)
+{
+  return lanes_fail (
+      error, LANES_ERROR_UNAVAILABLE,
+      _ ("A VM’s memory is fixed when it boots. Start a lane with a larger --memory."));
 }
 
 static GIOStream *
@@ -229,7 +421,9 @@ open_wire (LanesBackend *backend, const char *id, GCancellable *cancellable, GEr
 {
   g_autoptr (LanesVm) vm = dup_vm (backend, id);
 
-  return lanes_vm_connect (vm, LANES_MACHINE_WIRE, cancellable, error);
+  return lanes_vm_renew (vm, cancellable, error)
+             ? lanes_vm_connect (vm, LANES_MACHINE_WIRE, cancellable, error)
+             : NULL;
 }
 
 static GIOStream *
@@ -322,6 +516,14 @@ lanes_vm_backend_iface_init (LanesBackendInterface *iface)
   iface->wait_for_exit = wait_for_exit;
   iface->destroy = destroy;
   iface->list = list;
+  iface->park = park;
+  iface->wake = wake;
+  iface->save = save;
+  iface->start_from = start_from;
+  iface->drop_save = drop_save;
+  iface->set_memory_limit = set_memory_limit;
+  iface->read_disk = read_disk;
+  iface->list_saves = list_saves;
   iface->dup_disk = dup_disk;
 }
 

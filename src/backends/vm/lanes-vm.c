@@ -1,37 +1,24 @@
 #include "config.h"
 
-#include "lanes-vm.h"
+#include "lanes-vm-private.h"
 
-#include "lanes-condition.h"
 #include "lanes-deadline.h"
+#include "lanes-disk-limit.h"
 #include "lanes-disks.h"
 #include "lanes-error.h"
 #include "lanes-hypervisor.h"
+#include "lanes-init-port.h"
 #include "lanes-lane-folder.h"
-#include "lanes-network.h"
+#include "lanes-memory-file.h"
 #include "lanes-obituary.h"
 #include "lanes-paths.h"
 #include "lanes-stream.h"
+#include "lanes-tsc.h"
 
 #include <glib/gi18n.h>
 
 #define WATCH_INTERVAL 1000
 #define CLOCK_TIME_LIMIT 5000
-
-struct _LanesVm
-{
-  GObject parent_instance;
-
-  char *id;
-  char *name;
-  char *uuid;
-  char *folder;
-  char *sockets;
-  LanesNetwork *network;
-
-  LanesLock changing;
-  gboolean frozen;
-};
 
 G_DEFINE_FINAL_TYPE (LanesVm, lanes_vm, G_TYPE_OBJECT)
 
@@ -94,8 +81,14 @@ lanes_vm_get_id (LanesVm *self)
   return self->id;
 }
 
-static gboolean
-has_file (LanesVm *self, const char *name)
+const char *
+lanes_vm_get_folder (LanesVm *self)
+{
+  return self->folder;
+}
+
+gboolean
+lanes_vm_has_file (LanesVm *self, const char *name)
 {
   g_autofree char *path = g_build_filename (self->folder, name, NULL);
 
@@ -105,32 +98,81 @@ has_file (LanesVm *self, const char *name)
 static gboolean
 ensure_network (LanesVm *self, GError **error)
 {
-  if (has_file (self, LANES_MACHINE_KIT))
+  if (lanes_vm_has_file (self, LANES_MACHINE_KIT))
     return lanes_fail (error, LANES_ERROR_UNAVAILABLE, _ ("This lane has no network card."));
   if (self->network == NULL)
     self->network = lanes_network_new (self->sockets, error);
   return self->network != NULL;
 }
 
+void
+lanes_vm_identify (LanesVm *self, LanesMachine *machine)
+{
+  machine->name = self->name;
+  machine->uuid = self->uuid;
+  machine->folder = self->folder;
+  machine->sockets = self->sockets;
+}
+
+gboolean
+lanes_vm_create_sockets (LanesVm *self, GError **error)
+{
+  return lanes_folder_ensure (LANES_FOLDER_SHARED_RUNTIME, error) &&
+         (g_mkdir_with_parents (self->sockets, 0700) == 0 ||
+          lanes_fail_errno (error, _ ("Could not create %s"), self->sockets));
+}
+
+gboolean
+lanes_vm_power_on (LanesVm *self, const LanesMachine *machine, GError **error)
+{
+  LanesMachine timed = *machine;
+  g_autofree char *xml = NULL;
+
+  if (timed.board == LANES_BOARD_MICROVM && !timed.kvm)
+    timed.tsc_khz = lanes_tsc_measure_khz ();
+  xml = lanes_machine_to_xml (&timed);
+  return lanes_vm_create_sockets (self, error) && lanes_domain_start (xml, error);
+}
+
+gboolean
+lanes_vm_check_active (LanesVm *self, gboolean *active, GError **error)
+{
+  LanesDomainState state;
+
+  if (!lanes_domain_read_state (self->uuid, &state, error))
+    return FALSE;
+  *active = state <= LANES_DOMAIN_OUT_OF_DISK;
+  return TRUE;
+}
+
+gboolean
+lanes_vm_set_paused (LanesVm *self, gboolean paused, GError **error)
+{
+  gboolean outdates = FALSE;
+
+  if (!paused && lanes_memory_file_exists (self->folder) &&
+      !lanes_vm_check_active (self, &outdates, error))
+    return FALSE;
+  return (!outdates || lanes_memory_file_remove (self->folder, error)) &&
+         lanes_domain_set_paused (self->uuid, paused, error);
+}
+
+gboolean
+lanes_vm_let_run (LanesVm *self, GCancellable *cancellable, GError **error)
+{
+  self->frozen = FALSE;
+  return (lanes_vm_has_file (self, LANES_MACHINE_KIT) ||
+          (ensure_network (self, error) &&
+           lanes_network_plug_in (self->network, cancellable, error))) &&
+         lanes_vm_set_paused (self, FALSE, error);
+}
+
 gboolean
 lanes_vm_start (LanesVm *self, LanesMachine machine, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *xml = NULL;
-
-  machine.name = self->name;
-  machine.uuid = self->uuid;
-  machine.folder = self->folder;
-  machine.sockets = self->sockets;
-  xml = lanes_machine_to_xml (&machine);
-
-  if (!lanes_folder_ensure (LANES_FOLDER_SHARED_RUNTIME, error))
-    return FALSE;
-  if (g_mkdir_with_parents (self->sockets, 0700) < 0)
-    return lanes_fail_errno (error, _ ("Could not create %s"), self->sockets);
-  if (!lanes_disks_create (&machine, cancellable, error) || !lanes_domain_start (xml, error))
-    return FALSE;
-  return machine.has_guest || (ensure_network (self, error) &&
-                               lanes_network_plug_in (self->network, cancellable, error));
+  lanes_vm_identify (self, &machine);
+  return lanes_disks_create (&machine, cancellable, error) &&
+         lanes_vm_power_on (self, &machine, error) && lanes_vm_let_run (self, cancellable, error);
 }
 
 GIOStream *
@@ -144,36 +186,67 @@ lanes_vm_connect (LanesVm *self, const char *socket, GCancellable *cancellable, 
 GIOStream *
 lanes_vm_accept (LanesVm *self, GCancellable *cancellable, GError **error)
 {
-  return ensure_network (self, error) ? lanes_network_accept (self->network, cancellable, error)
-                                      : NULL;
+  g_autoptr (LanesNetwork) network =
+      ensure_network (self, error) ? g_object_ref (self->network) : NULL;
+
+  return network != NULL ? lanes_network_accept (network, cancellable, error) : NULL;
 }
 
-/* A guest's clock stands still while it is paused. lanes-init sets it and answers with one byte.
- * A guest that does not is left with the wrong time, which harms nobody else. */
-static void
-set_clock (LanesVm *self, GCancellable *cancellable)
+gboolean
+lanes_vm_order (LanesVm *self,
+                const LanesInitOrder *orders,
+                gsize n_orders,
+                gint64 time_limit,
+                GCancellable *cancellable,
+                GError **error)
 {
-  g_autoptr (GCancellable) deadline = lanes_deadline_new (cancellable, CLOCK_TIME_LIMIT);
-  g_autoptr (GIOStream) port = lanes_vm_connect (self, LANES_MACHINE_CLOCK, deadline, NULL);
-  gint64 now = g_get_real_time ();
-  char answer;
+  g_autoptr (GCancellable) deadline = lanes_deadline_new (cancellable, time_limit);
+  g_autoptr (GIOStream) port = lanes_vm_connect (self, LANES_MACHINE_CLOCK, deadline, error);
 
-  if (port != NULL &&
-      lanes_stream_write (g_io_stream_get_output_stream (port), &now, sizeof now, deadline, NULL))
-    lanes_stream_read (g_io_stream_get_input_stream (port), &answer, 1, deadline, NULL);
+  return (port != NULL && lanes_init_port_send (port, orders, n_orders, deadline, error)) ||
+         lanes_deadline_explain (deadline, error, _ ("The guest did not answer."));
+}
+
+/* A guest that does not hear it is stopped from outside instead. */
+void
+lanes_vm_limit_disk (LanesVm *self, GCancellable *cancellable)
+{
+  guint64 limit = lanes_disk_limit_load (self->folder) ?: G_MAXUINT64;
+  LanesInitOrder order = { LANES_INIT_LIMIT_DISK,
+                           limit - MIN (limit,
+                                        lanes_disks_measure (self->folder, LANES_MACHINE_DISK)) };
+
+  lanes_vm_order (self, &order, 1, LANES_NO_TIME_LIMIT, cancellable, NULL);
+}
+
+static LanesFill
+read_fill (LanesVm *self)
+{
+  return lanes_disk_limit_judge (lanes_disk_limit_load (self->folder),
+                                 lanes_disks_measure (self->folder, LANES_MACHINE_DISK),
+                                 lanes_vm_has_file (self, LANES_MACHINE_KIT));
+}
+
+/* A guest's clock stands still while it is paused. One that does not take the time is left with
+ * the wrong one, which harms nobody else. */
+gboolean
+lanes_vm_apply_frozen (LanesVm *self, GCancellable *cancellable, GError **error)
+{
+  gboolean paused = self->frozen || read_fill (self) == LANES_FILL_OVERRUN;
+
+  if (!lanes_vm_set_paused (self, paused, error))
+    return FALSE;
+  if (!paused)
+    lanes_vm_order (self, NULL, 0, CLOCK_TIME_LIMIT, cancellable, NULL);
+  return TRUE;
 }
 
 static gboolean
 apply_frozen (LanesVm *self, GCancellable *cancellable, GError **error)
 {
   g_autoptr (LanesLock) lock = lanes_lock_acquire (&self->changing, cancellable, error);
-  gboolean frozen = self->frozen;
 
-  if (lock == NULL || !lanes_domain_set_paused (self->uuid, frozen, error))
-    return FALSE;
-  if (!frozen)
-    set_clock (self, cancellable);
-  return TRUE;
+  return lock != NULL && lanes_vm_apply_frozen (self, cancellable, error);
 }
 
 gboolean
@@ -189,8 +262,8 @@ lanes_vm_read_memory (LanesVm *self, guint64 *bytes, GError **error)
   return lanes_domain_read_memory (self->uuid, bytes, error);
 }
 
-static void
-tell (LanesVm *self, const char *text)
+void
+lanes_vm_tell (LanesVm *self, const char *text)
 {
   g_signal_emit (self, notice_signal, 0, text);
 }
@@ -199,9 +272,28 @@ static void
 wait_for_room (LanesVm *self, gboolean already_told, GCancellable *cancellable)
 {
   if (!already_told)
-    tell (self, _ ("The disk is full, so the VM stands still. Free some space and it goes on."));
+    lanes_vm_tell (self,
+                   _ ("The disk is full, so the VM stands still. Free some space and it goes on."));
   else if (lanes_disks_check_room (self->folder, NULL))
     apply_frozen (self, cancellable, NULL);
+}
+
+/* Returns the fill, and tells of one that is worse than @before. */
+static LanesFill
+watch_disk (LanesVm *self, LanesFill before, LanesDomainState state)
+{
+  LanesFill fill = read_fill (self);
+
+  if (fill == LANES_FILL_OVERRUN && state == LANES_DOMAIN_RUNNING)
+    apply_frozen (self, NULL, NULL);
+  if (fill > before)
+    {
+      g_autofree char *text =
+          lanes_disk_limit_describe (lanes_disk_limit_load (self->folder), fill);
+
+      lanes_vm_tell (self, text);
+    }
+  return fill;
 }
 
 /* It asks, and does not wait for events, because a dead daemon sends none. */
@@ -211,6 +303,7 @@ lanes_vm_wait_for_exit (LanesVm *self, GCancellable *cancellable)
   LanesDomainState state = LANES_DOMAIN_RUNNING;
   guint restarts = lanes_hypervisor_count_restarts ();
   gboolean reachable = TRUE;
+  LanesFill fill = LANES_FILL_ROOMY;
 
   do
     {
@@ -218,7 +311,7 @@ lanes_vm_wait_for_exit (LanesVm *self, GCancellable *cancellable)
       g_autoptr (GError) error = NULL;
 
       if (!lanes_domain_read_state (self->uuid, &state, &error) && reachable)
-        tell (self, error->message);
+        lanes_vm_tell (self, error->message);
       reachable = error == NULL;
       if (!reachable)
         continue;
@@ -226,23 +319,34 @@ lanes_vm_wait_for_exit (LanesVm *self, GCancellable *cancellable)
         return lanes_obituary_write (state, self->folder, cancellable);
 
       if (restarts != lanes_hypervisor_count_restarts ())
-        tell (self, _ ("The libvirt daemon stopped and was started again. The VM kept running."));
+        lanes_vm_tell (
+            self, _ ("The libvirt daemon stopped and was started again. The VM kept running."));
       restarts = lanes_hypervisor_count_restarts ();
       if (state == LANES_DOMAIN_OUT_OF_DISK)
         wait_for_room (self, previous == state, cancellable);
+      fill = watch_disk (self, fill, state);
     }
   while (lanes_sleep (WATCH_INTERVAL, cancellable, NULL));
   return NULL;
 }
 
 gboolean
+lanes_vm_unplug (LanesVm *self, GError **error)
+{
+  g_autoptr (LanesNetwork) network = g_steal_pointer (&self->network);
+  gboolean removed = lanes_remove_tree (self->sockets, error);
+
+  if (network != NULL)
+    lanes_network_close (network);
+  return removed;
+}
+
+gboolean
 lanes_vm_destroy (LanesVm *self, GError **error)
 {
-  if (self->network != NULL)
-    lanes_network_close (self->network);
+  g_autoptr (LanesLock) lock = lanes_lock_acquire (&self->changing, NULL, NULL);
 
   /* The disk comes before the domain, so without one there is no need for libvirt. */
-  if (has_file (self, LANES_MACHINE_DISK) && !lanes_domain_remove (self->uuid, self->name, error))
-    return FALSE;
-  return lanes_remove_tree (self->sockets, error);
+  return lanes_vm_unplug (self, error) &&
+         (!lanes_disks_exist (self->folder) || lanes_domain_remove (self->uuid, self->name, error));
 }

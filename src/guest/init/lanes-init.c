@@ -1,17 +1,17 @@
 /* lanes-init: the first process of a VM lane, which does what podman does for a container.
  *
  * It prepares the system, starts lanes-guest, and an X server if there is a graphics card, reaps
- * orphans, and sets the clock when the host sends the time. The VM ends when lanes-guest does. Its
+ * orphans, and carries out the host's orders. The VM ends when lanes-guest does. Its
  * last line on the console is shown to the person, so it is short.
  */
 #include "lanes-layout.h"
+#include "lanes-orders.h"
 #include "lanes-system.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/reboot.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
@@ -101,18 +101,6 @@ open_clock (GError **error)
   give_up (*error != NULL ? (*error)->message : "the clock port does not open");
 }
 
-/* The host sends microseconds since the epoch, and waits for one byte in return. */
-static void
-set_clock (Init *self)
-{
-  gint64 now;
-
-  while (read (self->clock_fd, &now, sizeof now) == sizeof now)
-    if (settimeofday (&(struct timeval){ now / G_USEC_PER_SEC, now % G_USEC_PER_SEC }, NULL) < 0 ||
-        write (self->clock_fd, "", 1) < 0)
-      return;
-}
-
 static void
 reap (Init *self)
 {
@@ -155,6 +143,8 @@ main (void)
   if (!lanes_system_prepare (&error) ||
       (self.wire = lanes_system_wait_for_port (LANES_PORT_WIRE, &error)) == NULL)
     give_up (error->message);
+  if (!lanes_orders_expect_clones ())
+    give_up ("the kernel has no seccomp");
   self.clock_fd = open_clock (&error);
   self.environment = lanes_system_dup_environment ();
 
@@ -170,7 +160,7 @@ main (void)
 
   for (;;)
     {
-      set_clock (&self);
+      lanes_orders_serve (self.clock_fd);
       reap (&self);
       sigwaitinfo (&signals, NULL);
     }

@@ -69,8 +69,8 @@ fail (const char *what, GError **error)
   return FALSE;
 }
 
-static gboolean
-write_setting (const char *path, const char *value, GError **error)
+gboolean
+lanes_system_write_setting (const char *path, const char *value, GError **error)
 {
   int fd = open (path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
   gboolean written = (fd >= 0 && write (fd, value, strlen (value)) >= 0) || fail (path, error);
@@ -99,7 +99,7 @@ lanes_system_prepare (GError **error)
   g_mkdir_with_parents ("/etc", 0755);
 
   for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
-    if (!write_setting (settings[i].path, settings[i].value, error))
+    if (!lanes_system_write_setting (settings[i].path, settings[i].value, error))
       return FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS (user_folders); i++)
     if (g_mkdir_with_parents (user_folders[i], 0755) < 0 ||

@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+gboolean lanes_system_write_setting (const char *path, const char *value, GError **error);
+
 /* Mounts, names, the loopback interface and the user's home. */
 gboolean lanes_system_prepare (GError **error);
 

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, readdirSync, rmSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -90,6 +90,17 @@ export class Instance {
     const runtime = `/run/user/${process.getuid()}`;
     this.runtimeFolder = join(existsSync(runtime) ? runtime : `/tmp/lanes-${process.getuid()}`, 'lanes', this.name);
     onCleanUp(() => this.#remove());
+  }
+
+  /**
+   * Call it before the daemon starts. With the authority of the runner's own instance, a microVM
+   * with the default options starts from the snapshot that the runner made.
+   */
+  shareSnapshot() {
+    const authority = join(this.stateFolder, '../tests/authority.pem');
+    mkdirSync(this.stateFolder, { recursive: true, mode: 0o700 });
+    if (existsSync(authority)) copyFileSync(authority, join(this.stateFolder, 'authority.pem'));
+    return this;
   }
 
   #remove() {
