@@ -2,6 +2,8 @@
  * string byte by byte, which is slow for a screenshot. */
 #include "lanes-json.h"
 
+#include <math.h>
+
 #include "lanes-text.h"
 
 static void print_node (GString *json, JsonNode *node);
@@ -52,6 +54,19 @@ print_string (GString *json, const char *text)
   g_string_append_c (json, '"');
 }
 
+/* json-glib writes 1e+20 as “1e+20.0”. */
+static void
+print_real (GString *json, double real)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  g_ascii_dtostr (text, sizeof text, real);
+  if (isfinite (real))
+    g_string_append_printf (json, "%s%s", text, strpbrk (text, ".e") != NULL ? "" : ".0");
+  else
+    g_string_append (json, "null");
+}
+
 static void
 print_object (GString *json, JsonObject *object)
 {
@@ -82,8 +97,6 @@ print_array (GString *json, JsonArray *array)
 static void
 print_node (GString *json, JsonNode *node)
 {
-  g_autofree char *other = NULL;
-
   if (JSON_NODE_HOLDS_OBJECT (node))
     print_object (json, json_node_get_object (node));
   else if (JSON_NODE_HOLDS_ARRAY (node))
@@ -92,8 +105,12 @@ print_node (GString *json, JsonNode *node)
     print_string (json, json_node_get_string (node) ?: "");
   else if (json_node_get_value_type (node) == G_TYPE_INT64)
     g_string_append_printf (json, "%" G_GINT64_FORMAT, json_node_get_int (node));
+  else if (lanes_json_holds_number (node))
+    print_real (json, json_node_get_double (node));
+  else if (JSON_NODE_HOLDS_NULL (node))
+    g_string_append (json, "null");
   else
-    g_string_append (json, other = json_to_string (node, FALSE));
+    g_string_append (json, json_node_get_boolean (node) ? "true" : "false");
 }
 
 char *

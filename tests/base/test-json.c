@@ -77,6 +77,16 @@ test_error_names_the_line (void)
 }
 
 static void
+test_prints_what_it_read (void)
+{
+  static const char text[] = "[1e+20,2.0,-0.5,-9223372036854775808,true,false,null,{\"\\\"\":\"\\n\\u001f\"}]";
+  g_autoptr (JsonNode) node = lanes_json_parse (text, -1, NULL);
+  g_autofree char *printed = lanes_json_print (node);
+
+  g_assert_cmpstr (printed, ==, text);
+}
+
+static void
 test_getters_fall_back (void)
 {
   g_autoptr (JsonObject) object =
@@ -99,6 +109,7 @@ main (int argc, char **argv)
   lanes_test_add ("/base/json/refuses-all-else", test_refuses_all_else);
   lanes_test_add ("/base/json/depth-is-bounded", test_depth_is_bounded);
   lanes_test_add ("/base/json/error-names-the-line", test_error_names_the_line);
+  lanes_test_add ("/base/json/prints-what-it-read", test_prints_what_it_read);
   lanes_test_add ("/base/json/getters-fall-back", test_getters_fall_back);
   return lanes_test_run ();
 }

@@ -38,3 +38,15 @@ export function cpuSeconds(pids) {
   const nanoseconds = pids.flatMap((pid) => threads(pid).map((thread) => parseInt(readProc(`${pid}/task/${thread}/schedstat`)) || 0));
   return nanoseconds.reduce((sum, value) => sum + value, 0) / 1e9;
 }
+
+/** @param {number[]} pids @param {RegExp} pattern @returns {number[]} those whose name matches */
+export function named(pids, pattern) {
+  return pids.filter((pid) => pattern.test(readProc(`${pid}/comm`).trim()));
+}
+
+/** @param {number[]} pids @param {() => Promise<unknown>} meanwhile @returns {Promise<number>} percent of a core */
+export async function cpuShare(pids, meanwhile) {
+  const [before, began] = [cpuSeconds(pids), performance.now()];
+  await meanwhile();
+  return ((cpuSeconds(pids) - before) / (performance.now() - began)) * 1e5;
+}

@@ -129,14 +129,18 @@ export class Instance {
       .map((pid) => ({ pid: Number(pid), name: readProc(pid, 'comm').trim() }));
   }
 
-  /** @returns {string[]} the names of this instance's containers, as podman itself lists them */
-  containers() {
+  /** Runs podman on the store that Lanes uses. @param {string[]} args @returns {string} what it prints */
+  podman(args) {
     const store = join(this.dataFolder, 'podman');
     const runtime = readFileSync(join(store, 'lanes-runtime-folder'), 'utf8');
     const env = { ...this.env, XDG_RUNTIME_DIR: dirname(runtime), CONTAINERS_CONF: '/dev/null', CONTAINERS_STORAGE_CONF: join(runtime, 'storage.conf') };
     const folders = ['--root', store, '--runroot', join(runtime, 'run'), '--tmpdir', join(runtime, 'tmp')];
-    const args = [...folders, '--storage-driver=overlay', '--events-backend=none', 'ps', '--all', '--format={{.Names}}'];
-    return execFileSync('podman', args, { env, encoding: 'utf8' }).split('\n').filter((name) => name.includes(this.name));
+    return execFileSync('podman', [...folders, '--storage-driver=overlay', '--events-backend=none', ...args], { env, encoding: 'utf8', stdio: 'pipe' });
+  }
+
+  /** @returns {string[]} the names of this instance's containers, as podman itself lists them */
+  containers() {
+    return this.podman(['ps', '--all', '--format={{.Names}}']).split('\n').filter((name) => name.includes(this.name));
   }
 
   /**

@@ -1,0 +1,72 @@
+// The cost of each item at ten times the usual size, against the usual.
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { Door, Instance, alternate, benchmark, cpuSeconds, needImage, report, scratchFolder, timed } from './harness/index.js';
+
+needImage('container');
+
+/** @param {string} name @param {string} unit @param {number | number[]} large @param {number | number[]} usual */
+function reportGrowth(name, unit, large, usual) {
+  report({ name, unit, lanes: large, baseline: { name: 'A tenth as many', samples: usual }, target: { ratioAtMost: 1.3 } });
+}
+
+benchmark('lanes', async () => {
+  const lanes = new Instance();
+  await lanes.ok(['budget', '20G']);
+  const door = await Door.open(await lanes.newLane(['--kind', 'shell']));
+  let count = 1;
+
+  const grow = async (/** @type {number} */ size) => {
+    const [starts, calls] = [[], []];
+    for (; count < size; count++) starts.push(await timed(() => lanes.newLane(['--kind', 'shell'])));
+    for (let call = 0; call < 50; call++) calls.push(await timed(() => door.call('list_files', { path: '.' })));
+    assert.equal((await lanes.json(['list'])).filter(({ phase }) => phase === 'running').length, size);
+    return { starts: starts.slice(-9), calls };
+  };
+  const [usual, large] = [await grow(10), await grow(100)];
+  await lanes.ok(['shutdown']);
+  reportGrowth('Starting one of 100 shell lanes', 'ms', large.starts, usual.starts);
+  reportGrowth('A call among 100 shell lanes', 'ms', large.calls, usual.calls);
+});
+
+benchmark('tasks', async () => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, 'script.jsonl'), '{"answer": "{task}"}\n');
+
+  /** Queues them all, and runs twenty. */
+  const run = async (/** @type {number} */ count) => {
+    const lanes = new Instance();
+    writeFileSync(join(folder, 'tasks.txt'), Array.from({ length: count }, (_, index) => `Task ${index}\n`).join(''));
+    await lanes.ok(['budget', '200M']);
+    const args = ['run', '--tasks', 'tasks.txt', '--agent', 'script:script.jsonl', '--kind', 'shell', '--out', `out-${lanes.name}`, '--json'];
+    let command;
+    const queueing = await timed(() => (command = lanes.start(args, { cwd: folder })).waitForOutput(new RegExp(`"number":${count},`)));
+    const before = cpuSeconds([lanes.daemonPid()]);
+    await command.waitForOutput(/"answer":"Task 19"/);
+    const working = cpuSeconds([lanes.daemonPid()]) - before;
+    command.kill('SIGINT');
+    await command.done;
+    await lanes.ok(['shutdown']);
+    return { queueing: (queueing * 1000) / count, working: (working * 1000) / 20 };
+  };
+  const [usual, large] = [await run(1000), await run(10000)];
+  reportGrowth('Queueing one of 10,000 tasks', 'µs', large.queueing, usual.queueing);
+  reportGrowth('The daemon’s CPU to run one of 10,000 tasks', 'ms', large.working, usual.working);
+});
+
+benchmark('events', async () => {
+  const lanes = new Instance();
+  const fill = async (/** @type {number} */ count) => {
+    const lane = await lanes.newLane(['--kind', 'shell']);
+    const door = await Door.open(lane);
+    const actions = Array(50).fill({ tool: 'wait', arguments: { seconds: 0 } });
+    await Promise.all(Array.from({ length: 20 }, async () => {
+      for (let made = 0; made < count / 20; made += actions.length) await door.call('batch', { actions });
+    }));
+    return () => timed(async () => assert.ok((await lanes.ok(['log', lane.name, '--json'])).split('\n').length >= count)).then((ms) => (ms * 1000) / count);
+  };
+  const samples = await alternate(3, { usual: await fill(10000), large: await fill(100000) });
+  reportGrowth('Reading one of 100,000 events', 'µs', samples.large, samples.usual);
+});
