@@ -79,7 +79,8 @@ test_error_names_the_line (void)
 static void
 test_prints_what_it_read (void)
 {
-  static const char text[] = "[1e+20,2.0,-0.5,-9223372036854775808,true,false,null,{\"\\\"\":\"\\n\\u001f\"}]";
+  static const char text[] =
+      "[1e+20,2.0,-0.5,-9223372036854775808,true,false,null,{\"\\\"\":\"\\n\\u001f\"}]";
   g_autoptr (JsonNode) node = lanes_json_parse (text, -1, NULL);
   g_autofree char *printed = lanes_json_print (node);
 

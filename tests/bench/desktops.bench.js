@@ -1,5 +1,6 @@
 // Ten desktops: their memory, their cost when idle, and the cost of watching them.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { Desktop } from '../window/desktop.js';
@@ -51,6 +52,12 @@ const plainProcesses = (/** @type {PlainDesktop[]} */ desktops) => containerProc
 
 /** @param {Desktop} desktop @param {PlainDesktop} plain */
 const startViewer = ({ env }, { socket }) => new Process('xtigervncviewer', ['-AutoSelect=0', '-NoJPEG', '-PreferredEncoding=Raw', '-RemoteResize=0', socket], { env });
+
+/** @param {Desktop} desktop @returns {number} the Xvfb that listens on its display */
+function displayServer({ env }) {
+  const sockets = execFileSync('ss', ['-xlpH', 'src', `/tmp/.X11-unix/X${env.DISPLAY.slice(1)}`], { encoding: 'utf8' });
+  return Number(/pid=(\d+)/.exec(sockets)[1]);
+}
 
 /** @param {Desktop} desktop @param {string} id of a window @param {number} x @param {number} y */
 async function onScreen(desktop, id, x, y) {
@@ -110,7 +117,7 @@ benchmark('watching', async () => {
   const watch = async (desktop, pids, point) => {
     const [shares, rates] = [[], []];
     for (let round = 0; round < 3; round++)
-      shares.push(await cpuShare([...pids, desktop.server.child.pid], async () => rates.push(...figures(await desktop.run(probe, 'changes', ...point, WATCH_SECONDS)))));
+      shares.push(await cpuShare([...pids, displayServer(desktop)], async () => rates.push(...figures(await desktop.run(probe, 'changes', ...point, WATCH_SECONDS)))));
     assert.ok(Math.min(...rates) > 0);
     return { shares, rate: rates.sort((a, b) => a - b)[1] };
   };

@@ -1,4 +1,4 @@
 # Benchmarks compile their own copy. This one keeps it free of warnings.
 executable('probe', 'baseline/probe.c',
-  dependencies: [dependency('libpng'), dependency('xcb-shm'), dependency('xcb-xtest')],
+  dependencies: [dependency('libpng'), dependency('xcb'), dependency('xcb-shm'), dependency('xcb-xtest')],
 )

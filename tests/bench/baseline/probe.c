@@ -82,7 +82,11 @@ click (int x, int y, int count)
       fake (XCB_MOTION_NOTIFY, 0, x + count % 2, y);
       fake (XCB_BUTTON_PRESS, 1, 0, 0);
       fake (XCB_BUTTON_RELEASE, 1, 0, 0);
-      reply = xcb_shm_get_image_reply (display, xcb_shm_get_image (display, screen->root, 0, 0, width, height, ~0u, XCB_IMAGE_FORMAT_Z_PIXMAP, segment, 0), NULL);
+      reply =
+          xcb_shm_get_image_reply (display,
+                                   xcb_shm_get_image (display, screen->root, 0, 0, width, height,
+                                                      ~0u, XCB_IMAGE_FORMAT_Z_PIXMAP, segment, 0),
+                                   NULL);
       if (reply == NULL)
         exit (EXIT_FAILURE);
       free (reply);
@@ -94,7 +98,9 @@ click (int x, int y, int count)
 static uint32_t
 read_pixel (int x, int y)
 {
-  xcb_get_image_reply_t *reply = xcb_get_image_reply (display, xcb_get_image (display, XCB_IMAGE_FORMAT_Z_PIXMAP, screen->root, x, y, 1, 1, ~0u), NULL);
+  xcb_get_image_reply_t *reply = xcb_get_image_reply (
+      display, xcb_get_image (display, XCB_IMAGE_FORMAT_Z_PIXMAP, screen->root, x, y, 1, 1, ~0u),
+      NULL);
   uint32_t pixel;
 
   if (reply == NULL)
@@ -141,7 +147,8 @@ changes (int x, int y, int seconds)
 static xcb_atom_t
 get_atom (const char *name)
 {
-  xcb_intern_atom_reply_t *reply = xcb_intern_atom_reply (display, xcb_intern_atom (display, 0, strlen (name), name), NULL);
+  xcb_intern_atom_reply_t *reply =
+      xcb_intern_atom_reply (display, xcb_intern_atom (display, 0, strlen (name), name), NULL);
   xcb_atom_t atom = reply->atom;
 
   free (reply);
@@ -152,7 +159,11 @@ static void
 ping (int window, int unused, int count)
 {
   uint32_t mask = XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY;
-  xcb_client_message_event_t message = { .response_type = XCB_CLIENT_MESSAGE, .format = 32, .window = window, .type = get_atom ("WM_PROTOCOLS"), .data.data32 = { get_atom ("_NET_WM_PING"), 0, window } };
+  xcb_client_message_event_t message = { .response_type = XCB_CLIENT_MESSAGE,
+                                         .format = 32,
+                                         .window = window,
+                                         .type = get_atom ("WM_PROTOCOLS"),
+                                         .data.data32 = { get_atom ("_NET_WM_PING"), 0, window } };
 
   xcb_change_window_attributes (display, screen->root, XCB_CW_EVENT_MASK, &mask);
   alarm (count);
@@ -192,7 +203,8 @@ main (int argc, char **argv)
   for (size_t i = 0; i < sizeof modes / sizeof *modes; i++)
     if (strcmp (argv[1], modes[i].name) == 0)
       {
-        modes[i].run (strtol (argv[2], NULL, 10), strtol (argv[3], NULL, 10), strtol (argv[4], NULL, 10));
+        modes[i].run (strtol (argv[2], NULL, 10), strtol (argv[3], NULL, 10),
+                      strtol (argv[4], NULL, 10));
         return EXIT_SUCCESS;
       }
   return EXIT_FAILURE;
