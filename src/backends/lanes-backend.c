@@ -11,6 +11,7 @@
 G_DEFINE_INTERFACE (LanesBackend, lanes_backend, G_TYPE_OBJECT)
 
 static guint notice_signal;
+static guint breach_signal;
 static guint progress_signal;
 static guint reach_signal;
 
@@ -27,6 +28,8 @@ lanes_backend_default_init (LanesBackendInterface *iface)
   iface->open_screen = open_nothing;
   iface->accept = open_nothing;
 
+  breach_signal = g_signal_new ("breach", LANES_TYPE_BACKEND, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                NULL, G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_UINT);
   notice_signal = g_signal_new ("notice", LANES_TYPE_BACKEND, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                 NULL, G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_STRING);
   progress_signal = g_signal_new ("progress", LANES_TYPE_BACKEND, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
@@ -88,6 +91,13 @@ lanes_backend_can_reach (LanesBackend *self, const char *id)
   LanesBackendInterface *iface = LANES_BACKEND_GET_IFACE (self);
 
   return iface->can_reach == NULL || iface->can_reach (self, id);
+}
+
+void
+lanes_backend_emit_breach (LanesBackend *self, const char *id, const char *text, LanesBreach breach)
+{
+  lanes_backend_emit_notice (self, id, text);
+  g_signal_emit (self, breach_signal, 0, id, breach);
 }
 
 void
@@ -283,6 +293,15 @@ lanes_backend_drop_save (LanesBackend *self,
 
   return iface->drop_save != NULL ? iface->drop_save (self, save, cancellable, error)
                                   : fail_as_unable (error);
+}
+
+void
+lanes_backend_set_allowance (LanesBackend *self, guint64 bytes)
+{
+  LanesBackendInterface *iface = LANES_BACKEND_GET_IFACE (self);
+
+  if (iface->set_allowance != NULL)
+    iface->set_allowance (self, bytes);
 }
 
 gboolean

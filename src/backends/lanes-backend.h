@@ -41,6 +41,16 @@ typedef enum
   LANES_KEEP_FILES,  /* its files: it comes back as after a power cut */
 } LanesKeep;
 
+/* Which limit a lane has met. The backend's signal "breach" (const char *id, LanesBreach) follows
+ * the notice that says what was done about it. */
+typedef enum
+{
+  LANES_BREACH_OTHER,
+  LANES_BREACH_MEMORY, /* its cap */
+  LANES_BREACH_BUDGET, /* it was past its reservation when all lanes together had no more room */
+  LANES_BREACH_DISK,   /* and it goes on writing, so it must be paused */
+} LanesBreach;
+
 #define LANES_TYPE_BACKEND (lanes_backend_get_type ())
 G_DECLARE_INTERFACE (LanesBackend, lanes_backend, LANES, BACKEND, GObject)
 
@@ -123,6 +133,7 @@ struct _LanesBackendInterface
                                 guint64 bytes,
                                 GCancellable *cancellable,
                                 GError **error);
+  void (*set_allowance) (LanesBackend *self, guint64 bytes);
   gboolean (*read_disk) (LanesBackend *self,
                          const char *id,
                          guint64 *bytes,
@@ -244,7 +255,11 @@ LANES_SUSPENDS gboolean lanes_backend_drop_save (LanesBackend *self,
                                                  GCancellable *cancellable,
                                                  GError **error);
 
-/* Changes the hard cap of a running lane. */
+/* What its lanes may use together. It keeps to that, if it can, by ending a process in a lane that
+ * is past its reservation. */
+void lanes_backend_set_allowance (LanesBackend *self, guint64 bytes);
+
+/* Raises the hard cap of a running lane, and its reservation with it. */
 LANES_SUSPENDS gboolean lanes_backend_set_memory_limit (LanesBackend *self,
                                                         const char *id,
                                                         guint64 bytes,
@@ -272,6 +287,10 @@ gboolean lanes_backend_can_reach (LanesBackend *self, const char *id);
 /* Ids become parts of paths, names and XML, so nothing else is ever passed to a method. */
 gboolean lanes_backend_id_is_valid (const char *id);
 
+void lanes_backend_emit_breach (LanesBackend *self,
+                                const char *id,
+                                const char *text,
+                                LanesBreach breach);
 void lanes_backend_emit_notice (LanesBackend *self, const char *id, const char *text);
 void lanes_backend_emit_progress (LanesBackend *self, const char *id, const char *text);
 void lanes_backend_emit_reach_changed (LanesBackend *self);

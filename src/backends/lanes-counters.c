@@ -39,3 +39,14 @@ lanes_counters_get (const LanesCounters *self, const char *name)
 
   return g_str_has_prefix (unit, " kB") ? value * LANES_KB : value;
 }
+
+guint64
+lanes_counters_weigh_process (GPid pid)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%d/smaps_rollup", pid);
+  LanesCounters file;
+
+  lanes_counters_read (&file, AT_FDCWD, path);
+  return lanes_counters_get (&file, "Pss_Anon:") + lanes_counters_get (&file, "Pss_File:") +
+         lanes_counters_get (&file, "SwapPss:");
+}

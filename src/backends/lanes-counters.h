@@ -16,3 +16,6 @@ const char *lanes_counters_find (const LanesCounters *self, const char *name);
 
 /* The same as a number, 0 if there is none. A value in kB is given in bytes. */
 guint64 lanes_counters_get (const LanesCounters *self, const char *name);
+
+/* The share that the process @pid has of what it maps, without shared memory. 0 if it is gone. */
+guint64 lanes_counters_weigh_process (GPid pid);

@@ -65,6 +65,9 @@ static const LanesCommand commands[] = {
 
   { .summary = N_("This computer:") },
   { "budget", lanes_command_budget, "[SIZE]", 0, 1, TRUE, N_("Show or set the memory that all lanes share") },
+  { "front", lanes_command_front, "LANE", 1, 1, FALSE, N_("Move a queued lane to the front") },
+  { "memory", lanes_command_memory, "LANE SIZE", 2, 2, FALSE, N_("Give a running lane more memory") },
+  { "pool", lanes_command_pool, "[COUNT]", 0, 1, TRUE, N_("Show or set how many lanes are kept warm") },
   { "doctor", lanes_command_doctor, "", 0, 0, TRUE, N_("Check what Lanes needs, and say how to fix it") },
   { "shutdown", lanes_command_shutdown, "", 0, 0, FALSE, N_("Remove every lane that is not parked, and stop the daemon") },
 };

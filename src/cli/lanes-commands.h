@@ -81,6 +81,11 @@ LanesCommandFunc lanes_command_diff;
 LanesCommandFunc lanes_command_copy_out;
 LanesCommandFunc lanes_command_verify;
 
+/* lanes-command-budget.c */
+LanesCommandFunc lanes_command_front;
+LanesCommandFunc lanes_command_memory;
+LanesCommandFunc lanes_command_pool;
+
 /* lanes-command-daemon.c */
 gboolean lanes_print_findings (GVariant *findings, gboolean json); /* FALSE if one is an error */
 LanesCommandFunc lanes_command_budget;

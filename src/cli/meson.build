@@ -1,5 +1,6 @@
 cli_sources = files(
   'lanes-command-approvals.c',
+  'lanes-command-budget.c',
   'lanes-command-daemon.c',
   'lanes-command-demo.c',
   'lanes-command-forks.c',

@@ -94,11 +94,11 @@ restore_budget (LanesTask *last, LanesFleet *fleet)
 static void
 narrow_budget (LanesFleet *fleet, LanesRun *run, guint64 each)
 {
+  const LanesAccount *account = lanes_admission_get_account (lanes_fleet_get_admission (fleet));
   GPtrArray *tasks = lanes_run_get_tasks (run);
 
-  lanes_fleet_narrow_budget (
-      fleet, lanes_admission_get_account (lanes_fleet_get_admission (fleet))->committed +
-                 each * (tasks->len - 1) + each * 3 / 4);
+  lanes_fleet_narrow_budget (fleet, account->committed - account->warm + each * (tasks->len - 1) +
+                                        each * 3 / 4);
   g_signal_connect_object (tasks->pdata[tasks->len - 1], "changed", G_CALLBACK (restore_budget),
                            fleet, G_CONNECT_DEFAULT);
 }

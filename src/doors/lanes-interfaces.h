@@ -6,6 +6,7 @@
 
 /* On the root object. */
 void lanes_fleet_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
+void lanes_pool_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 void lanes_runs_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 void lanes_images_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 
@@ -18,6 +19,8 @@ void lanes_gate_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root)
 /* On each lane's object. */
 void
 lanes_gate_door_export_lane (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
+void
+lanes_claim_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
 void lanes_lane_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
 void
 lanes_takeover_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);

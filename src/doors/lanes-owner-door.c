@@ -15,6 +15,7 @@
 /* clang-format off */
 static void (*const root_interfaces[]) (LanesOwnerDoor *, LanesBusObjectSkeleton *) = {
   lanes_fleet_door_export,
+  lanes_pool_door_export,
   lanes_runs_door_export,
   lanes_images_door_export,
   lanes_gate_door_export,
@@ -22,6 +23,7 @@ static void (*const root_interfaces[]) (LanesOwnerDoor *, LanesBusObjectSkeleton
 
 static void (*const lane_interfaces[]) (LanesOwnerDoor *, LanesBusObjectSkeleton *, LanesLane *) = {
   lanes_lane_door_export,
+  lanes_claim_door_export,
   lanes_gate_door_export_lane,
   lanes_takeover_door_export,
   lanes_agent_interface_export,

@@ -5,6 +5,7 @@ doors_dep = declare_dependency(
     'lanes-access.c',
     'lanes-agent-door.c',
     'lanes-approval-door.c',
+    'lanes-budget-door.c',
     'lanes-bus-method.c',
     'lanes-bus-objects.c',
     'lanes-cdp-door.c',

@@ -4,29 +4,29 @@
 
 #include <glib/gi18n.h>
 
+#include "lanes-backends.h"
 #include "lanes-error.h"
 #include "lanes-lane-private.h"
+#include "lanes-seat.h"
 #include "lanes-units.h"
 
 #define OWN_ACCOUNT 0
 
-/* A lane as admission knows it. */
-typedef struct
-{
-  LanesLane *lane;
-  GPtrArray *places;
-  GArray *bids;  /* one for each place */
-  gint64 ticket; /* the lowest is first in line; 0 while it is not queued */
-} Seat;
+/* The computer's free memory changes, and lanes become idle, without any signal. */
+#define REVIEW_SECONDS 2
 
 struct _LanesAdmission
 {
   GObject parent_instance;
+  LanesForecast *forecast;
   GPtrArray *seats;
+  GHashTable *seats_by_lane;
   GArray *accounts;
   GPtrArray *hosts; /* the name of each account */
   GPtrArray *units; /* the name of each unit, from 1 */
+  gint64 first_ticket;
   gint64 last_ticket;
+  guint review_source;
   gboolean scheduling;
   gboolean closed;
 };
@@ -36,20 +36,14 @@ G_DEFINE_FINAL_TYPE (LanesAdmission, lanes_admission, G_TYPE_OBJECT)
 static guint changed_signal;
 
 static void
-seat_free (Seat *seat)
-{
-  g_object_unref (seat->lane);
-  g_ptr_array_unref (seat->places);
-  g_array_unref (seat->bids);
-  g_free (seat);
-}
-
-static void
 lanes_admission_finalize (GObject *object)
 {
   LanesAdmission *self = LANES_ADMISSION (object);
 
+  g_clear_handle_id (&self->review_source, g_source_remove);
+  g_object_unref (self->forecast);
   g_ptr_array_unref (self->seats);
+  g_hash_table_unref (self->seats_by_lane);
   g_array_unref (self->accounts);
   g_ptr_array_unref (self->hosts);
   g_ptr_array_unref (self->units);
@@ -67,7 +61,8 @@ lanes_admission_class_init (LanesAdmissionClass *klass)
 static void
 lanes_admission_init (LanesAdmission *self)
 {
-  self->seats = g_ptr_array_new_with_free_func ((GDestroyNotify) seat_free);
+  self->seats = g_ptr_array_new_with_free_func ((GDestroyNotify) lanes_seat_free);
+  self->seats_by_lane = g_hash_table_new (NULL, NULL);
   self->accounts = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (LanesAccount)), 1);
   self->hosts = g_ptr_array_new_with_free_func (g_free);
   self->units = g_ptr_array_new_with_free_func (g_free);
@@ -76,9 +71,12 @@ lanes_admission_init (LanesAdmission *self)
 }
 
 LanesAdmission *
-lanes_admission_new (void)
+lanes_admission_open (void)
 {
-  return g_object_new (LANES_TYPE_ADMISSION, NULL);
+  LanesAdmission *self = g_object_new (LANES_TYPE_ADMISSION, NULL);
+
+  self->forecast = lanes_forecast_open ();
+  return self;
 }
 
 static LanesAccount *
@@ -110,75 +108,11 @@ bid_for (LanesAdmission *self, const LanesPlace *place)
                      place->unit_expected };
 }
 
-static LanesClaim
-claim_of (const Seat *seat)
-{
-  LanesClaimState state = seat->lane->holds_memory ? LANES_CLAIM_HELD : LANES_CLAIM_NONE;
-
-  return (LanesClaim){ seat->ticket != 0 ? LANES_CLAIM_QUEUED : state,
-                       (const LanesBid *) seat->bids->data, seat->bids->len,
-                       seat->lane->status.memory_used };
-}
-
-static char *
-explain_wait (const LanesClaim *claim)
-{
-  g_autofree char *size = lanes_size_format (
-      claim->state == LANES_CLAIM_TOO_LARGE ? claim->bids->reserved + claim->bids->unit_reserved
-                                            : claim->missing);
-
-  if (claim->state == LANES_CLAIM_TOO_LARGE)
-    return g_strdup_printf (_ ("Needs %s, which is more than the whole memory budget."), size);
-  if (claim->position == 1)
-    return g_strdup_printf (_ ("Next in line. Needs %s more of the memory budget."), size);
-  return g_strdup_printf (_ ("Number %u in line. Needs %s more of the memory budget."),
-                          claim->position, size);
-}
-
-/* Makes the place @chosen the lane's only one. */
-static void
-settle (Seat *seat, guint chosen)
-{
-  const LanesPlace *place = seat->places->pdata[chosen];
-  LanesLaneParts *parts = &seat->lane->parts;
-
-  if (chosen != 0)
-    {
-      g_set_object (&parts->backend, place->backend);
-      lanes_plan_free (parts->plan);
-      parts->plan = lanes_plan_copy (place->plan);
-      seat->lane->status.memory_reserved = place->plan->memory_expected;
-    }
-  g_free (parts->options->on);
-  parts->options->on = g_strdup (place->host);
-
-  g_array_set_size (g_array_remove_range (seat->bids, 0, chosen), 1);
-  g_ptr_array_set_size (g_ptr_array_remove_range (seat->places, 0, chosen), 1);
-}
-
-static void
-follow_claim (Seat *seat, const LanesClaim *claim)
-{
-  if (claim->state == LANES_CLAIM_ADMITTED)
-    {
-      seat->ticket = 0;
-      settle (seat, claim->chosen);
-      lanes_lane_admit (seat->lane);
-    }
-  else if (claim->state == LANES_CLAIM_QUEUED || claim->state == LANES_CLAIM_TOO_LARGE)
-    {
-      g_autofree char *reason = explain_wait (claim);
-
-      seat->lane->status.queue_position = claim->position;
-      lanes_lane_set_label (seat->lane, LANES_LABEL_REASON, reason);
-    }
-}
-
 static int
 compare_tickets (gconstpointer a, gconstpointer b)
 {
-  const Seat *first = *(Seat *const *) a;
-  const Seat *second = *(Seat *const *) b;
+  const LanesSeat *first = *(LanesSeat *const *) a;
+  const LanesSeat *second = *(LanesSeat *const *) b;
 
   return (first->ticket > second->ticket) - (first->ticket < second->ticket);
 }
@@ -188,9 +122,9 @@ line_up (LanesAdmission *self)
 {
   for (guint i = 0; i < self->seats->len; i++)
     {
-      Seat *seat = self->seats->pdata[i];
+      LanesSeat *seat = self->seats->pdata[i];
 
-      if (seat->lane->status.state.phase != LANES_PHASE_QUEUED)
+      if (seat->state != LANES_CLAIM_QUEUED)
         seat->ticket = 0;
       else if (seat->ticket == 0)
         seat->ticket = ++self->last_ticket;
@@ -198,37 +132,107 @@ line_up (LanesAdmission *self)
   g_ptr_array_sort (self->seats, compare_tickets);
 }
 
+/* Containers can be cut back, and so may have what the VMs leave. */
+static void
+set_allowance (LanesAdmission *self)
+{
+  LanesBackend *containers = lanes_backend_for_tier (LANES_TIER_CONTAINER, NULL);
+  guint64 allowance = get_account (self, OWN_ACCOUNT)->hard_line;
+
+  for (guint i = 0; i < self->seats->len; i++)
+    {
+      const LanesSeat *seat = self->seats->pdata[i];
+
+      if (g_array_index (seat->bids, LanesBid, 0).account == OWN_ACCOUNT)
+        allowance -=
+            MIN (allowance,
+                 seat->lane->parts.backend == containers ? seat->lane->screen_bytes : seat->used);
+    }
+  lanes_backend_set_allowance (containers, allowance);
+}
+
+static gboolean review (gpointer data);
+
+static void
+keep_under_review (LanesAdmission *self)
+{
+  gboolean is_needed = FALSE;
+
+  for (guint i = 0; i < self->accounts->len; i++)
+    is_needed |= get_account (self, i)->committed > 0 || get_account (self, i)->is_tight;
+  if (!is_needed)
+    g_clear_handle_id (&self->review_source, g_source_remove);
+  else if (self->review_source == 0)
+    self->review_source = g_timeout_add_seconds (REVIEW_SECONDS, review, self);
+}
+
 static void
 schedule (LanesAdmission *self)
 {
-  LanesAccount before = *get_account (self, OWN_ACCOUNT);
-  const LanesAccount *after = get_account (self, OWN_ACCOUNT);
   guint n_seats = self->seats->len;
   g_autofree LanesClaim *claims = NULL;
 
-  /* Following a claim changes a lane, which comes back here. */
+  /* Obeying a claim changes a lane, which comes back here. */
   if (self->scheduling || self->closed)
     return;
 
   line_up (self);
   claims = g_new (LanesClaim, n_seats);
   for (guint i = 0; i < n_seats; i++)
-    claims[i] = claim_of (self->seats->pdata[i]);
+    claims[i] = lanes_seat_make_claim (self->seats->pdata[i]);
+  get_account (self, OWN_ACCOUNT)->host = lanes_host_memory_read ();
   lanes_budget_schedule (get_account (self, 0), self->accounts->len, claims, n_seats);
 
   self->scheduling = TRUE;
   for (guint i = 0; i < n_seats; i++)
-    follow_claim (self->seats->pdata[i], &claims[i]);
+    lanes_seat_obey (self->seats->pdata[i], &claims[i], get_account (self, 0));
   self->scheduling = FALSE;
 
-  if (after->committed != before.committed || after->used != before.used)
-    g_signal_emit (self, changed_signal, 0);
+  set_allowance (self);
+  keep_under_review (self);
+  g_signal_emit (self, changed_signal, 0);
+}
+
+static gboolean
+review (gpointer data)
+{
+  LanesAdmission *self = data;
+
+  for (guint i = 0; i < self->seats->len; i++)
+    lanes_seat_follow (self->seats->pdata[i]);
+  schedule (self);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+reprice (LanesAdmission *self, LanesSeat *seat)
+{
+  lanes_seat_reprice (seat, self->forecast, get_account (self, OWN_ACCOUNT)->budget);
+}
+
+static void
+on_lane_changed (LanesAdmission *self, LanesLane *lane)
+{
+  LanesSeat *seat = g_hash_table_lookup (self->seats_by_lane, lane);
+
+  if (!lanes_seat_follow (seat))
+    return;
+  if (lanes_seat_teach (seat, self->forecast))
+    for (guint i = 0; i < self->seats->len; i++)
+      reprice (self, self->seats->pdata[i]);
+  schedule (self);
 }
 
 void
 lanes_admission_close (LanesAdmission *self)
 {
   self->closed = TRUE;
+}
+
+void
+lanes_admission_flush (LanesAdmission *self)
+{
+  lanes_forecast_flush (self->forecast);
 }
 
 const LanesAccount *
@@ -238,11 +242,19 @@ lanes_admission_get_account (LanesAdmission *self)
 }
 
 void
-lanes_admission_set_budget (LanesAdmission *self, guint64 bytes)
+lanes_admission_set_budget (LanesAdmission *self, guint64 budget, guint64 tolerated)
 {
-  get_account (self, OWN_ACCOUNT)->budget = bytes;
+  get_account (self, OWN_ACCOUNT)->budget = budget;
+  get_account (self, OWN_ACCOUNT)->tolerated = tolerated;
   schedule (self);
-  g_signal_emit (self, changed_signal, 0);
+}
+
+void
+lanes_admission_set_warm (LanesAdmission *self, guint64 committed, guint64 used)
+{
+  get_account (self, OWN_ACCOUNT)->warm = committed;
+  get_account (self, OWN_ACCOUNT)->warm_used = used;
+  schedule (self);
 }
 
 static gboolean
@@ -264,15 +276,20 @@ fail_as_too_large (const LanesPlace *place, guint64 size, guint64 budget_size, G
 }
 
 gboolean
-lanes_admission_sift (LanesAdmission *self, GPtrArray *places, GError **error)
+lanes_admission_sift (LanesAdmission *self,
+                      const LanesOptions *options,
+                      GPtrArray *places,
+                      GError **error)
 {
   for (guint i = places->len; i-- > 0;)
     {
-      const LanesPlace *place = places->pdata[i];
-      guint64 size = place->plan->memory_expected + place->unit_expected;
+      LanesPlace *place = places->pdata[i];
       guint64 budget =
           place->host != NULL ? place->host_budget : get_account (self, OWN_ACCOUNT)->budget;
+      guint64 size;
 
+      lanes_place_reprice (place, options, self->forecast, budget);
+      size = place->plan->memory_expected + place->unit_expected;
       if (size > budget && places->len == 1)
         return fail_as_too_large (place, size, budget, error);
       if (size > budget)
@@ -284,11 +301,8 @@ lanes_admission_sift (LanesAdmission *self, GPtrArray *places, GError **error)
 void
 lanes_admission_add (LanesAdmission *self, LanesLane *lane, GPtrArray *places)
 {
-  Seat *seat = g_new0 (Seat, 1);
+  LanesSeat *seat = lanes_seat_new (lane, places);
 
-  seat->lane = g_object_ref (lane);
-  seat->places = g_ptr_array_ref (places);
-  seat->bids = g_array_new (FALSE, FALSE, sizeof (LanesBid));
   for (guint i = 0; i < places->len; i++)
     {
       LanesBid bid = bid_for (self, places->pdata[i]);
@@ -296,16 +310,108 @@ lanes_admission_add (LanesAdmission *self, LanesLane *lane, GPtrArray *places)
       g_array_append_val (seat->bids, bid);
     }
   g_ptr_array_add (self->seats, seat);
-  g_signal_connect_object (lane, "changed", G_CALLBACK (schedule), self, G_CONNECT_SWAPPED);
+  g_hash_table_insert (self->seats_by_lane, lane, seat);
+
+  if (lane->parts.link != NULL)
+    {
+      lanes_seat_reserve (seat, lane->parts.plan->memory_expected);
+      lanes_seat_obey (seat, &(LanesClaim){ LANES_CLAIM_ADMITTED, (LanesBid *) seat->bids->data },
+                       get_account (self, 0));
+    }
+  lanes_seat_follow (seat);
+  reprice (self, seat);
+  g_signal_connect_object (lane, "changed", G_CALLBACK (on_lane_changed), self, G_CONNECT_SWAPPED);
   schedule (self);
 }
 
 void
 lanes_admission_remove (LanesAdmission *self, LanesLane *lane)
 {
+  LanesSeat *seat = g_hash_table_lookup (self->seats_by_lane, lane);
+
   g_signal_handlers_disconnect_by_data (lane, self);
-  for (guint i = self->seats->len; i-- > 0;)
-    if (((Seat *) self->seats->pdata[i])->lane == lane)
-      g_ptr_array_remove_index (self->seats, i);
+  g_hash_table_remove (self->seats_by_lane, lane);
+  g_ptr_array_remove (self->seats, seat);
   schedule (self);
+}
+
+gboolean
+lanes_admission_move_to_front (LanesAdmission *self, LanesLane *lane, GError **error)
+{
+  LanesSeat *seat = g_hash_table_lookup (self->seats_by_lane, lane);
+
+  if (seat == NULL || seat->state != LANES_CLAIM_QUEUED)
+    return lanes_fail (error, LANES_ERROR_FAILED, _ ("The lane is not in the queue."));
+  seat->ticket = --self->first_ticket;
+  lanes_journal_note (lane->parts.journal, LANES_EVENT_CONTROL,
+                      _ ("Moved to the front of the queue"), NULL);
+  schedule (self);
+  return TRUE;
+}
+
+static gboolean
+check_gift (LanesAdmission *self, LanesLane *lane, guint64 bytes, GError **error)
+{
+  const LanesSeat *seat = g_hash_table_lookup (self->seats_by_lane, lane);
+  const LanesAccount *account;
+  g_autofree char *size = NULL;
+  guint64 others;
+
+  if (seat == NULL || lane->status.state.phase != LANES_PHASE_RUNNING)
+    return lanes_fail (error, LANES_ERROR_FAILED, _ ("Only a running lane can be given memory."));
+  if (bytes < lane->parts.plan->memory_limit)
+    {
+      size = lanes_size_format (lane->parts.plan->memory_limit);
+      return lanes_fail (error, LANES_ERROR_INVALID,
+                         _ ("The lane’s cap is %s, and can only be raised."), size);
+    }
+
+  account = get_account (self, g_array_index (seat->bids, LanesBid, 0).account);
+  others = account->committed - account->warm;
+  others -= MIN (others, MAX (seat->used, lane->status.memory_reserved));
+  if (bytes <= account->budget - MIN (account->budget, others))
+    return TRUE;
+  size = lanes_size_format (MIN (bytes, LANES_NO_BUDGET) + others);
+  return lanes_fail (
+      error, LANES_ERROR_UNAVAILABLE,
+      _ ("That takes a budget of %s. Raise it with “lanes budget SIZE”, or remove another lane."),
+      size);
+}
+
+static void
+reserve (LanesAdmission *self, LanesLane *lane, guint64 bytes)
+{
+  LanesSeat *seat = g_hash_table_lookup (self->seats_by_lane, lane);
+
+  if (seat != NULL)
+    lanes_seat_reserve (seat, bytes);
+  schedule (self);
+}
+
+gboolean
+lanes_admission_give_memory (LanesAdmission *self, LanesLane *lane, guint64 bytes, GError **error)
+{
+  g_autoptr (LanesLock) body G_GNUC_UNUSED = lanes_lock_acquire (&lane->body_lock, NULL, NULL);
+  guint64 reserved = lane->status.memory_reserved;
+  g_autofree char *size = lanes_size_format (bytes);
+  g_autofree char *text = g_strdup_printf (_ ("The lane was given %s of memory."), size);
+
+  if (!check_gift (self, lane, bytes, error))
+    return FALSE;
+
+  /* First, so that no other lane is admitted into that room meanwhile. */
+  reserve (self, lane, bytes);
+  if (!lanes_backend_set_memory_limit (lane->parts.backend, lane->parts.id, bytes, lane->life,
+                                       error))
+    {
+      reserve (self, lane, reserved);
+      lanes_lane_emit_changed (lane);
+      return FALSE;
+    }
+
+  lane->parts.plan->memory_limit = lane->parts.options->memory = bytes;
+  lane->status.memory_offered = 0;
+  lanes_lane_report (lane, text);
+  lanes_lane_emit_changed (lane);
+  return TRUE;
 }

@@ -203,7 +203,7 @@ lanes_fleet_needs_daemon (LanesFleet *self)
   for (guint i = 0; lanes_fleet_peek (self, i) != NULL; i++)
     if (needs_daemon (lanes_fleet_peek (self, i)))
       return TRUE;
-  return FALSE;
+  return lanes_pool_get_stocks (self->pool)->len > 0;
 }
 
 typedef struct
@@ -255,5 +255,7 @@ lanes_fleet_leave (LanesFleet *self)
   while (departure->n_lanes > 0 && lanes_condition_wait (&departure->changed, patience, NULL))
     continue;
   g_rc_box_release (departure);
+  lanes_pool_close (self->pool);
+  lanes_admission_flush (self->admission);
   lanes_history_flush (self->history);
 }

@@ -10,15 +10,15 @@
 #include "lanes-source.h"
 #include "lanes-token.h"
 
-#define ID_BYTES 6
 #define MAX_LANES 1000
 
-/* What a fork is made from. For any other lane it has no source. */
+/* What a lane is made from: a fork has a source, and a lane from the warm pool a spare. */
 typedef struct
 {
   LanesSource *source;
   LanesSave *save;
   gboolean keeps_policy;
+  LanesSpare *spare;
 } Origin;
 
 static void
@@ -26,6 +26,7 @@ origin_clear (Origin *self)
 {
   g_clear_object (&self->source);
   g_clear_object (&self->save);
+  g_clear_pointer (&self->spare, lanes_spare_release);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Origin, origin_clear)
@@ -38,7 +39,7 @@ find_places (LanesFleet *self,
 {
   g_autoptr (GPtrArray) places = lanes_places_find (options, cancellable, error);
 
-  if (places == NULL || !lanes_admission_sift (self->admission, places, error))
+  if (places == NULL || !lanes_admission_sift (self->admission, options, places, error))
     return NULL;
   return g_steal_pointer (&places);
 }
@@ -165,6 +166,31 @@ take_origin (LanesLaneParts *parts, Origin *origin, GCancellable *cancellable, G
   return TRUE;
 }
 
+/* Gives @parts the id @id, and what goes by it. */
+static gboolean
+open_gate (LanesFleet *self, LanesLaneParts *parts, const char *id, GError **error)
+{
+  g_clear_object (&parts->gate);
+  g_clear_object (&parts->journal);
+  g_free (parts->id);
+  parts->id = g_strdup (id);
+  parts->journal = lanes_journal_new (self->history, parts->id, parts->options->name);
+  parts->gate = lanes_gate_new (parts->options, self->approvals, parts->journal, error);
+  return parts->gate != NULL;
+}
+
+/* A spare's desktop is up already, and would lack the variables of any secrets. */
+static gboolean
+look_for_spare (LanesFleet *self, LanesLaneParts *parts, Origin *origin, GError **error)
+{
+  g_auto (GStrv) environment = lanes_gate_dup_environment (parts->gate);
+
+  if (origin->source == NULL && environment[0] == NULL)
+    origin->spare = lanes_pool_hold_spare (self->pool, parts->options);
+  return origin->spare == NULL ||
+         open_gate (self, parts, lanes_spare_get_id (origin->spare), error);
+}
+
 /* Fills @parts, and returns the lane's places. */
 static LANES_SUSPENDS GPtrArray *
 gather_parts (LanesFleet *self,
@@ -174,20 +200,20 @@ gather_parts (LanesFleet *self,
               GError **error)
 {
   g_autoptr (GPtrArray) places = NULL;
+  g_autofree char *id = lanes_token_new (LANES_ID_BYTES);
   const LanesPlace *best;
 
-  parts->id = lanes_token_new (ID_BYTES);
   parts->authority = g_object_ref (self->authority);
   parts->approvals = g_object_ref (self->approvals);
-  parts->journal = lanes_journal_new (self->history, parts->id, parts->options->name);
-  parts->gate = lanes_gate_new (parts->options, self->approvals, parts->journal, error);
-  if (parts->gate == NULL ||
-      (places = find_places (self, parts->options, cancellable, error)) == NULL)
+  if (!open_gate (self, parts, id, error) ||
+      (places = find_places (self, parts->options, cancellable, error)) == NULL ||
+      !look_for_spare (self, parts, origin, error))
     return NULL;
 
   best = places->pdata[0];
   parts->backend = g_object_ref (best->backend);
-  parts->plan = lanes_plan_copy (best->plan);
+  parts->plan =
+      lanes_plan_copy (origin->spare != NULL ? lanes_spare_get_plan (origin->spare) : best->plan);
   if ((origin->source != NULL && !take_origin (parts, origin, cancellable, error)) ||
       !suit_image (parts, error) || g_cancellable_set_error_if_cancelled (cancellable, error) ||
       !record_creation (self, parts, error))
@@ -219,6 +245,8 @@ lanes_fleet_create (LanesFleet *self,
       return NULL;
     }
 
+  if (origin.spare != NULL)
+    parts.link = lanes_spare_take_link (origin.spare);
   lane = lanes_lane_new (&parts);
   lanes_save_keep_for_start (lane);
   if (origin.source != NULL &&

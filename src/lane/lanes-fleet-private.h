@@ -4,7 +4,6 @@
 #include "lanes-admission.h"
 #include "lanes-fleet.h"
 #include "lanes-lane-private.h"
-#include "lanes-settings.h"
 
 struct _LanesFleet
 {
@@ -15,7 +14,9 @@ struct _LanesFleet
   LanesApprovals *approvals;
   LanesAuthority *authority;
   LanesAdmission *admission;
+  LanesPool *pool;
   LanesSettings settings;
+  LanesLock settings_lock; /* held while they are changed and saved */
   guint last_number;
   gboolean closed;
 };

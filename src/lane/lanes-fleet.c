@@ -24,7 +24,9 @@ lanes_fleet_finalize (GObject *object)
   LanesFleet *self = LANES_FLEET (object);
 
   g_object_unref (self->lanes);
-  g_object_unref (self->admission);
+  g_clear_object (&self->admission);
+  g_clear_object (&self->pool);
+  lanes_settings_clear (&self->settings);
   g_hash_table_unref (self->names);
   g_object_unref (self->approvals);
   g_clear_object (&self->history);
@@ -42,7 +44,6 @@ static void
 lanes_fleet_init (LanesFleet *self)
 {
   self->lanes = g_list_store_new (LANES_TYPE_LANE);
-  self->admission = lanes_admission_new ();
   self->names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->approvals = lanes_approvals_new ();
 }
@@ -86,6 +87,7 @@ lanes_fleet_open (GError **error)
       (self->authority = lanes_authority_open (folder, error)) == NULL ||
       (recalled = lanes_fleet_recall (self, spared, error)) == NULL)
     return NULL;
+  self->admission = lanes_admission_open ();
 
   for (int tier = tiers->minimum; tier <= tiers->maximum; tier++)
     {
@@ -99,6 +101,9 @@ lanes_fleet_open (GError **error)
 
   lanes_checkpoints_adopt (G_LIST_MODEL (self->lanes));
   lanes_fleet_narrow_budget (self, 0);
+  self->pool = lanes_pool_new (self->admission, self->authority);
+  for (guint i = 0; i < self->settings.pool->len; i++)
+    lanes_pool_set_wish (self->pool, &g_array_index (self->settings.pool, LanesPoolWish, i));
   return g_steal_pointer (&self);
 }
 
@@ -125,6 +130,8 @@ lanes_fleet_close (LanesFleet *self)
   for (guint i = 0; i < ended->len; i++)
     lanes_fleet_remove (self, ended->pdata[i]);
   lanes_saves_settle ();
+  lanes_pool_close (self->pool);
+  lanes_admission_flush (self->admission);
   lanes_history_flush (self->history);
 }
 
@@ -152,20 +159,55 @@ lanes_fleet_get_admission (LanesFleet *self)
   return self->admission;
 }
 
+LanesPool *
+lanes_fleet_get_pool (LanesFleet *self)
+{
+  return self->pool;
+}
+
+/* If they can be saved, @changed become the settings and gets the old ones. */
+static LANES_SUSPENDS gboolean
+swap_settings (LanesFleet *self, LanesSettings *changed, GError **error)
+{
+  LanesSettings old = self->settings;
+
+  if (!lanes_settings_save (changed, error))
+    return FALSE;
+  self->settings = *changed;
+  *changed = old;
+  return TRUE;
+}
+
 gboolean
 lanes_fleet_set_budget (LanesFleet *self, guint64 bytes, GError **error)
 {
-  LanesSettings settings = self->settings;
+  g_autoptr (LanesLock) lock G_GNUC_UNUSED = lanes_lock_acquire (&self->settings_lock, NULL, NULL);
+  g_auto (LanesSettings) settings = lanes_settings_copy (&self->settings);
 
   if (bytes < MIN_BUDGET || bytes > G_MAXINT64)
     return lanes_fail (error, LANES_ERROR_INVALID,
                        _ ("No lane fits in that budget. Write a size with its unit, such as 8G."));
 
   settings.budget = bytes;
-  if (!lanes_settings_save (&settings, error))
+  if (!swap_settings (self, &settings, error))
     return FALSE;
-  self->settings = settings;
   lanes_fleet_narrow_budget (self, 0);
+  return TRUE;
+}
+
+gboolean
+lanes_fleet_keep_warm (LanesFleet *self, const LanesPoolWish *wish, GError **error)
+{
+  g_autoptr (LanesLock) lock G_GNUC_UNUSED = lanes_lock_acquire (&self->settings_lock, NULL, NULL);
+  g_auto (LanesSettings) settings = lanes_settings_copy (&self->settings);
+  g_auto (LanesPoolWish) checked = lanes_pool_wish_copy (wish);
+
+  if (!lanes_pool_check_wish (self->pool, &checked, error))
+    return FALSE;
+  lanes_settings_set_wish (&settings, &checked);
+  if (!swap_settings (self, &settings, error))
+    return FALSE;
+  lanes_pool_set_wish (self->pool, &checked);
   return TRUE;
 }
 
@@ -174,7 +216,7 @@ lanes_fleet_narrow_budget (LanesFleet *self, guint64 bytes)
 {
   guint64 chosen = self->settings.budget != 0 ? self->settings.budget : lanes_budget_default ();
 
-  lanes_admission_set_budget (self->admission, bytes != 0 ? MIN (chosen, bytes) : chosen);
+  lanes_admission_set_budget (self->admission, bytes != 0 ? MIN (chosen, bytes) : chosen, chosen);
 }
 
 void

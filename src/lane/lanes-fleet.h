@@ -1,8 +1,8 @@
 /* All lanes of this instance, and what they share. */
 #pragma once
 
-#include "lanes-admission.h"
 #include "lanes-lane-record.h"
+#include "lanes-pool.h"
 
 #define LANES_TYPE_FLEET (lanes_fleet_get_type ())
 G_DECLARE_FINAL_TYPE (LanesFleet, lanes_fleet, LANES, FLEET, GObject)
@@ -28,6 +28,7 @@ void lanes_fleet_follow_clock (LanesFleet *self);
 LanesHistory *lanes_fleet_get_history (LanesFleet *self);
 LanesApprovals *lanes_fleet_get_approvals (LanesFleet *self);
 LanesAdmission *lanes_fleet_get_admission (LanesFleet *self);
+LanesPool *lanes_fleet_get_pool (LanesFleet *self);
 
 /* Of LanesLane, oldest first. */
 GListModel *lanes_fleet_get_lanes (LanesFleet *self);
@@ -37,6 +38,11 @@ LANES_SUSPENDS gboolean lanes_fleet_set_budget (LanesFleet *self, guint64 bytes,
 
 /* Lowers the budget to @bytes without saving it, until this is called with 0 or a budget is set. */
 void lanes_fleet_narrow_budget (LanesFleet *self, guint64 bytes);
+
+/* Saves @wish, and gives it to the pool. */
+LANES_SUSPENDS gboolean lanes_fleet_keep_warm (LanesFleet *self,
+                                               const LanesPoolWish *wish,
+                                               GError **error);
 
 /* Checks that such a lane can run here and can ever fit. Its reservation is memory_expected. */
 LANES_SUSPENDS LanesPlan *lanes_fleet_plan (LanesFleet *self,

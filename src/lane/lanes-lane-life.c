@@ -12,7 +12,6 @@
 #include "lanes-record.h"
 #include "lanes-save.h"
 
-#define MEASURE_INTERVAL_MS 2000
 #define EXIT_GRACE_MS 30000
 #define FLUSH_PATIENCE_MS 30000
 #define RECONNECT_INTERVAL_MS 250
@@ -74,27 +73,6 @@ serve_network (LanesLane *self)
     fail (self, error->message);
 }
 
-static LANES_SUSPENDS void
-measure (LanesLane *self, GCancellable *stint)
-{
-  guint64 bytes;
-
-  if (!lanes_backend_read_memory (self->parts.backend, self->parts.id, &bytes, stint, NULL) ||
-      g_cancellable_is_cancelled (stint))
-    return;
-  self->status.memory_used = bytes;
-  lanes_lane_emit_changed (self);
-}
-
-static LANES_SUSPENDS void
-keep_measuring (LanesLane *self)
-{
-  g_autoptr (GCancellable) stint = g_object_ref (self->stint);
-
-  while (lanes_sleep (MEASURE_INTERVAL_MS, stint, NULL))
-    measure (self, stint);
-}
-
 static void
 begin_stint (LanesLane *self)
 {
@@ -105,7 +83,7 @@ static LANES_SUSPENDS void
 watch_stint (LanesLane *self)
 {
   lanes_fiber_spawn_for (self, watch_for_exit);
-  lanes_fiber_spawn_for (self, keep_measuring);
+  lanes_fiber_spawn_for (self, lanes_lane_keep_measuring);
   if (!self->parts.plan->has_guest)
     lanes_fiber_spawn_for (self, serve_network);
 
@@ -127,7 +105,7 @@ end_stint (LanesLane *self)
 static void
 give_memory_back (LanesLane *self)
 {
-  self->status.memory_used = 0;
+  self->status.memory_used = self->screen_bytes = 0;
   self->holds_memory = FALSE;
 }
 
@@ -232,6 +210,9 @@ start_backend (LanesLane *self, GCancellable *deadline, GError **error)
   gboolean warm = self->status.parking == LANES_PARKING_SAVED && !self->wakes_cold;
   guint64 bytes;
 
+  if (parts->link != NULL)
+    return TRUE;
+
   /* It only did not answer when it was adopted. */
   if (self->may_still_run && !self->wakes_cold &&
       lanes_backend_read_memory (parts->backend, parts->id, &bytes, deadline, NULL))
@@ -268,7 +249,7 @@ bring_up (LanesLane *self, gboolean *started, GError **error)
         deadline, error,
         _ ("The lane did not start in time. Run “lanes doctor”, or start fewer lanes at once."));
 
-  measure (self, self->stint);
+  lanes_lane_measure (self, self->stint);
   return !g_cancellable_set_error_if_cancelled (self->stint, error);
 }
 
@@ -457,6 +438,7 @@ tend (LanesLane *self)
   self->is_tended = TRUE;
   g_signal_connect_object (self->parts.backend, "notice", G_CALLBACK (on_notice), self,
                            G_CONNECT_SWAPPED);
+  lanes_lane_heed_breaches (self);
   lanes_lane_prepare_connections (self);
   lanes_fiber_spawn_for (self, live);
 }

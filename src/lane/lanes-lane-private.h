@@ -4,13 +4,16 @@
 #include "lanes-lane-record.h"
 #include "lanes-takeover.h"
 
+#define LANES_ID_BYTES 6
+
 /* What a lane is made from. The lane owns each. */
 typedef struct
 {
   char *id;
   LanesOptions *options; /* with a name */
   LanesPlan *plan;
-  char *save; /* what it is to start as a copy of, or NULL; cleared once it has */
+  char *save;      /* what it is to start as a copy of, or NULL; cleared once it has */
+  LanesLink *link; /* for one from the warm pool, which has started already; or NULL */
   LanesBackend *backend;
   LanesAuthority *authority;
   LanesApprovals *approvals;
@@ -60,6 +63,7 @@ struct _LanesLane
   GError *setback;           /* why the last parking or waking failed */
   guint n_setbacks;
   gboolean wakes_cold;
+  guint64 screen_bytes; /* the part of its memory that is for its screen, outside the backend */
   guint n_uses;
   gint64 last_use;
   gboolean is_tended; /* from its first admission until the backend has destroyed it */
@@ -112,6 +116,11 @@ void lanes_lane_note_state (LanesLane *self,
                             LanesEventType type,
                             const char *summary,
                             const char *reason);
+
+/* lanes-lane-memory.c: brings its use up to date, and returns whether that had changed. */
+LANES_SUSPENDS gboolean lanes_lane_measure (LanesLane *self, GCancellable *stint);
+LANES_SUSPENDS void lanes_lane_keep_measuring (LanesLane *self);
+void lanes_lane_heed_breaches (LanesLane *self);
 
 /* lanes-lane-wire.c: the connections to a lane's guest and screen. */
 void lanes_lane_prepare_connections (LanesLane *self);

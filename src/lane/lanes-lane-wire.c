@@ -83,13 +83,22 @@ set_up (LanesLane *self, LanesLink *link, GCancellable *cancellable, GError **er
   return lanes_link_set_up (link, &setup, cancellable, error);
 }
 
+static LANES_SUSPENDS LanesLink *
+open_link (LanesLane *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GIOStream) wire = NULL;
+
+  if (self->parts.link != NULL)
+    return g_steal_pointer (&self->parts.link);
+  wire = lanes_backend_open_wire (self->parts.backend, self->parts.id, cancellable, error);
+  return wire != NULL ? lanes_link_open (wire, cancellable, error) : NULL;
+}
+
 static LANES_SUSPENDS gboolean
 connect_guest (LanesLane *self, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GCancellable) closed = g_cancellable_new ();
-  g_autoptr (GIOStream) wire =
-      lanes_backend_open_wire (self->parts.backend, self->parts.id, cancellable, error);
-  g_autoptr (LanesLink) link = wire != NULL ? lanes_link_open (wire, cancellable, error) : NULL;
+  g_autoptr (LanesLink) link = open_link (self, cancellable, error);
 
   if (link == NULL)
     return FALSE;

@@ -34,6 +34,7 @@ lanes_lane_parts_clear (LanesLaneParts *parts)
   g_clear_pointer (&parts->options, lanes_options_free);
   g_clear_pointer (&parts->plan, lanes_plan_free);
   g_clear_pointer (&parts->save, g_free);
+  g_clear_object (&parts->link);
   g_clear_object (&parts->backend);
   g_clear_object (&parts->authority);
   g_clear_object (&parts->approvals);

@@ -24,7 +24,8 @@ typedef struct
   guint queue_position;
   guint64 memory_used;
   guint64 memory_reserved;
-  char *agent; /* who drives it, in words for the person */
+  guint64 memory_offered; /* 0, or what might do for it, after it ran out */
+  char *agent;            /* who drives it, in words for the person */
   char *task;
   char *activity;
   char *result;

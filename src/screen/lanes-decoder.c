@@ -455,6 +455,14 @@ lanes_decoder_get_frame (LanesDecoder *self)
   return self->frame;
 }
 
+GPid
+lanes_decoder_get_pid (LanesDecoder *self)
+{
+  const char *pid = g_subprocess_get_identifier (self->process);
+
+  return pid != NULL ? (GPid) g_ascii_strtoll (pid, NULL, 10) : 0;
+}
+
 gboolean
 lanes_decoder_is_qemu (LanesDecoder *self)
 {

@@ -22,6 +22,7 @@ LanesDecoder *lanes_decoder_new (GIOStream *vnc, GError **error);
 void lanes_decoder_close (LanesDecoder *self);
 
 LanesFramebuffer *lanes_decoder_get_frame (LanesDecoder *self);
+GPid lanes_decoder_get_pid (LanesDecoder *self); /* 0 once it has gone */
 gboolean lanes_decoder_is_qemu (LanesDecoder *self);
 
 void lanes_decoder_set_frame_rate (LanesDecoder *self, guint frame_rate);

@@ -196,6 +196,12 @@ lanes_screen_is_connected (LanesScreen *self)
   return self->input != NULL;
 }
 
+GPid
+lanes_screen_get_pid (LanesScreen *self)
+{
+  return self->decoder != NULL ? lanes_decoder_get_pid (self->decoder) : 0;
+}
+
 int
 lanes_screen_get_fd (LanesScreen *self)
 {

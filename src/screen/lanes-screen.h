@@ -28,6 +28,9 @@ LANES_SUSPENDS gboolean lanes_screen_connect (LanesScreen *self,
 void lanes_screen_disconnect (LanesScreen *self);
 gboolean lanes_screen_is_connected (LanesScreen *self);
 
+/* Of its lanes-screen process, or 0. */
+GPid lanes_screen_get_pid (LanesScreen *self);
+
 /* The framebuffer: a sealed memfd of width × height pixels of 4 bytes (blue, green, red, unused),
  * without padding. The screen owns it. -1 before the first frame. */
 int lanes_screen_get_fd (LanesScreen *self);

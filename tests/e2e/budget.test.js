@@ -5,11 +5,12 @@ import { test } from 'node:test';
 
 import { Instance, Lane, waitFor } from './harness/index.js';
 
+const MB = 2 ** 20;
 const GB = 2 ** 30;
 const lanes = new Instance();
 
 /** @param {string} name @param {string} memory */
-const flags = (name, memory) => ['--name', name, '--memory', memory];
+const flags = (name, memory) => ['--name', name, '--memory', memory, '--kind', 'shell'];
 /** @returns {Promise<string[]>} such as "second queued 1" */
 const states = async () =>
   (await lanes.json(['list'])).map(({ name, phase, queue_position }) => [name, phase, queue_position].join(' ').trim());
@@ -79,4 +80,51 @@ test('a lane starts when the budget grows', async () => {
   const { status, stdout } = await command.done;
   assert.deepEqual([status, stdout], [0, 'fifth\n']);
   assert.deepEqual(await states(), ['second running', 'fifth running']);
+});
+
+test('the person can move a lane to the front', async () => {
+  await lanes.newLane([...flags('large', '4G'), '--no-wait']);
+  await lanes.newLane([...flags('urgent', '3G'), '--no-wait']);
+  await lanes.ok(['front', 'urgent']);
+  assert.deepEqual((await states()).slice(2), ['large queued 2', 'urgent queued 1']);
+
+  const { status, stderr } = await lanes.run(['front', 'second']);
+  assert.deepEqual([status, stderr], [1, 'lanes: The lane is not in the queue.\n']);
+  await lanes.ok(['rm', 'large', 'urgent']);
+});
+
+test('nothing behind the agent door raises the budget, a cap or a place in line', async () => {
+  const client = await lanes.connectMcp(['--fleet', '2', '--memory', '1G']);
+  const { tools } = await client.listTools();
+  const words = tools.flatMap(({ name, inputSchema }) => [name, ...Object.keys(inputSchema.properties ?? {})]);
+  assert.deepEqual(words.filter((word) => /budget|memory|cpus|disk|front|pool/.test(word)), []);
+  assert.ok((await client.callTool({ name: 'new_lane', arguments: { name: 'greedy', memory: '1M' } })).isError);
+  assert.ok(!(await client.callTool({ name: 'new_lane', arguments: { name: 'asked' } })).isError);
+
+  const [{ LANES_URL, LANES_TOKEN }] = await lanes.json(['env', 'second']);
+  for (const path of ['budget', 'tools/budget', 'tools/set_budget', 'tools/memory', 'tools/front', 'tools/pool']) {
+    const headers = { authorization: `Bearer ${LANES_TOKEN}` };
+    assert.equal((await fetch(`${LANES_URL}/v1/${path}`, { method: 'POST', headers, body: '{}' })).status, 404, path);
+  }
+  const seen = await new Lane(lanes, 'second').shell(`ls ${lanes.runtimeFolder}/owner ${lanes.configFolder}`);
+  assert.deepEqual([seen.exit_code, seen.stdout], [2, '']);
+
+  assert.equal((await lanes.json(['budget']))[0].budget_bytes, 4 * GB);
+  assert.deepEqual(await states(), ['second running', 'fifth running', 'asked queued 1']);
+  await lanes.ok(['rm', 'asked', 'second', 'fifth']);
+  await client.close();
+});
+
+test('a reservation is learned from what such lanes used, and outlasts the daemon', async () => {
+  const hold = `python3 -c 'import time; a = bytes([1]) * (150 << 20); time.sleep(999)' >/dev/null 2>&1 &`;
+  await Promise.all([1, 2, 3].map(async () => {
+    const lane = await lanes.newLane(['--kind', 'shell']);
+    assert.equal((await lane.show()).reserved_bytes, 100 * MB);
+    await lane.shell(hold);
+    await waitFor('its use to be seen', async () => (await lane.show()).memory_bytes > 150 * MB);
+  }));
+  await lanes.ok(['shutdown']);
+
+  const { reserved_bytes } = await (await lanes.newLane(['--kind', 'shell', '--no-wait'])).show();
+  assert.ok(reserved_bytes > 165 * MB && reserved_bytes < 250 * MB, `${reserved_bytes / MB} MB`);
 });

@@ -1,4 +1,4 @@
-foreach name : ['budget', 'state']
+foreach name : ['budget', 'forecast', 'state']
   test('lane-' + name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: [test_dep, lane_dep]),
     suite: 'lane',

@@ -14,14 +14,16 @@
 #include "lanes-paths.h"
 #include "lanes-podman.h"
 #include "lanes-process.h"
+#include "lanes-tree.h"
 #include "lanes-units.h"
 #include "lanes-watchdog.h"
 
 #include <glib/gi18n.h>
 
 #define DEFAULT_MEMORY (2 * LANES_GB)
-#define DEFAULT_CPUS 2
 #define START_SECONDS 180
+#define PARENT_PATIENCE_MS 3000
+#define PARENT_INTERVAL_MS 50
 #define PODMAN_TIME_LIMIT 120000
 
 /* The same for every container. The image decides none of it. */
@@ -85,7 +87,10 @@ dup_parked_folder (const char *id)
 }
 
 static void
-on_notice (LanesContainer *container, const char *text, LanesContainerBackend *self)
+on_breach (LanesContainer *container,
+           const char *text,
+           LanesBreach breach,
+           LanesContainerBackend *self)
 {
   GHashTableIter iter;
   gpointer id;
@@ -95,7 +100,7 @@ on_notice (LanesContainer *container, const char *text, LanesContainerBackend *s
   while (g_hash_table_iter_next (&iter, &id, &value))
     if (value == container)
       {
-        lanes_backend_emit_notice (LANES_BACKEND (self), id, text);
+        lanes_backend_emit_breach (LANES_BACKEND (self), id, text, breach);
         return;
       }
 }
@@ -116,14 +121,15 @@ dup_container (LanesBackend *backend, const char *id, GCancellable *cancellable,
   g_autofree char *name = NULL;
   g_autofree char *parked = NULL;
   LanesContainerHost host;
+  LanesCaps caps;
 
   if (container != NULL)
     return g_object_ref (container);
 
   name = lanes_container_backend_dup_name (id);
-  if (!lanes_container_host_get (&host, cancellable, error))
+  if (!lanes_container_host_get (&host, cancellable, error) || !lanes_caps_load (&caps, id, error))
     return NULL;
-  container = lanes_container_attach (name, &host, cancellable, error);
+  container = lanes_container_attach (name, &caps, &host, cancellable, error);
   if (container == NULL)
     return NULL;
 
@@ -135,7 +141,7 @@ dup_container (LanesBackend *backend, const char *id, GCancellable *cancellable,
     release_container (container);
   else
     {
-      g_signal_connect_object (container, "notice", G_CALLBACK (on_notice), self, 0);
+      g_signal_connect_object (container, "breach", G_CALLBACK (on_breach), self, 0);
       g_hash_table_insert (self->containers, g_strdup (id), container);
     }
   return g_object_ref (g_hash_table_lookup (self->containers, id));
@@ -174,9 +180,7 @@ plan (LanesBackend *backend, const LanesOptions *options, GCancellable *cancella
 
   /* What holds for every container on this host is for `lanes doctor` to say. */
   if (options->cpus != 0 && !host.caps_cpu)
-    g_strv_builder_add (caveats, _ ("The CPU cap is not enforced on this computer"));
-  if (options->disk != 0)
-    g_strv_builder_add (caveats, _ ("A container’s disk cap is not enforced"));
+    g_strv_builder_add (caveats, _ ("The CPU cap is kept by stopping the lane now and then"));
 
   result = g_new0 (LanesPlan, 1);
   result->image = g_strdup (image->name);
@@ -187,42 +191,6 @@ plan (LanesBackend *backend, const LanesOptions *options, GCancellable *cancella
   result->has_guest = TRUE;
   result->caveats = g_strv_builder_end (caveats);
   return result;
-}
-
-G_GNUC_PRINTF (2, 3)
-static void
-add_printf (GStrvBuilder *argv, const char *format, ...)
-{
-  g_autofree char *argument = NULL;
-  va_list values;
-
-  va_start (values, format);
-  argument = g_strdup_vprintf (format, values);
-  va_end (values);
-  g_strv_builder_add (argv, argument);
-}
-
-static void
-add_limits (GStrvBuilder *argv, const LanesContainerHost *host, guint64 memory, guint cpus)
-{
-  add_printf (argv, "--label=" LANES_MEMORY_LABEL "=%" G_GUINT64_FORMAT, memory);
-  if (host->caps_memory)
-    {
-      add_printf (argv, "--memory=%" G_GUINT64_FORMAT, memory);
-      add_printf (argv, "--memory-swap=%" G_GUINT64_FORMAT, memory);
-    }
-  if (host->caps_cpu)
-    add_printf (argv, "--cpus=%u", MIN (cpus != 0 ? cpus : DEFAULT_CPUS, g_get_num_processors ()));
-  if (host->caps_processes)
-    add_printf (argv, "--pids-limit=%d", LANES_MAX_THREADS);
-
-  /* Files in these two cost memory that ending a process does not free, so together they stay
-   * below the cap. Only a mount can forbid running what was downloaded. */
-  add_printf (argv, "--shm-size=%" G_GUINT64_FORMAT, memory / 4);
-  add_printf (argv,
-              "--mount=type=tmpfs,destination=" LANES_GUEST_DOWNLOADS
-              ",noexec,nosuid,nodev,U=true,tmpfs-mode=0755,tmpfs-size=%" G_GUINT64_FORMAT,
-              memory / 2);
 }
 
 /* A podman that is interrupted leaves a half-made container, so these steps are not cancellable. */
@@ -243,8 +211,7 @@ run_podman (GStrvBuilder *builder, int input_fd, GError **error)
 static gboolean
 create_container (const char *name,
                   const char *reference,
-                  const LanesOptions *options,
-                  const LanesPlan *lane_plan,
+                  const LanesCaps *caps,
                   GCancellable *cancellable,
                   GError **error)
 {
@@ -258,7 +225,7 @@ create_container (const char *name,
   g_strv_builder_add (argv, "create");
   lanes_podman_add_ulimits (argv);
   g_strv_builder_addv (argv, (const char **) walls);
-  add_limits (argv, &host, lane_plan->memory_limit, options->cpus);
+  lanes_caps_add_options (caps, &host, argv);
   g_strv_builder_add_many (argv, "--name", name, reference, LANES_KIT_COMMAND ("lanes-guest"),
                            "serve", NULL);
   return run_podman (argv, -1, error);
@@ -268,10 +235,10 @@ static gboolean
 copy_kit (const char *name, GError **error)
 {
   g_autoptr (GStrvBuilder) argv = lanes_podman_new_argv ();
+  g_autofree char *root = g_strconcat (name, ":/", NULL);
   int archive = lanes_kit_archive_open (error);
 
-  g_strv_builder_add_many (argv, "cp", "--archive=false", "-", NULL);
-  add_printf (argv, "%s:/", name);
+  g_strv_builder_add_many (argv, "cp", "--archive=false", "-", root, NULL);
   return archive >= 0 && run_podman (argv, archive, error);
 }
 
@@ -306,9 +273,11 @@ launch (LanesBackend *backend,
   g_autofree char *reference = bundle != NULL ? lanes_bundle_dup_image (bundle, error)
                                               : dup_image_reference (lane_plan, error);
   g_autoptr (LanesContainer) container = NULL;
+  LanesCaps caps = lanes_caps_for_lane (options, lane_plan);
 
   if (reference != NULL && lanes_lane_folder_create (LANES_TIER_CONTAINER, id, error) &&
-      create_container (name, reference, options, lane_plan, cancellable, error) &&
+      lanes_caps_save (&caps, id, error) &&
+      create_container (name, reference, &caps, cancellable, error) &&
       (bundle == NULL || lanes_bundle_unpack (bundle, name, cancellable, error)) &&
       copy_kit (name, error) && !g_cancellable_set_error_if_cancelled (cancellable, error) &&
       start_container (name, error))
@@ -362,6 +331,50 @@ read_memory (LanesBackend *backend,
   return TRUE;
 }
 
+static void
+set_allowance (LanesBackend *backend, guint64 bytes)
+{
+  lanes_watchdog_set_allowance (bytes);
+}
+
+static gboolean
+set_memory_limit (LanesBackend *backend,
+                  const char *id,
+                  guint64 bytes,
+                  GCancellable *cancellable,
+                  GError **error)
+{
+  g_autoptr (LanesContainer) container = dup_container (backend, id, cancellable, error);
+  LanesCaps caps;
+
+  if (container == NULL || !lanes_caps_load (&caps, id, error))
+    return FALSE;
+
+  /* The next daemon trusts no cgroup whose limit is above the one on record. */
+  caps.memory = caps.reserved = bytes;
+  return lanes_caps_save (&caps, id, error) &&
+         lanes_container_raise_memory (container, &caps, error);
+}
+
+/* What has no container is a parked lane or a save. */
+static gboolean
+read_disk (LanesBackend *backend,
+           const char *id,
+           guint64 *bytes,
+           GCancellable *cancellable,
+           GError **error)
+{
+  LanesContainer *running = g_hash_table_lookup (LANES_CONTAINER_BACKEND (backend)->containers, id);
+  g_autoptr (LanesContainer) container = running != NULL ? g_object_ref (running) : NULL;
+  g_autofree char *folder = lanes_lane_folder_exists (LANES_TIER_CONTAINER, id)
+                                ? lanes_lane_folder_path (LANES_TIER_CONTAINER, id, NULL)
+                                : lanes_save_folder_path (LANES_TIER_CONTAINER, id, NULL);
+
+  *bytes =
+      container != NULL ? lanes_container_read_disk (container) : lanes_tree_await_weight (folder);
+  return TRUE;
+}
+
 static char *
 wait_for_exit (LanesBackend *backend, const char *id, GCancellable *cancellable)
 {
@@ -391,11 +404,34 @@ remove_container (LanesBackend *backend, const char *id, GCancellable *cancellab
 }
 
 static gboolean
+has_no_lanes (void)
+{
+  g_auto (GStrv) ids = lanes_lane_folder_list (LANES_TIER_CONTAINER, NULL);
+
+  return ids != NULL && ids[0] == NULL;
+}
+
+/* Conmon is in the parent cgroup, and outlives its container by a moment. */
+static LANES_SUSPENDS void
+remove_unused_parent (void)
+{
+  g_autoptr (GCancellable) patience = lanes_deadline_new (NULL, PARENT_PATIENCE_MS);
+
+  while (has_no_lanes () && !lanes_cgroup_remove_parent () &&
+         lanes_sleep (PARENT_INTERVAL_MS, patience, NULL))
+    continue;
+}
+
+static gboolean
 destroy (LanesBackend *backend, const char *id, GCancellable *cancellable, GError **error)
 {
-  return !lanes_lane_folder_exists (LANES_TIER_CONTAINER, id) ||
-         (remove_container (backend, id, cancellable, error) &&
-          lanes_lane_folder_remove (LANES_TIER_CONTAINER, id, error));
+  if (!lanes_lane_folder_exists (LANES_TIER_CONTAINER, id))
+    return TRUE;
+  if (!remove_container (backend, id, cancellable, error) ||
+      !lanes_lane_folder_remove (LANES_TIER_CONTAINER, id, error))
+    return FALSE;
+  remove_unused_parent ();
+  return TRUE;
 }
 
 static gboolean
@@ -519,6 +555,9 @@ lanes_container_backend_iface_init (LanesBackendInterface *iface)
   iface->open_wire = open_wire;
   iface->set_frozen = set_frozen;
   iface->read_memory = read_memory;
+  iface->set_allowance = set_allowance;
+  iface->set_memory_limit = set_memory_limit;
+  iface->read_disk = read_disk;
   iface->wait_for_exit = wait_for_exit;
   iface->destroy = destroy;
   iface->list = list;

@@ -38,6 +38,7 @@ lanes_container_host_from_info (JsonObject *info)
     .caps_cpu = has_cgroup && has_controller (info, "cpu"),
     .caps_processes = has_cgroup && has_controller (info, "pids"),
     .freezes = has_cgroup && (unified || has_controller (info, "freezer")),
+    .by_systemd = systemd,
     .passes_sockets = !lanes_json_get_boolean (security, "selinuxEnabled", FALSE),
     .rootless = rootless,
   };
@@ -109,7 +110,7 @@ lanes_container_host_probe (GPtrArray *findings, GCancellable *cancellable)
              _ ("The kernel caps each container’s memory and processes."),
              _ ("A watchdog caps each container’s memory and processes, so a lane can overshoot."));
   add_limit (findings, "container-cpu", host.caps_cpu, _ ("The kernel caps each container’s CPU."),
-             _ ("A container’s use of the CPU is not capped."));
+             _ ("A watchdog caps each container’s CPU, by stopping it now and then."));
   add_limit (findings, "container-freeze", host.freezes,
              _ ("The kernel freezes a paused container."),
              _ ("A paused container is stopped by signal. Its programs could wake themselves, "

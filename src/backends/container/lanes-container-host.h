@@ -11,6 +11,7 @@ typedef struct
   gboolean caps_cpu;
   gboolean caps_processes;
   gboolean freezes;
+  gboolean by_systemd;     /* it makes the cgroups */
   gboolean passes_sockets; /* SELinux may not let a socket from the host into a container */
   gboolean rootless;
 } LanesContainerHost;

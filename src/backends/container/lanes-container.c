@@ -3,13 +3,13 @@
 #include "lanes-container.h"
 
 #include "lanes-bundle.h"
-#include "lanes-cgroup.h"
 #include "lanes-condition.h"
 #include "lanes-deadline.h"
 #include "lanes-error.h"
 #include "lanes-layout.h"
 #include "lanes-podman.h"
 #include "lanes-process.h"
+#include "lanes-quota.h"
 #include "lanes-stream.h"
 #include "lanes-watchdog.h"
 
@@ -17,7 +17,6 @@
 #include <glib/gi18n.h>
 #include <sys/syscall.h>
 
-#define KILL_COUNT_INTERVAL 1000
 #define EXIT_STATUS_TIME_LIMIT 30000
 #define KEEP_TIME_LIMIT 120000
 #define EXIT_CODE_KILLED (128 + SIGKILL)
@@ -28,9 +27,9 @@ struct _LanesContainer
 
   char *name;
   LanesContainerHost host;
-  guint64 memory_limit;
-  LanesCensus *census;
-  LanesCgroup *cgroup; /* NULL unless the kernel caps the memory */
+  LanesCaps caps;
+  char *layer; /* the folder of its own files */
+  LanesWard *ward;
 
   int pidfd;
   guint exit_source;
@@ -43,7 +42,7 @@ struct _LanesContainer
 
 G_DEFINE_FINAL_TYPE (LanesContainer, lanes_container, G_TYPE_OBJECT)
 
-static guint notice_signal;
+static guint breach_signal;
 
 static void
 lanes_container_finalize (GObject *object)
@@ -53,8 +52,8 @@ lanes_container_finalize (GObject *object)
   g_clear_handle_id (&self->exit_source, g_source_remove);
   if (self->pidfd >= 0)
     close (self->pidfd);
-  g_clear_pointer (&self->census, lanes_census_free);
-  g_clear_pointer (&self->cgroup, lanes_cgroup_free);
+  g_clear_object (&self->ward);
+  g_free (self->layer);
   g_object_unref (self->gone);
   g_free (self->name);
 
@@ -66,8 +65,8 @@ lanes_container_class_init (LanesContainerClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = lanes_container_finalize;
 
-  notice_signal = g_signal_new ("notice", LANES_TYPE_CONTAINER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
+  breach_signal = g_signal_new ("breach", LANES_TYPE_CONTAINER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                NULL, G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_UINT);
 }
 
 static void
@@ -118,54 +117,23 @@ explain_exit (JsonObject *description)
   return g_strdup_printf (_ ("The container stopped with exit code %d."), code);
 }
 
-typedef struct
+static void
+on_breach (LanesContainer *self, const char *text, LanesBreach breach)
 {
-  LanesContainer *container;
-  char *notice;
-  guint interval;
-} Patrol;
-
-static gboolean
-patrol_in_thread (gpointer data, GError **error)
-{
-  Patrol *patrol = data;
-  LanesContainer *self = patrol->container;
-
-  patrol->notice = lanes_watchdog_patrol (
-      self->census, self->cgroup != NULL ? G_MAXUINT64 : self->memory_limit, &patrol->interval);
-  return TRUE;
+  g_signal_emit (self, breach_signal, 0, text, breach);
 }
 
-static void
-run_watchdog (LanesContainer *self)
+static LANES_SUSPENDS void
+keep_in_care (LanesContainer *self)
 {
-  Patrol patrol = { .container = self };
+  LanesCondition never = { 0 };
 
-  do
-    {
-      lanes_await_thread (patrol_in_thread, &patrol, NULL);
-      if (patrol.notice != NULL)
-        g_signal_emit (self, notice_signal, 0, patrol.notice);
-      g_clear_pointer (&patrol.notice, g_free);
-    }
-  while (lanes_sleep (patrol.interval, self->gone, NULL));
-}
-
-static void
-report_kernel_kills (LanesContainer *self)
-{
-  guint64 reported = lanes_cgroup_count_kills (self->cgroup);
-
-  while (lanes_sleep (KILL_COUNT_INTERVAL, self->gone, NULL))
-    {
-      guint64 kills = lanes_cgroup_count_kills (self->cgroup);
-
-      if (kills > reported)
-        g_signal_emit (self, notice_signal, 0,
-                       _ ("The lane reached its memory cap, so its largest process was ended. Give "
-                          "a new lane more with --memory."));
-      reported = kills;
-    }
+  lanes_watchdog_add (self->ward);
+  if (self->caps.disk != 0)
+    lanes_quota_enforce (self->ward, self->layer, self->caps.disk, self->gone);
+  else
+    lanes_condition_wait (&never, self->gone, NULL);
+  lanes_watchdog_remove (self->ward);
 }
 
 static gboolean
@@ -184,21 +152,19 @@ watch (LanesContainer *self, GPid pid, const char *container_id, GError **error)
   self->pidfd = (int) syscall (SYS_pidfd_open, pid, 0);
   if (self->pidfd < 0)
     return lanes_fail_errno (error, _ ("Cannot watch the container"));
-  self->census = lanes_census_new (pid, error);
-  if (self->census == NULL)
+  self->ward = lanes_ward_new (self->name, container_id, pid, &self->caps, &self->host, error);
+  if (self->ward == NULL)
     return FALSE;
 
   self->exit_source = g_unix_fd_add (self->pidfd, G_IO_IN, on_exited, self);
-  self->cgroup = lanes_cgroup_find (pid, container_id, self->memory_limit);
-  if (self->cgroup != NULL)
-    lanes_fiber_spawn_for (self, report_kernel_kills);
-  if (self->cgroup == NULL || !self->host.caps_processes)
-    lanes_fiber_spawn_for (self, run_watchdog);
+  g_signal_connect_object (self->ward, "breach", G_CALLBACK (on_breach), self, G_CONNECT_SWAPPED);
+  lanes_fiber_spawn_for (self, keep_in_care);
   return TRUE;
 }
 
 LanesContainer *
 lanes_container_attach (const char *name,
+                        const LanesCaps *caps,
                         const LanesContainerHost *host,
                         GCancellable *cancellable,
                         GError **error)
@@ -206,8 +172,8 @@ lanes_container_attach (const char *name,
   g_autoptr (LanesContainer) self = g_object_new (LANES_TYPE_CONTAINER, NULL);
   g_autoptr (JsonObject) description = lanes_container_inspect (name, cancellable, error);
   JsonObject *state = lanes_json_get_object (description, "State");
-  JsonObject *labels =
-      lanes_json_get_object (lanes_json_get_object (description, "Config"), "Labels");
+  JsonObject *storage =
+      lanes_json_get_object (lanes_json_get_object (description, "GraphDriver"), "Data");
   GPid pid = (GPid) lanes_json_get_int (state, "Pid", 0);
 
   if (description == NULL)
@@ -223,9 +189,9 @@ lanes_container_attach (const char *name,
   self->name = g_strdup (name);
   self->host = *host;
   self->frozen = self->frozen_by_kernel = lanes_json_get_boolean (state, "Paused", FALSE);
-  if (!g_ascii_string_to_unsigned (lanes_json_get_string (labels, LANES_MEMORY_LABEL, ""), 10, 1,
-                                   G_MAXUINT64, &self->memory_limit, error) ||
-      !watch (self, pid, lanes_json_get_string (description, "Id", name), error))
+  self->caps = *caps;
+  self->layer = g_strdup (lanes_json_get_string (storage, "UpperDir", ""));
+  if (!watch (self, pid, lanes_json_get_string (description, "Id", name), error))
     return NULL;
   return g_steal_pointer (&self);
 }
@@ -278,6 +244,13 @@ start_relay (LanesContainer *self, int fd, GError **error)
   return relay != NULL;
 }
 
+static gboolean
+expect_helpers_in_thread (gpointer ward, GError **error)
+{
+  lanes_ward_expect_helpers (ward);
+  return TRUE;
+}
+
 GIOStream *
 lanes_container_open_wire (LanesContainer *self, GCancellable *cancellable, GError **error)
 {
@@ -289,26 +262,44 @@ lanes_container_open_wire (LanesContainer *self, GCancellable *cancellable, GErr
   if (wire == NULL ||
       !(by_relay ? start_relay (self, fd, error) : hand_over (self, fd, cancellable, error)))
     return NULL;
+  lanes_await_thread (expect_helpers_in_thread, self->ward, NULL);
   return g_steal_pointer (&wire);
 }
 
 static gboolean
-stop_in_thread (gpointer census, GError **error)
+lift_throttle_in_thread (gpointer ward, GError **error)
 {
-  lanes_census_stop_all (census);
+  lanes_ward_set_frozen (ward, TRUE);
   return TRUE;
 }
 
 static gboolean
-continue_in_thread (gpointer census, GError **error)
+allow_throttle_in_thread (gpointer ward, GError **error)
 {
-  lanes_census_continue_all (census);
+  lanes_ward_set_frozen (ward, FALSE);
+  return TRUE;
+}
+
+static gboolean
+stop_in_thread (gpointer ward, GError **error)
+{
+  lanes_census_stop_all (lanes_ward_get_census (ward));
+  return TRUE;
+}
+
+static gboolean
+continue_in_thread (gpointer ward, GError **error)
+{
+  lanes_census_continue_all (lanes_ward_get_census (ward));
   return TRUE;
 }
 
 static LANES_SUSPENDS gboolean
 freeze (LanesContainer *self, gboolean frozen, GError **error)
 {
+  lanes_await_thread (frozen ? lift_throttle_in_thread : allow_throttle_in_thread, self->ward,
+                      NULL);
+
   /* Podman is never interrupted here, or nobody would know which state it had left. */
   if (self->frozen_by_kernel)
     {
@@ -320,7 +311,7 @@ freeze (LanesContainer *self, gboolean frozen, GError **error)
       self->frozen_by_kernel = TRUE;
       return TRUE;
     }
-  return lanes_await_thread (frozen ? stop_in_thread : continue_in_thread, self->census, error);
+  return lanes_await_thread (frozen ? stop_in_thread : continue_in_thread, self->ward, error);
 }
 
 gboolean
@@ -386,7 +377,7 @@ lanes_container_pack (LanesContainer *self,
 
 typedef struct
 {
-  const LanesCensus *census;
+  LanesWard *ward;
   guint64 bytes;
 } Weighing;
 
@@ -394,22 +385,59 @@ static gboolean
 weigh_in_thread (gpointer data, GError **error)
 {
   Weighing *weighing = data;
-  g_autoptr (GArray) residents = lanes_census_take (weighing->census, LANES_WEIGH_EXACTLY);
-  LanesLoad load = lanes_watchdog_sum (residents);
 
-  weighing->bytes = load.held + load.cached + lanes_census_weigh_files (weighing->census);
+  weighing->bytes = lanes_ward_measure (weighing->ward, lanes_watchdog_count ());
   return TRUE;
 }
 
 guint64
 lanes_container_read_memory (LanesContainer *self)
 {
-  Weighing weighing = { .census = self->census };
+  Weighing weighing = { self->ward };
 
-  if (self->cgroup != NULL)
-    return lanes_cgroup_read_memory (self->cgroup);
   lanes_await_thread (weigh_in_thread, &weighing, NULL);
   return weighing.bytes;
+}
+
+guint64
+lanes_container_read_disk (LanesContainer *self)
+{
+  return lanes_quota_measure (self->ward, self->layer);
+}
+
+static gboolean
+set_caps_in_thread (gpointer data, GError **error)
+{
+  LanesContainer *self = data;
+
+  lanes_ward_set_caps (self->ward, &self->caps);
+  return TRUE;
+}
+
+static LANES_SUSPENDS gboolean
+update_cgroup (LanesContainer *self, const LanesCaps *caps, GError **error)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) arguments = NULL;
+  g_autofree char *output = NULL;
+
+  g_strv_builder_add (builder, "update");
+  lanes_caps_add_memory_options (caps, builder);
+  g_strv_builder_add (builder, self->name);
+  arguments = g_strv_builder_end (builder);
+  output = lanes_podman_run ((const char *const *) arguments, NULL, error);
+  return output != NULL;
+}
+
+gboolean
+lanes_container_raise_memory (LanesContainer *self, const LanesCaps *caps, GError **error)
+{
+  g_autoptr (LanesLock) lock G_GNUC_UNUSED = lanes_lock_acquire (&self->freezing, NULL, NULL);
+
+  if (lanes_ward_get_cgroup (self->ward) != NULL && !update_cgroup (self, caps, error))
+    return FALSE;
+  self->caps = *caps;
+  return lanes_await_thread (set_caps_in_thread, self, error);
 }
 
 char *

@@ -1,18 +1,17 @@
 /* One running container, seen from the host. It watches the container's caps until that ends.
  *
- * Its signal "notice" (const char *text) says that a process was ended for passing one.
+ * Its signal "breach" is that of LanesWard.
  */
 #pragma once
 
-#include "lanes-container-host.h"
-
-#define LANES_MEMORY_LABEL "io.github.agentlanes.memory"
+#include "lanes-caps.h"
 
 #define LANES_TYPE_CONTAINER (lanes_container_get_type ())
 G_DECLARE_FINAL_TYPE (LanesContainer, lanes_container, LANES, CONTAINER, GObject)
 
 /* For a container that is not running, the error says why in a sentence. */
 LANES_SUSPENDS LanesContainer *lanes_container_attach (const char *name,
+                                                       const LanesCaps *caps,
                                                        const LanesContainerHost *host,
                                                        GCancellable *cancellable,
                                                        GError **error);
@@ -29,6 +28,12 @@ LANES_SUSPENDS gboolean lanes_container_set_frozen (LanesContainer *self,
                                                     GCancellable *cancellable,
                                                     GError **error);
 LANES_SUSPENDS guint64 lanes_container_read_memory (LanesContainer *self);
+LANES_SUSPENDS guint64 lanes_container_read_disk (LanesContainer *self);
+
+/* Takes on the memory cap and the reservation of @caps. */
+LANES_SUSPENDS gboolean lanes_container_raise_memory (LanesContainer *self,
+                                                      const LanesCaps *caps,
+                                                      GError **error);
 
 typedef enum
 {

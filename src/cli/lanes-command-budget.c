@@ -1,0 +1,145 @@
+/* front, memory and pool. */
+#include "config.h"
+
+#include <glib/gi18n.h>
+
+#include "lanes-commands.h"
+#include "lanes-output.h"
+#include "lanes-units.h"
+
+/* A daemon that is older than this command has no such interface. */
+static gpointer
+check_interface (gpointer proxy, GError **error)
+{
+  if (proxy == NULL)
+    lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                _ ("The daemon that is running is too old for this. “lanes shutdown” stops it."));
+  return proxy;
+}
+
+static LANES_SUSPENDS LanesBusClaim *
+dup_claim (LanesInvocation *invocation, GError **error)
+{
+  g_autoptr (LanesBusLane) lane =
+      lanes_invocation_dup_lane (invocation, invocation->args[0], error);
+
+  if (lane == NULL)
+    return NULL;
+  return check_interface (lanes_bus_object_get_claim (LANES_BUS_OBJECT (
+                              g_dbus_interface_get_object (G_DBUS_INTERFACE (lane)))),
+                          error);
+}
+
+gboolean
+lanes_command_front (LanesInvocation *invocation, GError **error)
+{
+  g_autoptr (LanesBusClaim) claim = NULL;
+
+  if (!lanes_invocation_parse (invocation, NULL, NULL, error) ||
+      (claim = dup_claim (invocation, error)) == NULL)
+    return FALSE;
+  lanes_bus_claim_call_move_to_front (claim, invocation->cancellable, LANES_AWAIT);
+  return lanes_bus_claim_call_move_to_front_finish (claim, lanes_await (), error);
+}
+
+gboolean
+lanes_command_memory (LanesInvocation *invocation, GError **error)
+{
+  g_autoptr (LanesBusClaim) claim = NULL;
+  guint64 bytes;
+
+  if (!lanes_invocation_parse (invocation, NULL, NULL, error) ||
+      !lanes_size_parse (invocation->args[1], &bytes, error) ||
+      (claim = dup_claim (invocation, error)) == NULL)
+    return FALSE;
+  lanes_bus_claim_call_give_memory (claim, bytes, invocation->cancellable, LANES_AWAIT);
+  return lanes_bus_claim_call_give_memory_finish (claim, lanes_await (), error);
+}
+
+static void
+print_stock (GVariant *stock, LanesTable *table)
+{
+  g_autoptr (JsonObject) object = json_object_new ();
+  const char *image, *tier, *kind, *problem;
+  g_autofree char *count = NULL;
+  guint wanted, ready;
+
+  g_variant_get (stock, "(&s&s&suu&s)", &image, &tier, &kind, &wanted, &ready, &problem);
+  if (table != NULL)
+    {
+      count = g_strdup_printf (_ ("%u of %u"), ready, wanted);
+      lanes_table_add (table, image, tier, kind, count, problem, NULL);
+      return;
+    }
+  lanes_json_set_text (object, "image", image);
+  lanes_json_set_text (object, "tier", tier);
+  lanes_json_set_text (object, "kind", kind);
+  json_object_set_int_member (object, "wanted", wanted);
+  json_object_set_int_member (object, "ready", ready);
+  lanes_json_set_text (object, "problem", *problem != '\0' ? problem : NULL);
+  lanes_print_json (object);
+}
+
+static void
+print_stocks (GVariant *stocks, gboolean json)
+{
+  g_autoptr (LanesTable) table = lanes_table_new ();
+
+  if (!json && g_variant_n_children (stocks) == 0)
+    lanes_print_note (_ ("No lanes are kept warm. “lanes pool 2” keeps two."));
+  else if (!json)
+    lanes_table_add (table, _ ("IMAGE"), _ ("TIER"), _ ("KIND"), _ ("READY"), "", NULL);
+
+  for (gsize i = 0; i < g_variant_n_children (stocks); i++)
+    {
+      g_autoptr (GVariant) stock = g_variant_get_child_value (stocks, i);
+
+      print_stock (stock, json ? NULL : table);
+    }
+  lanes_table_print (table);
+}
+
+static gboolean
+parse_count (LanesInvocation *invocation, gboolean has_options, guint64 *count, GError **error)
+{
+  if (invocation->n_args == 0)
+    return !has_options ||
+           lanes_invocation_refuse (invocation, _ ("Say how many such lanes to keep warm."), error);
+  return g_ascii_string_to_unsigned (invocation->args[0], 10, 0, G_MAXUINT, count, NULL) ||
+         lanes_invocation_refuse (invocation, _ ("The count must be a whole number."), error);
+}
+
+gboolean
+lanes_command_pool (LanesInvocation *invocation, GError **error)
+{
+  g_autofree char *image = NULL;
+  g_autofree char *tier = NULL;
+  g_autofree char *kind = NULL;
+  const GOptionEntry entries[] = {
+    { "image", 0, 0, G_OPTION_ARG_STRING, &image, N_ ("The image, if not the default one"),
+      N_ ("NAME") },
+    { "tier", 0, 0, G_OPTION_ARG_STRING, &tier, N_ ("The tier, if not container"), N_ ("TIER") },
+    { "kind", 0, 0, G_OPTION_ARG_STRING, &kind, N_ ("The kind, if not desktop"), N_ ("KIND") },
+    G_OPTION_ENTRY_NULL,
+  };
+  LanesBusPool *pool;
+  guint64 count = 0;
+
+  if (!lanes_invocation_parse (invocation, entries, NULL, error) ||
+      !parse_count (invocation, image != NULL || tier != NULL || kind != NULL, &count, error) ||
+      !lanes_invocation_connect (invocation, error) ||
+      (pool = check_interface (
+           lanes_bus_object_peek_pool (lanes_client_get_root (invocation->client)), error)) == NULL)
+    return FALSE;
+
+  if (invocation->n_args > 0)
+    {
+      lanes_bus_pool_call_set (pool, image != NULL ? image : "", tier != NULL ? tier : "container",
+                               kind != NULL ? kind : "desktop", count, invocation->cancellable,
+                               LANES_AWAIT);
+      if (!lanes_bus_pool_call_set_finish (pool, lanes_await (), error))
+        return FALSE;
+    }
+  print_stocks (lanes_bus_pool_get_stocks (pool), invocation->json);
+  return TRUE;
+}
