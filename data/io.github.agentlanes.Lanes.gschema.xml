@@ -15,6 +15,10 @@
       <summary>Least width of a tile</summary>
       <description>The grid scrolls rather than make tiles narrower than this.</description>
     </key>
+    <key name="group-by-run" type="b">
+      <default>false</default>
+      <summary>Whether the lanes of each run are shown together, under a heading</summary>
+    </key>
     <key name="notify" type="b">
       <default>true</default>
       <summary>Notifications</summary>

@@ -5,12 +5,14 @@
     <file>style-hc.css</file>
     <file>lanes-approval-dialog.ui</file>
     <file>lanes-budget-button.ui</file>
+    <file>lanes-call-dialog.ui</file>
     <file>lanes-change-row.ui</file>
     <file>lanes-connect-dialog.ui</file>
     <file>lanes-details.ui</file>
     <file>lanes-field.ui</file>
     <file>lanes-files.ui</file>
     <file>lanes-image-bar.ui</file>
+    <file>lanes-lane-menu.ui</file>
     <file>lanes-lane-page.ui</file>
     <file>lanes-lane-screen.ui</file>
     <file>lanes-message-box.ui</file>
@@ -22,6 +24,7 @@
     <file>lanes-results-dialog.ui</file>
     <file>lanes-review-dialog.ui</file>
     <file>lanes-run-bar.ui</file>
+    <file>lanes-selection-bar.ui</file>
     <file>lanes-shortcuts.ui</file>
     <file>lanes-site-row.ui</file>
     <file>lanes-sites.ui</file>

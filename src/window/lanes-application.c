@@ -24,6 +24,7 @@ static const struct
   const char *action;
   const char *keys[3];
 } accelerators[] = {
+  { "app.group-by-run", { "<Control>g" } },
   { "app.quit", { "<Control>q" } },
   { "win.back", { "<Alt>Left" } },
   { "win.fullscreen", { "F11" } },
@@ -35,7 +36,8 @@ static const struct
   { "win.show-help-overlay", { "<Control>question" } },
   { "win.take-over", { "<Control>t" } },
   { "win.zoom-in", { "<Control>plus", "<Control>equal" } },
-  { "win.zoom-out", { "<Control>minus" } },
+  { "win.zoom-out", { "<Control>minus", "<Control>KP_Subtract" } },
+  { "win.zoom-reset", { "<Control>0" } },
   { "window.close", { "<Control>w" } },
 };
 
@@ -57,6 +59,12 @@ present_window (gpointer self)
     window = g_object_new (LANES_TYPE_WINDOW, "application", self, NULL);
   gtk_window_present (GTK_WINDOW (window));
   return window;
+}
+
+void
+lanes_application_present_dialog (GtkWindow *dialog)
+{
+  lanes_window_present_dialog (present_window (g_application_get_default ()), dialog);
 }
 
 static LanesLaneItem *
@@ -124,13 +132,19 @@ lanes_application_startup (GApplication *application)
     { "about", show_about },         { "attend", attend, "s" }, { "end-lane", end_lane, "s" },
     { "open-lane", open_lane, "s" }, { "quit", quit },          { "report", report, "s" },
   };
-  g_autoptr (GAction) notify = g_settings_create_action (lanes_settings_get_default (), "notify");
+  static const char *const switches[] = { "group-by-run", "notify" };
 
   G_APPLICATION_CLASS (lanes_application_parent_class)->startup (application);
 
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions),
                                    application);
-  g_action_map_add_action (G_ACTION_MAP (application), notify);
+  for (gsize i = 0; i < G_N_ELEMENTS (switches); i++)
+    {
+      g_autoptr (GAction) action =
+          g_settings_create_action (lanes_settings_get_default (), switches[i]);
+
+      g_action_map_add_action (G_ACTION_MAP (application), action);
+    }
   for (gsize i = 0; i < G_N_ELEMENTS (accelerators); i++)
     gtk_application_set_accels_for_action (GTK_APPLICATION (application), accelerators[i].action,
                                            accelerators[i].keys);

@@ -7,3 +7,6 @@
 G_DECLARE_FINAL_TYPE (LanesApplication, lanes_application, LANES, APPLICATION, AdwApplication)
 
 GApplication *lanes_application_new (void);
+
+/* Over the one window, for code that has no widget to find it by. */
+void lanes_application_present_dialog (GtkWindow *dialog);

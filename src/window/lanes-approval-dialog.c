@@ -11,6 +11,7 @@
 #include "lanes-screen-view.h"
 #include "lanes-template.h"
 #include "lanes-text.h"
+#include "lanes-wrap.h"
 
 #define WAKE_AFTER_MS 500
 #define FOLLOW_UP_MS 1500
@@ -98,7 +99,7 @@ show_host (LanesApprovalDialog *self)
     }
   pango_attr_list_insert (attributes, stress);
   pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
-  gtk_label_set_text (self->host, host);
+  lanes_wrap_set_text (self->host, host);
   gtk_label_set_attributes (self->host, attributes);
 }
 
@@ -144,7 +145,7 @@ show_card (LanesApprovalDialog *self)
 
   self->revision = lanes_bus_approval_get_revision (approval);
   gtk_window_set_title (GTK_WINDOW (self), lanes_need_get_title (self->need));
-  gtk_label_set_text (self->summary, summary);
+  lanes_wrap_set_text (self->summary, summary);
   show_lane (self);
   show_host (self);
   show_block (self->detail,

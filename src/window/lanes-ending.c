@@ -7,6 +7,8 @@
 #include "lanes-lane-item.h"
 #include "lanes-report.h"
 
+#define UNDO_SECONDS 10
+
 typedef struct
 {
   LanesLaneItem *item;
@@ -78,7 +80,8 @@ lanes_ending_begin (GPtrArray *items)
   for (guint i = 0; i < items->len; i++)
     {
       Ending ending = { g_object_ref (items->pdata[i]),
-                        lanes_lane_item_can_pause (items->pdata[i]) };
+                        lanes_lane_item_can_pause (items->pdata[i]) &&
+                            !lanes_lane_item_is_parked (items->pdata[i]) };
 
       if (ending.was_paused_by_us)
         lanes_bus_lane_call_pause (lanes_lane_item_get_lane (ending.item), NULL, lanes_report_call,
@@ -88,6 +91,7 @@ lanes_ending_begin (GPtrArray *items)
     }
 
   adw_toast_set_button_label (toast, _ ("_Undo"));
+  adw_toast_set_timeout (toast, UNDO_SECONDS);
   adw_toast_set_priority (toast, ADW_TOAST_PRIORITY_HIGH);
   g_signal_connect_swapped (toast, "button-clicked", G_CALLBACK (undo), endings);
   g_signal_connect_swapped (toast, "dismissed", G_CALLBACK (finish), endings);

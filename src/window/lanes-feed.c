@@ -106,6 +106,13 @@ lanes_feed_get_pixels (LanesFeed *self)
   return self->mapping != NULL ? &self->pixels : NULL;
 }
 
+GMappedFile *
+lanes_feed_hold_pixels (LanesFeed *self, LanesPixels *pixels)
+{
+  *pixels = self->pixels;
+  return g_mapped_file_ref (self->mapping);
+}
+
 void
 lanes_feed_set_frame_rate (LanesFeed *self, GObject *viewer, guint frame_rate)
 {

@@ -19,5 +19,8 @@ LanesFeed *lanes_feed_new (LanesBusLane *lane);
 /* NULL before the first picture. Valid until "replaced". */
 const LanesPixels *lanes_feed_get_pixels (LanesFeed *self);
 
+/* The same, once there is a picture, for as long as the reference that is returned is held. */
+GMappedFile *lanes_feed_hold_pixels (LanesFeed *self, LanesPixels *pixels);
+
 /* A viewer must set 0 before it goes away. */
 void lanes_feed_set_frame_rate (LanesFeed *self, GObject *viewer, guint frame_rate);

@@ -3,6 +3,7 @@
 #include "lanes-field.h"
 
 #include "lanes-template.h"
+#include "lanes-wrap.h"
 
 struct _LanesField
 {
@@ -23,7 +24,7 @@ enum
 void
 lanes_field_set_text (LanesField *self, const char *text)
 {
-  gtk_label_set_text (self->text, text != NULL ? text : "");
+  lanes_wrap_set_text (self->text, text != NULL ? text : "");
   gtk_widget_set_visible (GTK_WIDGET (self), text != NULL && *text != '\0');
 }
 

@@ -6,6 +6,7 @@
 
 #include "lanes-chooser.h"
 #include "lanes-layout.h"
+#include "lanes-prompt.h"
 #include "lanes-refresher.h"
 #include "lanes-report.h"
 #include "lanes-review-dialog.h"
@@ -90,25 +91,24 @@ start_over (LanesFiles *self)
 
 /* NULL if the person cancels, or chooses what the daemon cannot be told of. */
 LANES_SUSPENDS static char *
-choose_folder (LanesFiles *self, const char *title)
+choose_path (LanesFiles *self, GtkFileChooserAction action, const char *title)
 {
-  g_autoptr (GFile) folder =
-      lanes_choose_file (GTK_WIDGET (self), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, title, NULL);
+  g_autoptr (GFile) folder = lanes_choose_file (GTK_WIDGET (self), action, title, NULL);
   g_autofree char *path = folder != NULL ? g_file_get_path (folder) : NULL;
 
   if (path != NULL && g_utf8_validate (path, -1, NULL))
     return g_steal_pointer (&path);
   if (folder != NULL)
-    lanes_report_message (_ ("Choose a folder on this computer whose name is in UTF-8."));
+    lanes_report_message (_ ("Choose something on this computer whose name is in UTF-8."));
   return NULL;
 }
 
 LANES_SUSPENDS static void
-copy_in (LanesFiles *self)
+copy_in (LanesFiles *self, GtkFileChooserAction action)
 {
   g_autoptr (LanesBusFiles) files = dup_files (self);
   g_autofree char *path =
-      files != NULL ? choose_folder (self, _ ("Copy a Folder into the Lane")) : NULL;
+      files != NULL ? choose_path (self, action, _ ("Copy into the Lane")) : NULL;
   g_autoptr (GVariant) left_out = NULL;
   g_autoptr (GError) error = NULL;
   g_autofree char *message = NULL;
@@ -128,6 +128,18 @@ copy_in (LanesFiles *self)
   start_over (self);
 }
 
+LANES_SUSPENDS static void
+copy_file_in (LanesFiles *self)
+{
+  copy_in (self, GTK_FILE_CHOOSER_ACTION_OPEN);
+}
+
+LANES_SUSPENDS static void
+copy_folder_in (LanesFiles *self)
+{
+  copy_in (self, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+}
+
 static void
 present_review (LanesFiles *self, const char *lane_path, const char *host_path)
 {
@@ -141,10 +153,29 @@ present_review (LanesFiles *self, const char *lane_path, const char *host_path)
 LANES_SUSPENDS static void
 save_downloads (LanesFiles *self)
 {
-  g_autofree char *path = choose_folder (self, _ ("Save the Lane’s Downloads"));
+  g_autofree char *path =
+      choose_path (self, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, _ ("Save the Lane’s Downloads"));
 
   if (path != NULL)
     present_review (self, LANES_GUEST_DOWNLOADS, path);
+}
+
+LANES_SUSPENDS static void
+copy_out (LanesFiles *self)
+{
+  g_autoptr (LanesLaneItem) item = self->item != NULL ? g_object_ref (self->item) : NULL;
+  g_autofree char *source = lanes_prompt_ask_text (
+      &(LanesPrompt){ .heading = _ ("Copy a Folder Out"),
+                      .body = _ ("Name it from the lane’s home. You choose where it goes next, and "
+                                 "review its files before any is written."),
+                      .verb = _ ("C_ontinue") },
+      _ ("Folder in the Lane"), "");
+  g_autofree char *path = source != NULL ? choose_path (self, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER,
+                                                        _ ("Copy Out of the Lane"))
+                                         : NULL;
+
+  if (path != NULL && item == self->item)
+    present_review (self, source, path);
 }
 
 static void
@@ -152,7 +183,23 @@ on_copy_in (GtkWidget *widget, const char *name, GVariant *unused)
 {
   LanesFiles *self = LANES_FILES (widget);
 
-  lanes_fiber_spawn_for (self, copy_in);
+  lanes_fiber_spawn_for (self, copy_folder_in);
+}
+
+static void
+on_copy_file_in (GtkWidget *widget, const char *name, GVariant *unused)
+{
+  LanesFiles *self = LANES_FILES (widget);
+
+  lanes_fiber_spawn_for (self, copy_file_in);
+}
+
+static void
+on_copy_out (GtkWidget *widget, const char *name, GVariant *unused)
+{
+  LanesFiles *self = LANES_FILES (widget);
+
+  lanes_fiber_spawn_for (self, copy_out);
 }
 
 static void
@@ -193,6 +240,8 @@ lanes_files_class_init (LanesFilesClass *klass)
   G_OBJECT_CLASS (klass)->dispose = lanes_files_dispose;
   lanes_template_install_slots (G_OBJECT_CLASS (klass), slots, G_N_ELEMENTS (slots));
   gtk_widget_class_install_action (widget_class, "files.copy-in", NULL, on_copy_in);
+  gtk_widget_class_install_action (widget_class, "files.copy-file-in", NULL, on_copy_file_in);
+  gtk_widget_class_install_action (widget_class, "files.copy-out", NULL, on_copy_out);
   gtk_widget_class_install_action (widget_class, "files.downloads", NULL, on_downloads);
   gtk_widget_class_install_action (widget_class, "files.review", "(ss)", on_review);
 

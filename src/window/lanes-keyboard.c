@@ -14,12 +14,14 @@ struct _LanesKeyboard
   GtkIMContext *input_method;
   GHashTable *held;  /* keycode → the keysym that its press sent */
   GdkEvent *current; /* the press that the input method is looking at */
-  gboolean leaving;  /* Ctrl and Alt are down, and nothing has followed */
+  gboolean composing;
+  gboolean leaving; /* Ctrl and Alt are down, and nothing has followed */
 };
 
 G_DEFINE_FINAL_TYPE (LanesKeyboard, lanes_keyboard, G_TYPE_OBJECT)
 
 static guint left_signal;
+static guint composing_signal;
 
 static gboolean
 is_ascii_graphic (guint keysym)
@@ -91,6 +93,16 @@ on_commit (LanesKeyboard *self, const char *text)
     }
 }
 
+static void
+on_preedit_changed (LanesKeyboard *self)
+{
+  g_autofree char *text = NULL;
+
+  gtk_im_context_get_preedit_string (self->input_method, &text, NULL, NULL);
+  self->composing = *text != '\0';
+  g_signal_emit (self, composing_signal, 0, text);
+}
+
 static gboolean
 completes_way_out (GdkEvent *event)
 {
@@ -106,8 +118,8 @@ offer_to_input_method (LanesKeyboard *self, GdkEvent *event)
 {
   gboolean taken;
 
-  /* A chord is a shortcut of the lane's, even if the input method has a use for it. */
-  if (gdk_event_get_modifier_state (event) & CHORD_MASK)
+  /* A chord is a shortcut of the lane's, unless the input method is in the middle of a word. */
+  if ((gdk_event_get_modifier_state (event) & CHORD_MASK) && !self->composing)
     return FALSE;
   self->current = event;
   taken = gtk_im_context_filter_keypress (self->input_method, event);
@@ -173,13 +185,20 @@ lanes_keyboard_new (GtkWidget *widget, LanesLease *lease)
   self->input_method = gtk_im_multicontext_new ();
   g_signal_connect_object (self->input_method, "commit", G_CALLBACK (on_commit), self,
                            G_CONNECT_SWAPPED);
-  gtk_im_context_set_use_preedit (self->input_method, FALSE);
+  g_signal_connect_object (self->input_method, "preedit-changed", G_CALLBACK (on_preedit_changed),
+                           self, G_CONNECT_SWAPPED);
   gtk_im_context_set_client_widget (self->input_method, widget);
 
   /* What the person types here is often a password, which an input method must not learn. */
   g_object_set (self->input_method, "input-hints", GTK_INPUT_HINT_PRIVATE, NULL);
   gtk_im_context_focus_in (self->input_method);
   return self;
+}
+
+void
+lanes_keyboard_set_caret (LanesKeyboard *self, const GdkRectangle *caret)
+{
+  gtk_im_context_set_cursor_location (self->input_method, caret);
 }
 
 static void
@@ -203,6 +222,8 @@ lanes_keyboard_class_init (LanesKeyboardClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = lanes_keyboard_finalize;
 
+  composing_signal = g_signal_new ("composing", LANES_TYPE_KEYBOARD, G_SIGNAL_RUN_LAST, 0, NULL,
+                                   NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
   left_signal = g_signal_new ("left", LANES_TYPE_KEYBOARD, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                               G_TYPE_NONE, 0);
 }

@@ -3,7 +3,9 @@
  * Keys that every layout has go as keys. All else that the person's layout or input method
  * produces goes as text, so the lane's own layout does not matter.
  *
- * The signal "left" () says that Ctrl and Alt were pressed and released alone: the way out.
+ * Signals:
+ *   "left" ()                   Ctrl and Alt were pressed and released alone: the way out
+ *   "composing" (const char *)  what the input method holds and has not yet sent
  */
 #pragma once
 
@@ -16,3 +18,6 @@ G_DECLARE_FINAL_TYPE (LanesKeyboard, lanes_keyboard, LANES, KEYBOARD, GObject)
 
 /* Takes the keys of @widget's window, its shortcuts included, until it is finalized. */
 LanesKeyboard *lanes_keyboard_new (GtkWidget *widget, LanesLease *lease);
+
+/* Where in the widget an input method should show its candidates. */
+void lanes_keyboard_set_caret (LanesKeyboard *self, const GdkRectangle *caret);

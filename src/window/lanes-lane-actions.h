@@ -14,3 +14,10 @@ void lanes_lane_actions_retry (const char *lane_name);
 
 /* Takes the lane over, and opens its page. */
 void lanes_lane_actions_take_over (LanesLaneItem *item);
+
+void lanes_lane_actions_pause (LanesLaneItem *item);
+void lanes_lane_actions_resume (LanesLaneItem *item);
+void lanes_lane_actions_park (LanesLaneItem *item);
+
+/* Gives @button the menu of those actions. It costs more than a tile, so it is made when opened. */
+void lanes_lane_actions_add_menu (GtkMenuButton *button);

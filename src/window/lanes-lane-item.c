@@ -17,15 +17,9 @@ struct _LanesLaneItem
   LanesFacts parent_instance;
 
   LanesBusObject *object;
-  LanesBusLane *lane;
-  LanesBusAgent *agent; /* NULL unless the lane belongs to a run */
+  LanesSituation now; /* its objects are owned here */
   LanesFeed *feed;
   LanesLease *lease;
-  LanesNeed *need;
-  LanesPhase phase;
-  LanesControl control;
-  LanesTaskState outcome; /* "running" without an agent */
-  LanesStanding standing;
 };
 
 G_DEFINE_FINAL_TYPE (LanesLaneItem, lanes_lane_item, LANES_TYPE_FACTS)
@@ -40,10 +34,16 @@ enum
   EXPLANATION,
   TRANSCRIPT,
   QUESTION,
+  PLACE,
+  OFFER,
+  FORKED_FROM,
+  CHECKPOINT,
   COST,
   CAVEATS,
   FIRST_CAVEAT,
+  DRIVER,
   AGENT,
+  RUN_ID,
   TASK,
   RESULT,
   REASON,
@@ -54,6 +54,7 @@ enum
   TROUBLE,
   HAS_CONTENT,
   IS_NOTABLE,
+  IS_LIVE,
   IS_RUNNING,
   CAN_PAUSE,
   CAN_RESUME,
@@ -67,6 +68,16 @@ enum
   TAKES_MESSAGES,
   CAN_STOP,
   CAN_RETRY,
+  CAN_PARK,
+  CAN_PARK_FILES,
+  IS_PARKED,
+  CAN_BOOT_COLD,
+  CAN_MOVE_UP,
+  CAN_FORK,
+  CAN_CHECKPOINT,
+  CAN_ROLL_BACK,
+  HAS_OFFER,
+  SELECTED,
   ENDING
 };
 
@@ -79,9 +90,15 @@ static const LanesFact facts[] = {
   [EXPLANATION] = { "explanation", G_TYPE_STRING }, /* what to show in place of a picture */
   [TRANSCRIPT] = { "transcript", G_TYPE_STRING },
   [QUESTION] = { "question", G_TYPE_STRING },
-  [COST] = { "cost", G_TYPE_STRING }, /* its tier and memory */
+  [PLACE] = { "place", G_TYPE_STRING }, /* its host, unless that is this computer */
+  [OFFER] = { "offer", G_TYPE_STRING }, /* a button's words for the way out of its difficulty */
+  [FORKED_FROM] = { "forked-from", G_TYPE_STRING },
+  [CHECKPOINT] = { "checkpoint", G_TYPE_STRING }, /* when it was made */
+  [COST] = { "cost", G_TYPE_STRING },             /* its tier and memory */
   [CAVEATS] = { "caveats", G_TYPE_STRING },
   [FIRST_CAVEAT] = { "first-caveat", G_TYPE_STRING },
+  [DRIVER] = { "driver", G_TYPE_STRING }, /* its agent, or the person */
+  [RUN_ID] = { "run-id", G_TYPE_STRING },
   [AGENT] = { "agent", G_TYPE_STRING },
   [TASK] = { "task", G_TYPE_STRING },
   [RESULT] = { "result", G_TYPE_STRING },
@@ -93,6 +110,7 @@ static const LanesFact facts[] = {
   [TROUBLE] = { "trouble", G_TYPE_STRING },          /* raw; see lanes_lane_item_create_trouble() */
   [HAS_CONTENT] = { "has-content", G_TYPE_BOOLEAN }, /* a picture or a transcript */
   [IS_NOTABLE] = { "is-notable", G_TYPE_BOOLEAN },   /* it is not simply at work */
+  [IS_LIVE] = { "is-live", G_TYPE_BOOLEAN },         /* it has neither ended nor failed */
   [IS_RUNNING] = { "is-running", G_TYPE_BOOLEAN },
   [CAN_PAUSE] = { "can-pause", G_TYPE_BOOLEAN },
   [CAN_RESUME] = { "can-resume", G_TYPE_BOOLEAN },
@@ -106,140 +124,30 @@ static const LanesFact facts[] = {
   [TAKES_MESSAGES] = { "takes-messages", G_TYPE_BOOLEAN },
   [CAN_STOP] = { "can-stop", G_TYPE_BOOLEAN },
   [CAN_RETRY] = { "can-retry", G_TYPE_BOOLEAN },
+  [CAN_PARK] = { "can-park", G_TYPE_BOOLEAN },
+  [CAN_PARK_FILES] = { "can-park-files", G_TYPE_BOOLEAN },
+  [IS_PARKED] = { "is-parked", G_TYPE_BOOLEAN },
+  [CAN_BOOT_COLD] = { "can-boot-cold", G_TYPE_BOOLEAN },
+  [CAN_MOVE_UP] = { "can-move-up", G_TYPE_BOOLEAN },
+  [CAN_FORK] = { "can-fork", G_TYPE_BOOLEAN },
+  [CAN_CHECKPOINT] = { "can-checkpoint", G_TYPE_BOOLEAN },
+  [CAN_ROLL_BACK] = { "can-roll-back", G_TYPE_BOOLEAN },
+  [HAS_OFFER] = { "has-offer", G_TYPE_BOOLEAN },
+  [SELECTED] = { "selected", G_TYPE_BOOLEAN },
   [ENDING] = { "ending", G_TYPE_BOOLEAN },
-};
-
-static const struct
-{
-  const char *style;
-  const char *icon;
-  const char *status;
-} standings[] = {
-  [LANES_STANDING_QUEUED] = { "queued", "lanes-queued-symbolic", N_ ("Queued") },
-  [LANES_STANDING_STARTING] = { "starting", "content-loading-symbolic", N_ ("Starting") },
-  [LANES_STANDING_WORKING] = { "working", "lanes-agent-symbolic", N_ ("Running") },
-  [LANES_STANDING_NEEDS_APPROVAL] = { "waiting", "dialog-warning-symbolic", N_ ("Needs Approval") },
-  [LANES_STANDING_NEEDS_HELP] = { "waiting", "dialog-question-symbolic", N_ ("Asks for Help") },
-  [LANES_STANDING_STUCK] = { "waiting", "view-refresh-symbolic", N_ ("Stuck") },
-  [LANES_STANDING_PAUSED] = { "paused", "media-playback-pause-symbolic", N_ ("Paused") },
-  [LANES_STANDING_TAKEN_OVER] = { "taken-over", "lanes-hand-symbolic", N_ ("You Have Control") },
-  [LANES_STANDING_FINISHED] = { "finished", "object-select-symbolic", N_ ("Finished") },
-  [LANES_STANDING_FAILED] = { "failed", "dialog-error-symbolic", N_ ("Failed") },
 };
 
 gboolean
 lanes_lane_item_is_over (LanesLaneItem *self)
 {
-  return self->phase == LANES_PHASE_ENDED || self->phase == LANES_PHASE_FAILED;
-}
-
-static gboolean
-has_failed (LanesLaneItem *self)
-{
-  return self->phase == LANES_PHASE_FAILED ||
-         (self->outcome > LANES_TASK_DONE && self->outcome != LANES_TASK_STOPPED &&
-          self->outcome != LANES_TASK_DENIED);
-}
-
-static gboolean
-is_stuck (LanesLaneItem *self)
-{
-  return self->agent != NULL && self->outcome == LANES_TASK_RUNNING &&
-         lanes_bus_agent_get_stuck (self->agent);
-}
-
-static gboolean
-has_question (LanesLaneItem *self)
-{
-  return self->need != NULL && lanes_need_get_approval (self->need) != NULL;
-}
-
-static LanesStanding
-find_standing (LanesLaneItem *self)
-{
-  gboolean running = self->phase == LANES_PHASE_RUNNING;
-
-  if (running && self->control != LANES_CONTROL_AGENT)
-    return self->control == LANES_CONTROL_HUMAN ? LANES_STANDING_TAKEN_OVER : LANES_STANDING_PAUSED;
-  if (running && has_question (self))
-    return lanes_need_get_kind (self->need) == LANES_NEED_HELP ? LANES_STANDING_NEEDS_HELP
-                                                               : LANES_STANDING_NEEDS_APPROVAL;
-  if (has_failed (self))
-    return LANES_STANDING_FAILED;
-  if (lanes_lane_item_is_over (self) || self->outcome >= LANES_TASK_DONE)
-    return LANES_STANDING_FINISHED;
-  if (!running)
-    return self->phase == LANES_PHASE_QUEUED ? LANES_STANDING_QUEUED : LANES_STANDING_STARTING;
-  return is_stuck (self) ? LANES_STANDING_STUCK : LANES_STANDING_WORKING;
-}
-
-/* Whether the task's outcome says more than the standing does. */
-static gboolean
-shows_outcome (LanesLaneItem *self)
-{
-  return self->standing >= LANES_STANDING_FINISHED && self->outcome >= LANES_TASK_DONE;
-}
-
-static const char *
-first_of (const char *text, const char *otherwise)
-{
-  return text != NULL && *text != '\0' ? text : otherwise;
-}
-
-static const char *
-describe_trouble (LanesLaneItem *self)
-{
-  if (has_failed (self))
-    return first_of (lanes_bus_lane_get_result (self->lane),
-                     first_of (lanes_bus_lane_get_reason (self->lane), _ ("It gave no reason")));
-  return is_stuck (self) ? _ ("The agent repeats itself, and the screen does not change") : NULL;
-}
-
-static const char *
-choose_line (LanesLaneItem *self)
-{
-  const char *task = lanes_bus_lane_get_task (self->lane);
-  const char *reason = lanes_bus_lane_get_reason (self->lane);
-
-  switch (self->standing)
-    {
-    case LANES_STANDING_QUEUED:
-    case LANES_STANDING_STARTING:
-      return first_of (task, _ ("Not started yet"));
-    case LANES_STANDING_NEEDS_APPROVAL:
-    case LANES_STANDING_NEEDS_HELP:
-      return lanes_need_get_summary (self->need);
-    case LANES_STANDING_STUCK:
-      return describe_trouble (self);
-    case LANES_STANDING_PAUSED:
-      return _ ("Nothing passes until you resume");
-    case LANES_STANDING_TAKEN_OVER:
-      return _ ("The agent can neither act nor see");
-    case LANES_STANDING_FINISHED:
-    case LANES_STANDING_FAILED:
-      return first_of (lanes_bus_lane_get_result (self->lane), first_of (reason, task));
-    case LANES_STANDING_WORKING:
-    default:
-      return first_of (reason, first_of (lanes_bus_lane_get_activity (self->lane),
-                                         first_of (task, _ ("Ready for an agent"))));
-    }
-}
-
-static const char *
-choose_explanation (LanesLaneItem *self)
-{
-  const char *reason = lanes_bus_lane_get_reason (self->lane);
-
-  if (self->phase == LANES_PHASE_RUNNING)
-    return first_of (reason, _ ("No screen to show"));
-  return first_of (reason, lanes_bus_lane_get_result (self->lane));
+  return lanes_situation_is_over (&self->now);
 }
 
 static void
 refresh_costs (LanesLaneItem *self)
 {
   LanesFacts *shown = LANES_FACTS (self);
-  LanesBusLane *lane = self->lane;
+  LanesBusLane *lane = self->now.lane;
   const char *tier = lanes_tier_get_title (
       lanes_enum_from_nick (LANES_TYPE_TIER, lanes_bus_lane_get_tier (lane), LANES_TIER_CONTAINER));
   guint64 bytes = lanes_bus_lane_get_memory_bytes (lane);
@@ -265,25 +173,25 @@ static void
 refresh_texts (LanesLaneItem *self)
 {
   LanesFacts *shown = LANES_FACTS (self);
-  LanesBusLane *lane = self->lane;
-  g_autofree char *line = g_strdelimit (g_strdup (first_of (choose_line (self), "")), "\n\t", ' ');
+  LanesBusLane *lane = self->now.lane;
+  g_autofree char *line =
+      g_strdelimit (g_strdup (lanes_situation_get_line (&self->now)), "\n\t", ' ');
 
-  lanes_facts_set_text (shown, STYLE, standings[self->standing].style);
-  lanes_facts_set_text (shown, STATUS_ICON,
-                        shows_outcome (self) ? lanes_task_state_get_icon (self->outcome)
-                                             : standings[self->standing].icon);
-  lanes_facts_set_text (shown, STATUS,
-                        shows_outcome (self) ? lanes_task_state_get_title (self->outcome)
-                                             : _ (standings[self->standing].status));
+  lanes_facts_set_text (shown, STYLE, lanes_situation_get_style (&self->now));
+  lanes_facts_set_text (shown, STATUS_ICON, lanes_situation_get_icon (&self->now));
+  lanes_facts_set_text (shown, STATUS, lanes_situation_get_status (&self->now));
+  lanes_facts_take_text (shown, DRIVER,
+                         lanes_text_line (lanes_situation_get_driver (&self->now), MAX_LINE));
   lanes_facts_take_text (shown, LINE, lanes_text_line (line, MAX_LINE));
-  lanes_facts_take_text (shown, EXPLANATION,
-                         lanes_text_line (choose_explanation (self), 2 * MAX_LINE));
+  lanes_facts_take_text (
+      shown, EXPLANATION,
+      lanes_text_line (lanes_situation_get_explanation (&self->now), 2 * MAX_LINE));
   lanes_facts_set_text (shown, QUESTION,
-                        self->need != NULL ? lanes_need_get_summary (self->need) : NULL);
+                        self->now.need != NULL ? lanes_need_get_summary (self->now.need) : NULL);
   lanes_facts_take_text (
       shown, TRANSCRIPT,
       g_strchomp (lanes_text_block (lanes_bus_lane_get_transcript (lane), MAX_BLOCK)));
-  lanes_facts_set_text (shown, TROUBLE, describe_trouble (self));
+  lanes_facts_set_text (shown, TROUBLE, lanes_situation_get_trouble (&self->now));
   lanes_facts_take_text (shown, AGENT, lanes_text_line (lanes_bus_lane_get_agent (lane), MAX_LINE));
   lanes_facts_take_text (shown, TASK, lanes_text_block (lanes_bus_lane_get_task (lane), MAX_BLOCK));
   lanes_facts_take_text (shown, RESULT,
@@ -299,34 +207,108 @@ static void
 refresh_flags (LanesLaneItem *self)
 {
   LanesFacts *shown = LANES_FACTS (self);
-  gboolean running = self->phase == LANES_PHASE_RUNNING;
+  gboolean running = self->now.phase == LANES_PHASE_RUNNING;
   gboolean has_picture = lanes_feed_get_pixels (self->feed) != NULL;
 
   lanes_facts_set_flag (shown, HAS_CONTENT,
-                        has_picture ||
-                            first_of (lanes_bus_lane_get_transcript (self->lane), NULL) != NULL);
-  lanes_facts_set_flag (shown, IS_NOTABLE, self->standing != LANES_STANDING_WORKING);
+                        has_picture || *lanes_facts_get_text (shown, TRANSCRIPT) != '\0');
+  lanes_facts_set_flag (shown, IS_NOTABLE, self->now.standing != LANES_STANDING_WORKING);
+  lanes_facts_set_flag (shown, IS_LIVE, !lanes_lane_item_is_over (self));
   lanes_facts_set_flag (shown, IS_RUNNING, running);
 
-  lanes_facts_set_flag (shown, CAN_TAKE_OVER, running && has_picture && self->lease == NULL);
+  lanes_facts_set_flag (shown, CAN_TAKE_OVER,
+                        (running || self->now.phase == LANES_PHASE_PARKED) && has_picture &&
+                            self->lease == NULL);
   lanes_facts_set_flag (shown, TAKEN_OVER, self->lease != NULL);
-  lanes_facts_set_flag (shown, HAS_QUESTION, has_question (self));
-  lanes_facts_set_flag (shown, RAN_CODE, lanes_bus_lane_get_agent_ran_code (self->lane));
+  lanes_facts_set_flag (shown, HAS_QUESTION, self->now.need != NULL);
+  lanes_facts_set_flag (shown, RAN_CODE, lanes_bus_lane_get_agent_ran_code (self->now.lane));
 }
 
 static void
 refresh_pause (LanesLaneItem *self)
 {
   LanesFacts *shown = LANES_FACTS (self);
-  gboolean can_toggle = !lanes_lane_item_is_over (self) && self->control != LANES_CONTROL_HUMAN;
-  gboolean paused = self->control == LANES_CONTROL_PAUSED;
+  gboolean can_toggle = !lanes_lane_item_is_over (self) && self->now.control != LANES_CONTROL_HUMAN;
+  gboolean paused = self->now.control == LANES_CONTROL_PAUSED;
 
   lanes_facts_set_flag (shown, CAN_PAUSE, can_toggle && !paused);
   lanes_facts_set_flag (shown, CAN_RESUME, can_toggle && paused);
-  lanes_facts_set_flag (shown, CAN_TOGGLE_PAUSE, can_toggle);
+  lanes_facts_set_flag (shown, CAN_TOGGLE_PAUSE,
+                        can_toggle && self->now.phase != LANES_PHASE_PARKED);
   lanes_facts_set_text (shown, PAUSE_ICON,
                         paused ? "media-playback-start-symbolic" : "media-playback-pause-symbolic");
   lanes_facts_set_text (shown, PAUSE_VERB, paused ? _ ("Resume") : _ ("Pause"));
+}
+
+static void
+refresh_parking (LanesLaneItem *self)
+{
+  LanesFacts *shown = LANES_FACTS (self);
+  LanesBusLane *lane = self->now.lane;
+  LanesParking parking = lanes_enum_from_nick (
+      LANES_TYPE_PARKING, lanes_bus_lane_get_parking (lane), LANES_PARKING_NONE);
+  gboolean can_park =
+      self->now.phase == LANES_PHASE_RUNNING && self->now.control != LANES_CONTROL_HUMAN;
+  gboolean parked = self->now.phase == LANES_PHASE_PARKED;
+
+  lanes_facts_set_flag (shown, CAN_PARK, can_park);
+  lanes_facts_set_flag (shown, CAN_PARK_FILES,
+                        (can_park && !lanes_bus_lane_get_saves_memory (lane)) ||
+                            (parked && parking == LANES_PARKING_FROZEN));
+  lanes_facts_set_flag (shown, IS_PARKED, parked);
+  lanes_facts_set_flag (shown, CAN_BOOT_COLD, parked && parking == LANES_PARKING_SAVED);
+  lanes_facts_set_flag (shown, CAN_MOVE_UP,
+                        lanes_bus_lane_get_queue_position (lane) > 1 &&
+                            lanes_bus_object_peek_claim (self->object) != NULL);
+}
+
+static void
+refresh_forks (LanesLaneItem *self)
+{
+  LanesFacts *shown = LANES_FACTS (self);
+  LanesBusForks *forks = lanes_bus_object_peek_forks (self->object);
+  gint64 time = forks != NULL ? lanes_bus_forks_get_checkpoint_time (forks) : 0;
+  g_autoptr (GDateTime) made = g_date_time_new_from_unix_local (time / G_USEC_PER_SEC);
+  gboolean has_body = forks != NULL && (self->now.phase == LANES_PHASE_RUNNING ||
+                                        self->now.phase == LANES_PHASE_PARKED);
+
+  lanes_facts_take_text (
+      shown, FORKED_FROM,
+      lanes_text_line (forks != NULL ? lanes_bus_forks_get_forked_from (forks) : NULL, MAX_LINE));
+  lanes_facts_take_text (shown, CHECKPOINT, time > 0 ? g_date_time_format (made, "%x %X") : NULL);
+  lanes_facts_set_flag (shown, CAN_FORK, has_body || (time > 0 && lanes_lane_item_is_over (self)));
+  lanes_facts_set_flag (shown, CAN_CHECKPOINT, has_body);
+  lanes_facts_set_flag (shown, CAN_ROLL_BACK,
+                        has_body && time > 0 && self->now.control != LANES_CONTROL_HUMAN);
+}
+
+static void
+refresh_offer (LanesLaneItem *self)
+{
+  LanesBusClaim *claim = lanes_bus_object_peek_claim (self->object);
+  guint64 bytes = claim != NULL && self->now.phase == LANES_PHASE_RUNNING
+                      ? lanes_bus_claim_get_offered_bytes (claim)
+                      : 0;
+  g_autofree char *size = lanes_size_format (bytes);
+  char *offer = NULL;
+
+  if (lanes_bus_lane_get_offers_cold_boot (self->now.lane))
+    offer = g_strdup (_ ("Start from Its Files…"));
+  else if (bytes > 0)
+    /* Translators: an amount of memory. */
+    offer = g_strdup_printf (_ ("Give It %s"), size);
+  lanes_facts_set_flag (LANES_FACTS (self), HAS_OFFER, offer != NULL);
+  lanes_facts_take_text (LANES_FACTS (self), OFFER, offer);
+}
+
+static void
+refresh_place (LanesLaneItem *self)
+{
+  g_autofree char *host = lanes_text_line (lanes_bus_lane_get_host (self->now.lane), MAX_LINE);
+
+  /* Translators: the name of another computer. */
+  lanes_facts_take_text (LANES_FACTS (self), PLACE,
+                         *host != '\0' ? g_strdup_printf (_ ("On %s"), host) : NULL);
 }
 
 static char *
@@ -347,30 +329,25 @@ static void
 refresh_agent (LanesLaneItem *self)
 {
   LanesFacts *shown = LANES_FACTS (self);
-  gboolean at_work = self->agent != NULL && self->outcome < LANES_TASK_DONE;
+  gboolean at_work = self->now.agent != NULL && self->now.outcome < LANES_TASK_DONE;
 
-  lanes_facts_take_text (shown, USAGE, self->agent != NULL ? describe_usage (self->agent) : NULL);
+  lanes_facts_take_text (shown, USAGE,
+                         self->now.agent != NULL ? describe_usage (self->now.agent) : NULL);
   lanes_facts_set_flag (shown, TAKES_MESSAGES,
-                        at_work && lanes_bus_agent_get_takes_messages (self->agent));
+                        at_work ? lanes_bus_agent_get_takes_messages (self->now.agent)
+                                : self->now.agent == NULL && !lanes_lane_item_is_over (self));
+  lanes_facts_set_text (shown, RUN_ID,
+                        self->now.agent != NULL ? lanes_bus_agent_get_run (self->now.agent) : NULL);
   lanes_facts_set_flag (shown, CAN_STOP, at_work);
   lanes_facts_set_flag (shown, CAN_RETRY,
-                        self->agent != NULL && self->outcome != LANES_TASK_QUEUED);
+                        self->now.agent != NULL && self->now.outcome != LANES_TASK_QUEUED);
 }
 
 static void
 refresh (LanesLaneItem *self)
 {
-  self->outcome =
-      self->agent != NULL
-          ? lanes_enum_from_nick (LANES_TYPE_TASK_STATE, lanes_bus_agent_get_outcome (self->agent),
-                                  LANES_TASK_RUNNING)
-          : LANES_TASK_RUNNING;
-  self->phase = lanes_enum_from_nick (LANES_TYPE_PHASE, lanes_bus_lane_get_phase (self->lane),
-                                      LANES_PHASE_STARTING);
-  self->control = lanes_enum_from_nick (LANES_TYPE_CONTROL, lanes_bus_lane_get_control (self->lane),
-                                        LANES_CONTROL_PAUSED);
-  self->standing = find_standing (self);
-  if (self->standing != LANES_STANDING_TAKEN_OVER)
+  lanes_situation_update (&self->now);
+  if (self->now.standing != LANES_STANDING_TAKEN_OVER)
     g_clear_object (&self->lease);
 
   g_object_freeze_notify (G_OBJECT (self));
@@ -378,44 +355,50 @@ refresh (LanesLaneItem *self)
   refresh_costs (self);
   refresh_flags (self);
   refresh_pause (self);
+  refresh_parking (self);
+  refresh_forks (self);
+  refresh_offer (self);
+  refresh_place (self);
   refresh_agent (self);
   g_object_thaw_notify (G_OBJECT (self));
 }
 
 static void
-on_agent_changed (LanesLaneItem *self)
+on_interfaces_changed (LanesLaneItem *self)
 {
-  if (g_set_object (&self->agent, lanes_bus_object_peek_agent (self->object)) &&
-      self->agent != NULL)
-    g_signal_connect_object (self->agent, "g-properties-changed", G_CALLBACK (refresh), self,
-                             G_CONNECT_SWAPPED);
+  g_autolist (GDBusProxy) interfaces = g_dbus_object_get_interfaces (G_DBUS_OBJECT (self->object));
+
+  g_set_object (&self->now.agent, lanes_bus_object_peek_agent (self->object));
+  for (GList *link = interfaces; link != NULL; link = link->next)
+    {
+      g_signal_handlers_disconnect_by_func (link->data, refresh, self);
+      g_signal_connect_object (link->data, "g-properties-changed", G_CALLBACK (refresh), self,
+                               G_CONNECT_SWAPPED);
+    }
   refresh (self);
 }
 
 LanesLaneItem *
 lanes_lane_item_new (LanesBusLane *lane)
 {
-
   LanesLaneItem *self = g_object_new (LANES_TYPE_LANE_ITEM, NULL);
 
   self->object = LANES_BUS_OBJECT (g_dbus_interface_dup_object (G_DBUS_INTERFACE (lane)));
-  self->lane = g_object_ref (lane);
+  self->now.lane = g_object_ref (lane);
   self->feed = lanes_feed_new (lane);
   lanes_facts_take_text (LANES_FACTS (self), NAME,
                          lanes_text_line (lanes_bus_lane_get_name (lane), MAX_LINE));
-  g_signal_connect_object (lane, "g-properties-changed", G_CALLBACK (refresh), self,
-                           G_CONNECT_SWAPPED);
   g_signal_connect_object (self->feed, "replaced", G_CALLBACK (refresh), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->object, "notify::agent", G_CALLBACK (on_agent_changed), self,
+  g_signal_connect_object (self->object, "notify", G_CALLBACK (on_interfaces_changed), self,
                            G_CONNECT_SWAPPED);
-  on_agent_changed (self);
+  on_interfaces_changed (self);
   return self;
 }
 
 LanesBusLane *
 lanes_lane_item_get_lane (LanesLaneItem *self)
 {
-  return self->lane;
+  return self->now.lane;
 }
 
 LanesBusObject *
@@ -436,16 +419,22 @@ lanes_lane_item_get_name (LanesLaneItem *self)
   return lanes_facts_get_text (LANES_FACTS (self), NAME);
 }
 
+const char *
+lanes_lane_item_get_run_id (LanesLaneItem *self)
+{
+  return lanes_facts_get_text (LANES_FACTS (self), RUN_ID);
+}
+
 LanesStanding
 lanes_lane_item_get_standing (LanesLaneItem *self)
 {
-  return self->standing;
+  return self->now.standing;
 }
 
 gboolean
 lanes_lane_item_agent_has_control (LanesLaneItem *self)
 {
-  return self->phase == LANES_PHASE_RUNNING && self->control == LANES_CONTROL_AGENT;
+  return self->now.phase == LANES_PHASE_RUNNING && self->now.control == LANES_CONTROL_AGENT;
 }
 
 gboolean
@@ -461,9 +450,21 @@ lanes_lane_item_can_resume (LanesLaneItem *self)
 }
 
 gboolean
+lanes_lane_item_can_park (LanesLaneItem *self)
+{
+  return lanes_facts_get_flag (LANES_FACTS (self), CAN_PARK);
+}
+
+gboolean
+lanes_lane_item_is_parked (LanesLaneItem *self)
+{
+  return lanes_facts_get_flag (LANES_FACTS (self), IS_PARKED);
+}
+
+gboolean
 lanes_lane_item_matches (LanesLaneItem *self, const char *words)
 {
-  static const guint searched[] = { NAME, TASK, AGENT, LINE };
+  static const guint searched[] = { NAME, TASK, AGENT, LINE, PLACE };
   g_autofree char *wanted = g_utf8_casefold (words, -1);
 
   for (gsize i = 0; i < G_N_ELEMENTS (searched); i++)
@@ -485,27 +486,30 @@ lanes_lane_item_create_trouble (LanesLaneItem *self)
   if (*trouble == '\0')
     return NULL;
   return lanes_need_new_for_trouble (lanes_lane_item_get_name (self),
-                                     has_failed (self) ? LANES_NEED_FAILURE : LANES_NEED_STUCK,
+                                     self->now.phase == LANES_PHASE_RUNNING &&
+                                             !lanes_situation_has_failed (&self->now)
+                                         ? LANES_NEED_STUCK
+                                         : LANES_NEED_FAILURE,
                                      trouble);
 }
 
 LanesNeed *
 lanes_lane_item_get_need (LanesLaneItem *self)
 {
-  return self->need;
+  return self->now.need;
 }
 
 void
 lanes_lane_item_set_need (LanesLaneItem *self, LanesNeed *need)
 {
-  if (self->need == need)
+  if (self->now.need == need)
     return;
-  if (self->need != NULL)
-    g_signal_handlers_disconnect_by_func (self->need, refresh, self);
+  if (self->now.need != NULL)
+    g_signal_handlers_disconnect_by_func (self->now.need, refresh, self);
   if (need != NULL)
     g_signal_connect_object (need, "notify::summary", G_CALLBACK (refresh), self,
                              G_CONNECT_SWAPPED);
-  g_set_object (&self->need, need);
+  g_set_object (&self->now.need, need);
   refresh (self);
 }
 
@@ -513,7 +517,7 @@ LANES_SUSPENDS static void
 take_over (LanesLaneItem *self)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (LanesLease) lease = lanes_lease_acquire (self->lane, &error);
+  g_autoptr (LanesLease) lease = lanes_lease_acquire (self->now.lane, &error);
 
   if (lease == NULL)
     {
@@ -538,6 +542,18 @@ lanes_lane_item_get_lease (LanesLaneItem *self)
 }
 
 gboolean
+lanes_lane_item_is_selected (LanesLaneItem *self)
+{
+  return lanes_facts_get_flag (LANES_FACTS (self), SELECTED);
+}
+
+void
+lanes_lane_item_set_selected (LanesLaneItem *self, gboolean selected)
+{
+  lanes_facts_set_flag (LANES_FACTS (self), SELECTED, selected);
+}
+
+gboolean
 lanes_lane_item_is_ending (LanesLaneItem *self)
 {
   return lanes_facts_get_flag (LANES_FACTS (self), ENDING);
@@ -555,11 +571,11 @@ lanes_lane_item_finalize (GObject *object)
   LanesLaneItem *self = LANES_LANE_ITEM (object);
 
   g_clear_object (&self->object);
-  g_clear_object (&self->lane);
-  g_clear_object (&self->agent);
+  g_clear_object (&self->now.lane);
+  g_clear_object (&self->now.agent);
   g_clear_object (&self->feed);
   g_clear_object (&self->lease);
-  g_clear_object (&self->need);
+  g_clear_object (&self->now.need);
 
   G_OBJECT_CLASS (lanes_lane_item_parent_class)->finalize (object);
 }

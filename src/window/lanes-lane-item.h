@@ -8,22 +8,7 @@
 #include "lanes-feed.h"
 #include "lanes-lease.h"
 #include "lanes-model.h"
-#include "lanes-need.h"
-
-/* The one thing that matters most about a lane at a glance. */
-typedef enum
-{
-  LANES_STANDING_QUEUED,
-  LANES_STANDING_STARTING,
-  LANES_STANDING_WORKING,
-  LANES_STANDING_NEEDS_APPROVAL,
-  LANES_STANDING_NEEDS_HELP,
-  LANES_STANDING_STUCK,
-  LANES_STANDING_PAUSED,
-  LANES_STANDING_TAKEN_OVER,
-  LANES_STANDING_FINISHED,
-  LANES_STANDING_FAILED,
-} LanesStanding;
+#include "lanes-situation.h"
 
 #define LANES_TYPE_LANE_ITEM (lanes_lane_item_get_type ())
 G_DECLARE_FINAL_TYPE (LanesLaneItem, lanes_lane_item, LANES, LANE_ITEM, LanesFacts)
@@ -35,14 +20,20 @@ LanesBusLane *lanes_lane_item_get_lane (LanesLaneItem *self);
 LanesBusObject *lanes_lane_item_get_object (LanesLaneItem *self);
 LanesFeed *lanes_lane_item_get_feed (LanesLaneItem *self);
 const char *lanes_lane_item_get_name (LanesLaneItem *self);
+
+/* Empty unless it belongs to a run. */
+const char *lanes_lane_item_get_run_id (LanesLaneItem *self);
+
 LanesStanding lanes_lane_item_get_standing (LanesLaneItem *self);
 
 gboolean lanes_lane_item_is_over (LanesLaneItem *self);
 gboolean lanes_lane_item_agent_has_control (LanesLaneItem *self);
 gboolean lanes_lane_item_can_pause (LanesLaneItem *self);
 gboolean lanes_lane_item_can_resume (LanesLaneItem *self);
+gboolean lanes_lane_item_can_park (LanesLaneItem *self);
+gboolean lanes_lane_item_is_parked (LanesLaneItem *self);
 
-/* Whether its name, task, agent or last action holds @words, in any letter case. */
+/* Whether its name, task, agent, host or last action holds @words, in any letter case. */
 gboolean lanes_lane_item_matches (LanesLaneItem *self, const char *words);
 
 /* A need for the lane's failure or its stuck agent, or NULL if it has no such trouble. */
@@ -55,6 +46,9 @@ void lanes_lane_item_set_need (LanesLaneItem *self, LanesNeed *need);
 /* The property "taken-over" says when there is a lease. */
 void lanes_lane_item_take_over (LanesLaneItem *self);
 LanesLease *lanes_lane_item_get_lease (LanesLaneItem *self);
+
+gboolean lanes_lane_item_is_selected (LanesLaneItem *self);
+void lanes_lane_item_set_selected (LanesLaneItem *self, gboolean selected);
 
 /* A lane that the person has ended is hidden for as long as that can be undone. */
 gboolean lanes_lane_item_is_ending (LanesLaneItem *self);

@@ -4,18 +4,19 @@
 
 #include "lanes-details.h"
 #include "lanes-files.h"
+#include "lanes-image-bar.h"
 #include "lanes-lane-actions.h"
 #include "lanes-message-box.h"
 #include "lanes-sites.h"
 #include "lanes-stage.h"
 #include "lanes-template.h"
 #include "lanes-timeline.h"
-#include "lanes-verify-dialog.h"
-#include "lanes-window.h"
 
 struct _LanesLanePage
 {
   GtkBox parent_instance;
+
+  GtkMenuButton *menu_button;
 
   LanesLaneItem *item;
   gboolean narrow;
@@ -35,18 +36,6 @@ lanes_lane_page_set_item (LanesLanePage *self, LanesLaneItem *item)
 {
   lanes_lane_actions_install (GTK_WIDGET (self), item);
   g_object_set (self, "item", item, NULL);
-}
-
-static void
-verify (GtkWidget *widget, const char *name, GVariant *unused)
-{
-  LanesLaneItem *item = LANES_LANE_PAGE (widget)->item;
-  LanesBusFiles *files =
-      item != NULL ? lanes_bus_object_peek_files (lanes_lane_item_get_object (item)) : NULL;
-
-  if (files != NULL)
-    lanes_window_present_dialog (LANES_WINDOW (gtk_widget_get_root (widget)),
-                                 lanes_verify_dialog_new (files));
 }
 
 static void
@@ -71,15 +60,16 @@ lanes_lane_page_class_init (LanesLanePageClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = lanes_lane_page_dispose;
   lanes_template_install_slots (G_OBJECT_CLASS (klass), slots, G_N_ELEMENTS (slots));
-  gtk_widget_class_install_action (widget_class, "page.verify", NULL, verify);
 
   g_type_ensure (LANES_TYPE_DETAILS);
   g_type_ensure (LANES_TYPE_FILES);
+  g_type_ensure (LANES_TYPE_IMAGE_BAR);
   g_type_ensure (LANES_TYPE_MESSAGE_BOX);
   g_type_ensure (LANES_TYPE_SITES);
   g_type_ensure (LANES_TYPE_STAGE);
   g_type_ensure (LANES_TYPE_TIMELINE);
   lanes_template_install (widget_class, "lane-page");
+  gtk_widget_class_bind_template_child (widget_class, LanesLanePage, menu_button);
 }
 
 static void
@@ -87,4 +77,5 @@ lanes_lane_page_init (LanesLanePage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   lanes_lane_actions_install (GTK_WIDGET (self), NULL);
+  lanes_lane_actions_add_menu (self->menu_button);
 }

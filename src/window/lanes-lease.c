@@ -79,6 +79,12 @@ lanes_lease_acquire (LanesBusLane *lane, GError **error)
   return g_steal_pointer (&self);
 }
 
+LanesBusLane *
+lanes_lease_get_lane (LanesLease *self)
+{
+  return LANES_BUS_LANE (self->lane);
+}
+
 void
 lanes_lease_send_pointer (LanesLease *self, int x, int y, guint buttons)
 {

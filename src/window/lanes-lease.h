@@ -8,6 +8,8 @@ G_DECLARE_FINAL_TYPE (LanesLease, lanes_lease, LANES, LEASE, GObject)
 
 LANES_SUSPENDS LanesLease *lanes_lease_acquire (LanesBusLane *lane, GError **error);
 
+LanesBusLane *lanes_lease_get_lane (LanesLease *self);
+
 /* Bit n of @buttons is X button n + 1. */
 void lanes_lease_send_pointer (LanesLease *self, int x, int y, guint buttons);
 void lanes_lease_send_key (LanesLease *self, guint keysym, gboolean down);

@@ -2,81 +2,269 @@
 
 #include "lanes-mosaic.h"
 
+#include "lanes-condition.h"
+
 #define PIECE 128
+#define MAX_DAMAGED_RECTS 32
+
+typedef struct
+{
+  GdkRectangle place;
+  GBytes *bytes;
+  GdkTexture *texture; /* of those bytes */
+} Piece;
+
+/* A finished picture. It never changes, so a worker can read it while it is being drawn. */
+typedef struct
+{
+  int width;
+  int height;
+  GArray *pieces;
+} Sheet;
+
+typedef struct
+{
+  LanesPixels source;
+  cairo_region_t *damage; /* in the source's pixels */
+  const Sheet *before;    /* NULL unless it has the same size */
+  Sheet after;
+} Scaling;
 
 struct _LanesMosaic
 {
-  const LanesPixels *source;
-  int width;
+  GObject parent_instance;
+
+  LanesFeed *feed; /* NULL once stopped */
+  Sheet sheet;
+  int width; /* what is wanted */
   int height;
-  int columns;
-  int rows;
-  GdkTexture **pieces; /* NULL where out of date */
+  cairo_region_t *damage;
+  gboolean working;
 };
 
-LanesMosaic *
-lanes_mosaic_new (const LanesPixels *source, int width, int height)
-{
-  LanesMosaic *self = g_new0 (LanesMosaic, 1);
+G_DEFINE_FINAL_TYPE (LanesMosaic, lanes_mosaic, G_TYPE_OBJECT)
 
-  self->source = source;
-  self->width = width;
-  self->height = height;
-  self->columns = (width + PIECE - 1) / PIECE;
-  self->rows = (height + PIECE - 1) / PIECE;
-  self->pieces = g_new0 (GdkTexture *, (gsize) self->columns * self->rows);
+static guint updated_signal;
+
+static void
+piece_clear (gpointer data)
+{
+  Piece *piece = data;
+
+  g_bytes_unref (piece->bytes);
+  g_object_unref (piece->texture);
+}
+
+/* The part of @place that must be scaled again. It may be empty. */
+static GdkRectangle
+find_stale_part (const Scaling *job, const GdkRectangle *place)
+{
+  GdkRectangle stale = { 0 };
+
+  for (int i = 0; i < cairo_region_num_rectangles (job->damage); i++)
+    {
+      GdkRectangle part;
+
+      cairo_region_get_rectangle (job->damage, i, &part);
+      part = lanes_scale_damage (&job->source, job->after.width, job->after.height, &part);
+      if (gdk_rectangle_intersect (&part, place, &part))
+        gdk_rectangle_union (stale.width > 0 ? &stale : &part, &part, &stale);
+    }
+  return stale;
+}
+
+static Piece
+scale_piece (const Scaling *job, const GdkRectangle *place, const Piece *before)
+{
+  GdkRectangle part = before != NULL ? find_stale_part (job, place) : *place;
+  gsize stride = place->width * sizeof (guint32);
+  gsize size = place->height * stride;
+  g_autofree guint32 *fresh = NULL;
+  guint32 *pixels;
+  GBytes *bytes;
+
+  if (before != NULL && part.width == 0)
+    return (Piece){ *place, g_bytes_ref (before->bytes), g_object_ref (before->texture) };
+
+  fresh = g_new (guint32, (gsize) part.width * part.height);
+  lanes_scale_part (&job->source, job->after.width, job->after.height, &part, fresh);
+  pixels =
+      before != NULL ? g_memdup2 (g_bytes_get_data (before->bytes, NULL), size) : g_malloc (size);
+  for (gsize row = 0; row < (gsize) part.height; row++)
+    memcpy (&pixels[(part.y - place->y + row) * place->width + part.x - place->x],
+            &fresh[row * part.width], part.width * sizeof (guint32));
+
+  bytes = g_bytes_new_take (pixels, size);
+  return (Piece){ *place, bytes,
+                  gdk_memory_texture_new (place->width, place->height, GDK_MEMORY_DEFAULT, bytes,
+                                          stride) };
+}
+
+static gboolean
+scale_in_thread (gpointer data, GError **error)
+{
+  Scaling *job = data;
+  Sheet *after = &job->after;
+
+  after->pieces = g_array_new (FALSE, FALSE, sizeof (Piece));
+  g_array_set_clear_func (after->pieces, piece_clear);
+  for (int y = 0; y < after->height; y += PIECE)
+    for (int x = 0; x < after->width; x += PIECE)
+      {
+        GdkRectangle place = { x, y, MIN (PIECE, after->width - x),
+                               MIN (PIECE, after->height - y) };
+        Piece piece = scale_piece (
+            job, &place,
+            job->before != NULL ? &g_array_index (job->before->pieces, Piece, after->pieces->len)
+                                : NULL);
+
+        g_array_append_val (after->pieces, piece);
+      }
+  return TRUE;
+}
+
+static gboolean
+has_wanted_size (LanesMosaic *self)
+{
+  return self->sheet.width == self->width && self->sheet.height == self->height;
+}
+
+static gboolean
+is_behind (LanesMosaic *self)
+{
+  return self->feed != NULL && self->width > 0 &&
+         (!has_wanted_size (self) || !cairo_region_is_empty (self->damage));
+}
+
+LANES_SUSPENDS static void
+scale_once (LanesMosaic *self)
+{
+  /* One screen at a time, so that forty of them leave the main loop a processor. */
+  static LanesLock worker;
+  g_autoptr (LanesLock) turn = lanes_lock_acquire (&worker, NULL, NULL);
+  g_autoptr (GMappedFile) mapping = NULL;
+  Scaling job = { .before = has_wanted_size (self) ? &self->sheet : NULL,
+                  .after = { self->width, self->height } };
+
+  if (!is_behind (self))
+    return;
+
+  mapping = lanes_feed_hold_pixels (self->feed, &job.source);
+  job.damage = self->damage;
+  self->damage = cairo_region_create ();
+  lanes_await_thread (scale_in_thread, &job, NULL);
+  cairo_region_destroy (job.damage);
+
+  g_clear_pointer (&self->sheet.pieces, g_array_unref);
+  self->sheet = job.after;
+  if (self->feed != NULL)
+    g_signal_emit (self, updated_signal, 0);
+}
+
+LANES_SUSPENDS static void
+work (LanesMosaic *self)
+{
+  while (is_behind (self))
+    scale_once (self);
+  self->working = FALSE;
+}
+
+static void
+catch_up (LanesMosaic *self)
+{
+  if (self->working || !is_behind (self))
+    return;
+  self->working = TRUE;
+  lanes_fiber_spawn_for (self, work);
+}
+
+static void
+on_damaged (LanesMosaic *self, const GdkRectangle *damage)
+{
+  cairo_region_union_rectangle (self->damage, damage);
+  if (cairo_region_num_rectangles (self->damage) > MAX_DAMAGED_RECTS)
+    {
+      GdkRectangle extents;
+
+      cairo_region_get_extents (self->damage, &extents);
+      cairo_region_union_rectangle (self->damage, &extents);
+    }
+  catch_up (self);
+}
+
+static void
+on_replaced (LanesMosaic *self)
+{
+  const LanesPixels *pixels = lanes_feed_get_pixels (self->feed);
+
+  on_damaged (self, &(GdkRectangle){ 0, 0, pixels->width, pixels->height });
+}
+
+LanesMosaic *
+lanes_mosaic_new (LanesFeed *feed)
+{
+  LanesMosaic *self = g_object_new (LANES_TYPE_MOSAIC, NULL);
+
+  self->feed = g_object_ref (feed);
+  g_signal_connect_swapped (feed, "damaged", G_CALLBACK (on_damaged), self);
+  g_signal_connect_swapped (feed, "replaced", G_CALLBACK (on_replaced), self);
   return self;
 }
 
 void
-lanes_mosaic_free (LanesMosaic *self)
+lanes_mosaic_stop (LanesMosaic *self)
 {
-  for (int i = 0; i < self->columns * self->rows; i++)
-    g_clear_object (&self->pieces[i]);
-  g_free (self->pieces);
-  g_free (self);
-}
-
-gboolean
-lanes_mosaic_has_size (LanesMosaic *self, int width, int height)
-{
-  return self->width == width && self->height == height;
+  g_signal_handlers_disconnect_by_data (self->feed, self);
+  g_clear_object (&self->feed);
+  g_object_unref (self);
 }
 
 void
-lanes_mosaic_damage (LanesMosaic *self, const GdkRectangle *damage)
+lanes_mosaic_snapshot (LanesMosaic *self, GtkSnapshot *snapshot, int width, int height)
 {
-  GdkRectangle part = lanes_scale_damage (self->source, self->width, self->height, damage);
+  self->width = width;
+  self->height = height;
+  catch_up (self);
+  if (self->sheet.pieces == NULL)
+    return;
 
-  for (int row = part.y / PIECE; row * PIECE < part.y + part.height; row++)
-    for (int column = part.x / PIECE; column * PIECE < part.x + part.width; column++)
-      g_clear_object (&self->pieces[row * self->columns + column]);
-}
-
-static GdkTexture *
-create_piece (LanesMosaic *self, const GdkRectangle *part)
-{
-  gsize stride = part->width * sizeof (guint32);
-  guint32 *pixels = g_malloc_n (part->height, stride);
-  g_autoptr (GBytes) bytes = NULL;
-
-  lanes_scale_part (self->source, self->width, self->height, part, pixels);
-  bytes = g_bytes_new_take (pixels, part->height * stride);
-  return gdk_memory_texture_new (part->width, part->height, GDK_MEMORY_DEFAULT, bytes, stride);
-}
-
-void
-lanes_mosaic_snapshot (LanesMosaic *self, GtkSnapshot *snapshot)
-{
-  for (int i = 0; i < self->columns * self->rows; i++)
+  gtk_snapshot_save (snapshot);
+  gtk_snapshot_scale (snapshot, (float) width / self->sheet.width,
+                      (float) height / self->sheet.height);
+  for (guint i = 0; i < self->sheet.pieces->len; i++)
     {
-      GdkRectangle part = { .x = i % self->columns * PIECE, .y = i / self->columns * PIECE };
+      const Piece *piece = &g_array_index (self->sheet.pieces, Piece, i);
+      const GdkRectangle *place = &piece->place;
 
-      part.width = MIN (PIECE, self->width - part.x);
-      part.height = MIN (PIECE, self->height - part.y);
-      if (self->pieces[i] == NULL)
-        self->pieces[i] = create_piece (self, &part);
-      gtk_snapshot_append_texture (snapshot, self->pieces[i],
-                                   &GRAPHENE_RECT_INIT (part.x, part.y, part.width, part.height));
+      gtk_snapshot_append_texture (
+          snapshot, piece->texture,
+          &GRAPHENE_RECT_INIT (place->x, place->y, place->width, place->height));
     }
+  gtk_snapshot_restore (snapshot);
+}
+
+static void
+lanes_mosaic_finalize (GObject *object)
+{
+  LanesMosaic *self = LANES_MOSAIC (object);
+
+  g_clear_pointer (&self->sheet.pieces, g_array_unref);
+  g_clear_pointer (&self->damage, cairo_region_destroy);
+
+  G_OBJECT_CLASS (lanes_mosaic_parent_class)->finalize (object);
+}
+
+static void
+lanes_mosaic_class_init (LanesMosaicClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = lanes_mosaic_finalize;
+
+  updated_signal = g_signal_new ("updated", LANES_TYPE_MOSAIC, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 0);
+}
+
+static void
+lanes_mosaic_init (LanesMosaic *self)
+{
+  self->damage = cairo_region_create ();
 }

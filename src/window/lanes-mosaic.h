@@ -1,20 +1,22 @@
-/* A screen at one size, as small textures. Damage costs only the pieces that it touches. */
+/* A lane's screen at one size, as small textures. It is scaled on a worker thread, and only where
+ * it was damaged. Until that is done, the last picture is drawn.
+ *
+ * The signal "updated" () says that there is a newer picture to draw.
+ */
 #pragma once
 
 #include <gtk/gtk.h>
 
-#include "lanes-scale.h"
+#include "lanes-feed.h"
 
-typedef struct _LanesMosaic LanesMosaic;
+#define LANES_TYPE_MOSAIC (lanes_mosaic_get_type ())
+G_DECLARE_FINAL_TYPE (LanesMosaic, lanes_mosaic, LANES, MOSAIC, GObject)
 
-/* The size is in device pixels. @source must outlive the mosaic. */
-LanesMosaic *lanes_mosaic_new (const LanesPixels *source, int width, int height);
-void lanes_mosaic_free (LanesMosaic *self);
+/* Follows @feed until it is stopped. */
+LanesMosaic *lanes_mosaic_new (LanesFeed *feed);
 
-gboolean lanes_mosaic_has_size (LanesMosaic *self, int width, int height);
+/* Drops the work that is waiting, and the caller's reference. */
+void lanes_mosaic_stop (LanesMosaic *self);
 
-/* @damage is in the source's pixels. */
-void lanes_mosaic_damage (LanesMosaic *self, const GdkRectangle *damage);
-
-/* Scales the pieces that are out of date, and draws all of them at the origin. */
-void lanes_mosaic_snapshot (LanesMosaic *self, GtkSnapshot *snapshot);
+/* Draws at the origin. The size is in device pixels, and is the one to scale to from now on. */
+void lanes_mosaic_snapshot (LanesMosaic *self, GtkSnapshot *snapshot, int width, int height);

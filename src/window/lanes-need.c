@@ -145,6 +145,14 @@ lanes_need_new_for_trouble (const char *lane_name, LanesNeedKind kind, const cha
   return self;
 }
 
+int
+lanes_need_compare (gconstpointer a, gconstpointer b, gpointer unused)
+{
+  const LanesNeed *first = a, *second = b;
+
+  return (first->since > second->since) - (first->since < second->since);
+}
+
 const char *
 lanes_need_get_id (LanesNeed *self)
 {

@@ -35,3 +35,6 @@ LanesBusApproval *lanes_need_get_approval (LanesNeed *self);
 
 /* Brings the time in the caption up to date. */
 void lanes_need_tick (LanesNeed *self);
+
+/* A GCompareDataFunc that puts the oldest first. */
+int lanes_need_compare (gconstpointer a, gconstpointer b, gpointer unused);

@@ -65,13 +65,6 @@ withdraw (gpointer lane_name, gpointer id, gpointer data)
   return TRUE;
 }
 
-static gboolean
-withdraw_if_met (gpointer lane_name, gpointer id, gpointer self)
-{
-  return lanes_roster_find_need (lanes_roster_get_default (), id) == NULL &&
-         withdraw (lane_name, id, self);
-}
-
 static void
 on_needs_changed (LanesNotifier *self,
                   guint position,
@@ -79,16 +72,30 @@ on_needs_changed (LanesNotifier *self,
                   guint added,
                   GListModel *needs)
 {
-  g_hash_table_foreach_remove (self->sent, withdraw_if_met, self);
+  g_autoptr (GHashTable) answered = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  GHashTableIter iter;
+  gpointer lane_name, id;
+
+  g_hash_table_iter_init (&iter, self->sent);
+  while (g_hash_table_iter_next (&iter, &lane_name, &id))
+    if (lanes_roster_find_need (lanes_roster_get_default (), id) == NULL)
+      {
+        g_hash_table_add (answered, g_strdup (lane_name));
+        withdraw (lane_name, id, self);
+        g_hash_table_iter_remove (&iter);
+      }
   if (person_is_looking () || !g_settings_get_boolean (lanes_settings_get_default (), "notify"))
     return;
 
-  /* One for each lane, so that a lane that asks without end cannot flood the desktop. */
-  for (guint i = position; i < position + added; i++)
+  /* One at a time for each lane, so that a lane that asks without end cannot flood the desktop. */
+  for (guint i = 0; i < g_list_model_get_n_items (needs); i++)
     {
       g_autoptr (LanesNeed) need = g_list_model_get_item (needs, i);
+      const char *name = lanes_need_get_lane_name (need);
+      gboolean is_news =
+          (i >= position && i < position + added) || g_hash_table_contains (answered, name);
 
-      if (!g_hash_table_contains (self->sent, lanes_need_get_lane_name (need)))
+      if (is_news && !g_hash_table_contains (self->sent, name))
         announce (self, need);
     }
 }

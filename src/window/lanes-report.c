@@ -41,11 +41,19 @@ lanes_report_in_label (GtkLabel *label, const GError *error)
 }
 
 void
-lanes_report_call (GObject *proxy, GAsyncResult *result, gpointer unused)
+lanes_report_outcome (gpointer proxy, GAsyncResult *result, const char *message)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GVariant) reply = g_dbus_proxy_call_finish (G_DBUS_PROXY (proxy), result, &error);
 
   if (reply == NULL)
     lanes_report_error (error);
+  else if (message != NULL)
+    lanes_report_message (message);
+}
+
+void
+lanes_report_call (GObject *proxy, GAsyncResult *result, gpointer unused)
+{
+  lanes_report_outcome (proxy, result, NULL);
 }

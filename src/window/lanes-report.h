@@ -17,3 +17,6 @@ void lanes_report_in_label (GtkLabel *label, const GError *error);
 
 /* The callback for a call to the daemon whose only interesting outcome is a failure. */
 void lanes_report_call (GObject *proxy, GAsyncResult *result, gpointer unused);
+
+/* Finishes a call to the daemon. If it worked, says @message, which may be NULL. */
+void lanes_report_outcome (gpointer proxy, GAsyncResult *result, const char *message);

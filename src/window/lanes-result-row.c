@@ -8,6 +8,7 @@
 #include "lanes-template.h"
 #include "lanes-text.h"
 #include "lanes-words.h"
+#include "lanes-wrap.h"
 
 #define MAX_TASK 400
 #define MAX_ANSWER 4000
@@ -58,9 +59,9 @@ lanes_result_row_show (LanesResultRow *self, const char *json)
                        *self->lane_name != '\0' ? self->lane_name : NULL, NULL);
 
   gtk_image_set_from_icon_name (self->icon, lanes_task_state_get_icon (state));
-  gtk_label_set_text (self->task, text);
+  lanes_wrap_set_text (self->task, text);
   gtk_label_set_text (self->caption, caption);
-  gtk_label_set_text (self->answer, answer);
+  lanes_wrap_set_text (self->answer, answer);
   lanes_field_set_text (self->writes, state > LANES_TASK_DONE ? writes : NULL);
   gtk_widget_set_visible (self->retry_button, state > LANES_TASK_DONE && *self->lane_name != '\0');
 }

@@ -7,9 +7,11 @@
 #include "lanes-deadline.h"
 #include "lanes-error.h"
 #include "lanes-report.h"
+#include "lanes-text.h"
 #include "lanes-units.h"
 
 #define RETRY_MS 1000
+#define MAX_AGENT 60
 
 struct _LanesRoster
 {
@@ -30,6 +32,8 @@ enum
   CONNECTED,
   STOPPED,
   PROBLEM,
+  RECONNECTING,
+  SELECTING,
   HAS_LANES,
   ANY_FINISHED,
   CAN_PAUSE,
@@ -47,6 +51,8 @@ static const LanesFact facts[] = {
   [CONNECTED] = { "connected", G_TYPE_BOOLEAN },
   [STOPPED] = { "stopped", G_TYPE_BOOLEAN }, /* there is no daemon, and none is being started */
   [PROBLEM] = { "problem", G_TYPE_STRING },  /* why not */
+  [RECONNECTING] = { "reconnecting", G_TYPE_BOOLEAN }, /* the daemon died while it had lanes */
+  [SELECTING] = { "selecting", G_TYPE_BOOLEAN },
   [HAS_LANES] = { "has-lanes", G_TYPE_BOOLEAN },
   [ANY_FINISHED] = { "any-finished", G_TYPE_BOOLEAN },
   [CAN_PAUSE] = { "can-pause", G_TYPE_BOOLEAN },
@@ -60,7 +66,15 @@ static const LanesFact facts[] = {
   [BUDGET_FRACTION] = { "budget-fraction", G_TYPE_DOUBLE },
 };
 
-static guint lane_changed_signal;
+enum
+{
+  LANE_CHANGED,
+  REGROUPED,
+  SCREEN_REPLACED,
+  N_SIGNALS
+};
+
+static guint signals[N_SIGNALS];
 
 /* For a model that keeps its items alive. */
 static gpointer
@@ -101,18 +115,18 @@ refresh_budget (LanesRoster *self, GParamSpec *spec, LanesBusFleet *fleet)
 static void
 refresh_controls (LanesRoster *self)
 {
-  gboolean can_pause = FALSE, can_resume = FALSE;
+  gboolean can_pause = FALSE, can_resume = FALSE, any_finished = FALSE;
 
   for (guint i = 0; i < count (self->lanes); i++)
     {
       if (lanes_lane_item_is_ending (peek (self->lanes, i)))
         continue;
+      any_finished |= lanes_lane_item_is_over (peek (self->lanes, i));
       can_pause |= lanes_lane_item_can_pause (peek (self->lanes, i));
       can_resume |= lanes_lane_item_can_resume (peek (self->lanes, i));
     }
   lanes_facts_set_flag (LANES_FACTS (self), HAS_LANES, count (self->lanes) > 0);
-  lanes_facts_set_flag (LANES_FACTS (self), ANY_FINISHED,
-                        lanes_roster_count_live_lanes (self) < count (self->lanes));
+  lanes_facts_set_flag (LANES_FACTS (self), ANY_FINISHED, any_finished);
   lanes_facts_set_flag (LANES_FACTS (self), CAN_PAUSE, can_pause);
   lanes_facts_set_flag (LANES_FACTS (self), CAN_RESUME, can_resume);
   lanes_facts_set_flag (LANES_FACTS (self), ALL_PAUSED, can_resume && !can_pause);
@@ -179,14 +193,26 @@ on_trouble_changed (LanesRoster *self, GParamSpec *spec, LanesLaneItem *item)
 
   drop_trouble (self, item);
   if (need != NULL)
-    g_list_store_append (self->needs, need);
+    g_list_store_insert_sorted (self->needs, need, lanes_need_compare, NULL);
 }
 
 static void
 on_lane_changed (LanesRoster *self)
 {
   refresh_controls (self);
-  g_signal_emit (self, lane_changed_signal, 0);
+  g_signal_emit (self, signals[LANE_CHANGED], 0);
+}
+
+static void
+on_regrouped (LanesRoster *self)
+{
+  g_signal_emit (self, signals[REGROUPED], 0);
+}
+
+static void
+on_screen_replaced (LanesRoster *self)
+{
+  g_signal_emit (self, signals[SCREEN_REPLACED], 0);
 }
 
 static void
@@ -199,6 +225,10 @@ add_lane (LanesRoster *self, guint position, LanesBusLane *lane)
   g_signal_connect_swapped (item, "notify::trouble", G_CALLBACK (on_trouble_changed), self);
   g_signal_connect_swapped (item, "notify::style", G_CALLBACK (on_lane_changed), self);
   g_signal_connect_swapped (item, "notify::ending", G_CALLBACK (on_lane_changed), self);
+  g_signal_connect_swapped (item, "notify::selected", G_CALLBACK (on_lane_changed), self);
+  g_signal_connect_swapped (item, "notify::run-id", G_CALLBACK (on_regrouped), self);
+  g_signal_connect_swapped (lanes_lane_item_get_feed (item), "replaced",
+                            G_CALLBACK (on_screen_replaced), self);
   g_list_store_insert (self->lanes, position, item);
   on_trouble_changed (self, NULL, item);
 }
@@ -219,6 +249,8 @@ on_lanes_changed (LanesRoster *self, guint position, guint removed, guint added,
     }
   for (guint i = position; i < position + added; i++)
     add_lane (self, i, peek (lanes, i));
+  if (count (self->lanes) == 0)
+    lanes_roster_set_selecting (self, FALSE);
   refresh_controls (self);
   refresh_needs (self);
 }
@@ -250,7 +282,7 @@ on_approvals_changed (LanesRoster *self,
     {
       g_autoptr (LanesNeed) need = lanes_need_new_for_approval (peek (approvals, i));
 
-      g_list_store_append (self->needs, need);
+      g_list_store_insert_sorted (self->needs, need, lanes_need_compare, NULL);
     }
 }
 
@@ -267,6 +299,7 @@ static void
 set_stopped (LanesRoster *self, const char *problem)
 {
   lanes_facts_set_text (LANES_FACTS (self), PROBLEM, problem);
+  lanes_facts_set_flag (LANES_FACTS (self), RECONNECTING, FALSE);
   lanes_facts_set_flag (LANES_FACTS (self), STOPPED, problem != NULL);
 }
 
@@ -324,7 +357,10 @@ static void
 on_closed (LanesRoster *self)
 {
   lanes_facts_set_flag (LANES_FACTS (self), CONNECTED, FALSE);
-  if (self->mode != LANES_CONNECT_START)
+  gtk_slice_list_model_set_model (self->runs, NULL);
+  if (self->mode == LANES_CONNECT_START)
+    lanes_facts_set_flag (LANES_FACTS (self), RECONNECTING, TRUE);
+  else
     set_stopped (self, _ ("Its background service has stopped. No lanes are running."));
   lanes_fiber_spawn_for (self, connect_to_daemon);
 }
@@ -418,6 +454,47 @@ lanes_roster_dismiss (LanesRoster *self, LanesNeed *need)
     g_list_store_remove (self->needs, position);
 }
 
+guint
+lanes_roster_rank_run (LanesRoster *self, const char *id)
+{
+  for (guint i = 0; i < count (self->runs); i++)
+    if (g_strcmp0 (lanes_bus_run_get_id (peek (self->runs, i)), id) == 0)
+      return i + 1;
+  return 0;
+}
+
+char *
+lanes_roster_describe_run (LanesRoster *self, const char *id)
+{
+  guint rank = lanes_roster_rank_run (self, id);
+  g_autoptr (GDateTime) created = NULL;
+  g_autofree char *agent = NULL;
+  g_autofree char *time = NULL;
+
+  if (rank == 0)
+    return g_strdup (_ ("Not in a Run"));
+  agent = lanes_text_line (lanes_bus_run_get_agent (peek (self->runs, rank - 1)), MAX_AGENT);
+  created = g_date_time_new_from_unix_local (
+      lanes_bus_run_get_created (peek (self->runs, rank - 1)) / G_USEC_PER_SEC);
+  time = g_date_time_format (created, "%R");
+  /* Translators: an agent's name and a time of day. */
+  return g_strdup_printf (_ ("%s, started at %s"), agent, time);
+}
+
+gboolean
+lanes_roster_is_selecting (LanesRoster *self)
+{
+  return lanes_facts_get_flag (LANES_FACTS (self), SELECTING);
+}
+
+void
+lanes_roster_set_selecting (LanesRoster *self, gboolean selecting)
+{
+  for (guint i = 0; !selecting && i < count (self->lanes); i++)
+    lanes_lane_item_set_selected (peek (self->lanes, i), FALSE);
+  lanes_facts_set_flag (LANES_FACTS (self), SELECTING, selecting);
+}
+
 gboolean
 lanes_roster_has_queue (LanesRoster *self)
 {
@@ -428,23 +505,28 @@ lanes_roster_has_queue (LanesRoster *self)
 }
 
 guint
-lanes_roster_count_live_lanes (LanesRoster *self)
+lanes_roster_count_busy_lanes (LanesRoster *self)
 {
-  guint live = 0;
+  guint busy = 0;
 
   for (guint i = 0; i < count (self->lanes); i++)
-    live += !lanes_lane_item_is_over (peek (self->lanes, i)) &&
+    busy += !lanes_lane_item_is_parked (peek (self->lanes, i)) &&
+            !lanes_lane_item_is_over (peek (self->lanes, i)) &&
             !lanes_lane_item_is_ending (peek (self->lanes, i));
-  return live;
+  return busy;
 }
 
 static void
 lanes_roster_class_init (LanesRosterClass *klass)
 {
-  lanes_facts_class_install (LANES_FACTS_CLASS (klass), facts, G_N_ELEMENTS (facts));
+  static const char *const names[] = { [LANE_CHANGED] = "lane-changed",
+                                       [REGROUPED] = "regrouped",
+                                       [SCREEN_REPLACED] = "screen-replaced" };
 
-  lane_changed_signal = g_signal_new ("lane-changed", LANES_TYPE_ROSTER, G_SIGNAL_RUN_LAST, 0, NULL,
-                                      NULL, NULL, G_TYPE_NONE, 0);
+  lanes_facts_class_install (LANES_FACTS_CLASS (klass), facts, G_N_ELEMENTS (facts));
+  for (guint i = 0; i < N_SIGNALS; i++)
+    signals[i] = g_signal_new (names[i], LANES_TYPE_ROSTER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                               G_TYPE_NONE, 0);
 }
 
 static void
@@ -453,6 +535,7 @@ lanes_roster_init (LanesRoster *self)
   self->mode = LANES_CONNECT_START;
   self->lanes = g_list_store_new (LANES_TYPE_LANE_ITEM);
   self->runs = gtk_slice_list_model_new (NULL, 0, G_MAXINT);
+  g_signal_connect_swapped (self->runs, "items-changed", G_CALLBACK (on_regrouped), self);
   self->needs = g_list_store_new (LANES_TYPE_NEED);
   g_signal_connect_swapped (self->needs, "items-changed", G_CALLBACK (refresh_needs), self);
 }

@@ -1,8 +1,12 @@
 /* The window's view of the daemon. It outlasts any one daemon: its lists empty when the
  * connection closes, and fill again when there is a new one.
  *
- * The properties are listed in lanes-roster.c. The signal "lane-changed" () follows a change of
- * any lane's standing, and of whether it is ending.
+ * The properties are listed in lanes-roster.c.
+ *
+ * Signals:
+ *   "lane-changed" ()     a lane's standing has changed, or whether it is ending or selected
+ *   "regrouped" ()        a run has come or gone, or a lane has joined one
+ *   "screen-replaced" ()  a lane has a new screen, perhaps of another shape
  */
 #pragma once
 
@@ -36,8 +40,18 @@ LanesNeed *lanes_roster_find_need (LanesRoster *self, const char *id);
 /* Takes a lane's trouble off the list. A question leaves it only by being answered. */
 void lanes_roster_dismiss (LanesRoster *self, LanesNeed *need);
 
+/* A heading for the lanes of a run, or for those that have none if @id is empty. */
+char *lanes_roster_describe_run (LanesRoster *self, const char *id);
+
+/* The place of a run among the others. Lanes that have none come before them all, at 0. */
+guint lanes_roster_rank_run (LanesRoster *self, const char *id);
+
+/* While the person is "selecting", a click on a tile selects its lane. Stopping unselects all. */
+gboolean lanes_roster_is_selecting (LanesRoster *self);
+void lanes_roster_set_selecting (LanesRoster *self, gboolean selecting);
+
 /* Whether some lane waits in line, so that a new one would too. */
 gboolean lanes_roster_has_queue (LanesRoster *self);
 
-/* Lanes that have not ended or failed. */
-guint lanes_roster_count_live_lanes (LanesRoster *self);
+/* Lanes that run or are about to: not those that are parked, have ended or have failed. */
+guint lanes_roster_count_busy_lanes (LanesRoster *self);

@@ -71,27 +71,15 @@ ask_for_frames (LanesScreenView *self)
 static void
 start_over (LanesScreenView *self)
 {
-  g_clear_pointer (&self->mosaic, lanes_mosaic_free);
+  g_clear_pointer (&self->mosaic, lanes_mosaic_stop);
   self->undrawn_since = 0;
   ask_for_frames (self);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
 static void
-on_replaced (LanesScreenView *self)
+on_updated (LanesScreenView *self)
 {
-  start_over (self);
-
-  /* The grid gives its tiles the shape of their screens. */
-  gtk_widget_queue_resize (GTK_WIDGET (self));
-}
-
-static void
-on_damaged (LanesScreenView *self, const GdkRectangle *damage)
-{
-  if (self->mosaic == NULL)
-    return;
-  lanes_mosaic_damage (self->mosaic, damage);
   if (self->undrawn_since == 0)
     self->undrawn_since = g_get_monotonic_time ();
   ask_for_frames (self);
@@ -139,17 +127,16 @@ static void
 snapshot_picture (LanesScreenView *self, GtkSnapshot *snapshot, const GdkRectangle *place)
 {
   int scale = gtk_widget_get_scale_factor (GTK_WIDGET (self));
-  int width = place->width * scale;
-  int height = place->height * scale;
 
-  if (self->mosaic != NULL && !lanes_mosaic_has_size (self->mosaic, width, height))
-    g_clear_pointer (&self->mosaic, lanes_mosaic_free);
   if (self->mosaic == NULL)
-    self->mosaic = lanes_mosaic_new (get_pixels (self), width, height);
+    {
+      self->mosaic = lanes_mosaic_new (lanes_lane_item_get_feed (self->item));
+      g_signal_connect_swapped (self->mosaic, "updated", G_CALLBACK (on_updated), self);
+    }
 
   gtk_snapshot_save (snapshot);
   gtk_snapshot_scale (snapshot, 1.0f / scale, 1.0f / scale);
-  lanes_mosaic_snapshot (self->mosaic, snapshot);
+  lanes_mosaic_snapshot (self->mosaic, snapshot, place->width * scale, place->height * scale);
   gtk_snapshot_restore (snapshot);
 }
 
@@ -226,7 +213,7 @@ lanes_screen_view_set_item (LanesScreenView *self, LanesLaneItem *item)
   g_signal_group_set_target (self->lane_signals,
                              item != NULL ? lanes_lane_item_get_lane (item) : NULL);
   g_set_object (&self->item, item);
-  on_replaced (self);
+  start_over (self);
   g_object_notify_by_pspec (G_OBJECT (self), props[PROP_ITEM]);
 }
 
@@ -366,8 +353,8 @@ lanes_screen_view_init (LanesScreenView *self)
                                adw_callback_animation_target_new (on_ripple_moved, self, NULL));
 
   self->feed_signals = g_signal_group_new (LANES_TYPE_FEED);
-  g_signal_group_connect_swapped (self->feed_signals, "replaced", G_CALLBACK (on_replaced), self);
-  g_signal_group_connect_swapped (self->feed_signals, "damaged", G_CALLBACK (on_damaged), self);
+  g_signal_group_connect_swapped (self->feed_signals, "replaced",
+                                  G_CALLBACK (gtk_widget_queue_draw), self);
 
   self->lane_signals = g_signal_group_new (LANES_BUS_TYPE_LANE_PROXY);
   g_signal_group_connect_swapped (self->lane_signals, "clicked", G_CALLBACK (on_clicked), self);

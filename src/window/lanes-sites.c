@@ -2,8 +2,11 @@
 
 #include "lanes-sites.h"
 
+#include <glib/gi18n.h>
+
 #include "lanes-lane-item.h"
 #include "lanes-refresher.h"
+#include "lanes-report.h"
 #include "lanes-site-row.h"
 #include "lanes-template.h"
 
@@ -14,6 +17,7 @@ struct _LanesSites
   AdwBin parent_instance;
 
   GtkListBox *list;
+  GtkEditable *entry;
 
   LanesLaneItem *item;
   GSignalGroup *item_signals;
@@ -69,6 +73,32 @@ mark_stale (LanesSites *self)
     lanes_refresher_poke (&self->refresher);
 }
 
+static void
+on_decided (GObject *sites, GAsyncResult *result, gpointer data)
+{
+  g_autofree char *message = data;
+
+  lanes_report_outcome (sites, result, message);
+}
+
+static void
+on_allow (LanesSites *self)
+{
+  const char *site = gtk_editable_get_text (self->entry);
+
+  lanes_bus_sites_call_allow (lanes_bus_object_peek_sites (lanes_lane_item_get_object (self->item)),
+                              site, NULL, on_decided, g_strdup_printf (_ ("Allowed %s"), site));
+}
+
+static void
+on_block (LanesSites *self)
+{
+  const char *site = gtk_editable_get_text (self->entry);
+
+  lanes_bus_sites_call_block (lanes_bus_object_peek_sites (lanes_lane_item_get_object (self->item)),
+                              site, NULL, on_decided, g_strdup_printf (_ ("Blocked %s"), site));
+}
+
 static gboolean
 remove_row (gpointer site, gpointer row, gpointer list)
 {
@@ -109,6 +139,9 @@ lanes_sites_class_init (LanesSitesClass *klass)
 
   lanes_template_install (widget_class, "sites");
   gtk_widget_class_bind_template_child (widget_class, LanesSites, list);
+  gtk_widget_class_bind_template_child (widget_class, LanesSites, entry);
+  gtk_widget_class_bind_template_callback (widget_class, on_allow);
+  gtk_widget_class_bind_template_callback (widget_class, on_block);
 }
 
 static void

@@ -11,6 +11,9 @@
 #include "lanes-template.h"
 
 #define MAX_CLIPBOARD_CHARS 10000
+#define FRAME_RATE 30
+#define TAKEOVER_FRAME_RATE 60
+#define PREEDIT_LIFT 40
 
 struct _LanesStage
 {
@@ -18,6 +21,7 @@ struct _LanesStage
 
   LanesLaneScreen *screen;
   GtkLabel *hint;
+  GtkLabel *preedit;
   GtkEditable *note;
   GtkWidget *hand_back_button;
 
@@ -53,6 +57,32 @@ update_hint (LanesStage *self)
 }
 
 static void
+update_preedit (LanesStage *self)
+{
+  const GdkRectangle *caret = lanes_takeover_get_caret (self->takeover);
+  g_autofree char *text = NULL;
+
+  g_object_get (self->takeover, "preedit", &text, NULL);
+  g_object_set (self->preedit, "label", text, "visible", *text != '\0', "margin-start",
+                CLAMP (caret->x, 0, gtk_widget_get_width (GTK_WIDGET (self)) * 3 / 4), "margin-top",
+                MAX (0, caret->y - PREEDIT_LIFT), NULL);
+}
+
+/* For the combinations that the person's own desktop keeps for itself. */
+static void
+send_keys (GtkWidget *widget, const char *action, GVariant *names)
+{
+  LanesLease *lease = get_lease (LANES_STAGE (widget));
+  g_auto (GStrv) keys = g_strsplit (g_variant_get_string (names, NULL), "+", -1);
+  guint count = lease != NULL ? g_strv_length (keys) : 0;
+
+  for (guint i = 0; i < count; i++)
+    lanes_lease_send_key (lease, gdk_keyval_from_name (keys[i]), TRUE);
+  while (count-- > 0)
+    lanes_lease_send_key (lease, gdk_keyval_from_name (keys[count]), FALSE);
+}
+
+static void
 on_left (LanesStage *self)
 {
   gtk_widget_grab_focus (self->hand_back_button);
@@ -65,11 +95,14 @@ update_takeover (LanesStage *self)
   LanesLease *lease = gtk_widget_get_mapped (GTK_WIDGET (self)) ? get_lease (self) : NULL;
 
   g_clear_object (&self->takeover);
+  gtk_widget_set_visible (GTK_WIDGET (self->preedit), FALSE);
+  g_object_set (self->screen, "frame-rate", lease != NULL ? TAKEOVER_FRAME_RATE : FRAME_RATE, NULL);
   if (lease == NULL)
     return;
   self->takeover = lanes_takeover_new (lanes_lane_screen_get_view (self->screen), lease);
   g_signal_connect_swapped (self->takeover, "left", G_CALLBACK (on_left), self);
   g_signal_connect_swapped (self->takeover, "notify::has-keyboard", G_CALLBACK (update_hint), self);
+  g_signal_connect_swapped (self->takeover, "notify::preedit", G_CALLBACK (update_preedit), self);
   update_hint (self);
 }
 
@@ -154,11 +187,13 @@ lanes_stage_class_init (LanesStageClass *klass)
   G_OBJECT_CLASS (klass)->dispose = lanes_stage_dispose;
   lanes_template_install_slots (G_OBJECT_CLASS (klass), slots, G_N_ELEMENTS (slots));
   gtk_widget_class_set_css_name (widget_class, "stage");
+  gtk_widget_class_install_action (widget_class, "stage.send-keys", "s", send_keys);
 
   g_type_ensure (LANES_TYPE_LANE_SCREEN);
   lanes_template_install (widget_class, "stage");
   gtk_widget_class_bind_template_child (widget_class, LanesStage, screen);
   gtk_widget_class_bind_template_child (widget_class, LanesStage, hint);
+  gtk_widget_class_bind_template_child (widget_class, LanesStage, preedit);
   gtk_widget_class_bind_template_child (widget_class, LanesStage, note);
   gtk_widget_class_bind_template_child (widget_class, LanesStage, hand_back_button);
   gtk_widget_class_bind_template_callback (widget_class, on_hand_back);

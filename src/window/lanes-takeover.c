@@ -2,9 +2,9 @@
 
 #include "lanes-takeover.h"
 
-#include <math.h>
-
+#include "lanes-cursor-mirror.h"
 #include "lanes-keyboard.h"
+#include "lanes-wheel.h"
 
 #define BUTTON_BIT(number) (1u << ((number) -1))
 #define LAST_BUTTON 8
@@ -15,6 +15,7 @@
 
 /* How far fingers move on a touchpad for one notch of a wheel. */
 #define PIXELS_PER_NOTCH 20.0
+#define COAST_MS 16
 
 struct _LanesTakeover
 {
@@ -24,6 +25,7 @@ struct _LanesTakeover
   GtkWindow *window;
   LanesLease *lease;
   LanesKeyboard *keyboard; /* while the view has the focus */
+  LanesCursorMirror *cursor;
   GtkEventController *pointer;
   GtkEventController *motion;
   GtkEventController *scroll;
@@ -31,8 +33,10 @@ struct _LanesTakeover
   int y;
   guint buttons;
   gboolean on_picture;
-  double scrolled_x; /* parts of a notch not yet sent */
-  double scrolled_y;
+  GdkRectangle caret; /* where the last click was, in the view */
+  LanesWheel wheel_x;
+  LanesWheel wheel_y;
+  guint coast_id;
   gboolean inhibiting;
 };
 
@@ -40,11 +44,13 @@ G_DEFINE_FINAL_TYPE (LanesTakeover, lanes_takeover, LANES_TYPE_FACTS)
 
 enum
 {
-  HAS_KEYBOARD
+  HAS_KEYBOARD,
+  PREEDIT
 };
 
 static const LanesFact facts[] = {
   [HAS_KEYBOARD] = { "has-keyboard", G_TYPE_BOOLEAN },
+  [PREEDIT] = { "preedit", G_TYPE_STRING },
 };
 
 static guint left_signal;
@@ -58,12 +64,15 @@ can_take_system_shortcuts (LanesTakeover *self)
                       "GdkWaylandDisplay");
 }
 
-/* Alt+Tab and the like go to the lane only under the pointer, so that moving it is a way out. */
+/* Alt+Tab and the like go to the lane only under the pointer, so that moving it is a way out, or
+ * in full screen, where the lane is all that there is. */
 static void
 update_system_shortcuts (LanesTakeover *self)
 {
   GdkSurface *surface = gtk_native_get_surface (GTK_NATIVE (self->window));
-  gboolean inhibit = self->keyboard != NULL && self->on_picture && can_take_system_shortcuts (self);
+  gboolean inhibit = self->keyboard != NULL &&
+                     (self->on_picture || gtk_window_is_fullscreen (self->window)) &&
+                     can_take_system_shortcuts (self);
 
   if (inhibit == self->inhibiting || surface == NULL)
     return;
@@ -78,6 +87,7 @@ static void
 let_go (LanesTakeover *self)
 {
   g_clear_object (&self->keyboard);
+  g_clear_handle_id (&self->coast_id, g_source_remove);
   self->buttons = 0;
   lanes_lease_release_input (self->lease);
   update_system_shortcuts (self);
@@ -90,6 +100,12 @@ on_keyboard_left (LanesTakeover *self)
 }
 
 static void
+on_composing (LanesTakeover *self, const char *text)
+{
+  lanes_facts_set_text (LANES_FACTS (self), PREEDIT, text);
+}
+
+static void
 on_focus_changed (LanesTakeover *self)
 {
   gboolean focused =
@@ -99,10 +115,15 @@ on_focus_changed (LanesTakeover *self)
     {
       self->keyboard = lanes_keyboard_new (self->view, self->lease);
       g_signal_connect_swapped (self->keyboard, "left", G_CALLBACK (on_keyboard_left), self);
+      g_signal_connect_swapped (self->keyboard, "composing", G_CALLBACK (on_composing), self);
+      lanes_keyboard_set_caret (self->keyboard, &self->caret);
       update_system_shortcuts (self);
     }
   else if (!focused && self->keyboard != NULL)
-    let_go (self);
+    {
+      let_go (self);
+      on_composing (self, NULL);
+    }
   lanes_facts_set_flag (LANES_FACTS (self), HAS_KEYBOARD, focused);
 }
 
@@ -128,7 +149,7 @@ on_leave (LanesTakeover *self)
   update_system_shortcuts (self);
 }
 
-static void
+static GdkRectangle
 move_to_event (LanesTakeover *self, GdkEvent *event)
 {
   double x, y, left, top;
@@ -138,6 +159,18 @@ move_to_event (LanesTakeover *self, GdkEvent *event)
   gtk_widget_translate_coordinates (GTK_WIDGET (self->window), self->view, x - left, y - top, &x,
                                     &y);
   on_motion (self, x, y);
+  return (GdkRectangle){ x, y, 1, 1 };
+}
+
+/* The lane does not say where its caret is. It is most often where the person last clicked. */
+static void
+begin_click (LanesTakeover *self, const GdkRectangle *place)
+{
+  g_clear_handle_id (&self->coast_id, g_source_remove);
+  self->caret = *place;
+  gtk_widget_grab_focus (self->view);
+  if (self->keyboard != NULL)
+    lanes_keyboard_set_caret (self->keyboard, place);
 }
 
 /* Raw events, since a gesture follows only one button at a time. */
@@ -147,6 +180,7 @@ on_pointer_event (LanesTakeover *self, GdkEvent *event)
   GdkEventType type = gdk_event_get_event_type (event);
   gboolean is_touch = type == GDK_TOUCH_BEGIN || type == GDK_TOUCH_END || type == GDK_TOUCH_CANCEL;
   gboolean down = type == GDK_BUTTON_PRESS || type == GDK_TOUCH_BEGIN;
+  GdkRectangle place;
   guint button;
 
   if (type == GDK_TOUCH_UPDATE)
@@ -155,9 +189,9 @@ on_pointer_event (LanesTakeover *self, GdkEvent *event)
     return GDK_EVENT_PROPAGATE;
 
   button = is_touch ? GDK_BUTTON_PRIMARY : gdk_button_event_get_button (event);
-  move_to_event (self, event);
+  place = move_to_event (self, event);
   if (down)
-    gtk_widget_grab_focus (self->view);
+    begin_click (self, &place);
   if (button == 0 || button > LAST_BUTTON || (down ? !self->on_picture : self->buttons == 0))
     return GDK_EVENT_STOP;
 
@@ -167,49 +201,58 @@ on_pointer_event (LanesTakeover *self, GdkEvent *event)
 }
 
 static void
-turn_wheel (LanesTakeover *self, double *notches, guint backward, guint forward)
+send_notches (LanesTakeover *self, int notches, guint backward, guint forward)
 {
-  while (fabs (*notches) >= 1)
+  for (int i = 0; i < ABS (notches); i++)
     {
       lanes_lease_send_pointer (self->lease, self->x, self->y,
-                                self->buttons | BUTTON_BIT (*notches < 0 ? backward : forward));
+                                self->buttons | BUTTON_BIT (notches < 0 ? backward : forward));
       lanes_lease_send_pointer (self->lease, self->x, self->y, self->buttons);
-      *notches -= copysign (1, *notches);
     }
+}
+
+static double
+find_notch (GtkEventControllerScroll *scroll)
+{
+  return gtk_event_controller_scroll_get_unit (scroll) == GDK_SCROLL_UNIT_WHEEL ? 1
+                                                                                : PIXELS_PER_NOTCH;
 }
 
 static gboolean
 on_scroll (LanesTakeover *self, double dx, double dy, GtkEventControllerScroll *scroll)
 {
-  double unit =
-      gtk_event_controller_scroll_get_unit (scroll) == GDK_SCROLL_UNIT_WHEEL ? 1 : PIXELS_PER_NOTCH;
-
   if (!self->on_picture)
     return GDK_EVENT_PROPAGATE;
-  self->scrolled_x += dx / unit;
-  self->scrolled_y += dy / unit;
-  turn_wheel (self, &self->scrolled_x, WHEEL_LEFT, WHEEL_RIGHT);
-  turn_wheel (self, &self->scrolled_y, WHEEL_UP, WHEEL_DOWN);
+  send_notches (self, lanes_wheel_turn (&self->wheel_x, dx / find_notch (scroll)), WHEEL_LEFT,
+                WHEEL_RIGHT);
+  send_notches (self, lanes_wheel_turn (&self->wheel_y, dy / find_notch (scroll)), WHEEL_UP,
+                WHEEL_DOWN);
   return GDK_EVENT_STOP;
 }
 
-/* The lane draws its own cursor, a moment late. A dot shows where the pointer really is. */
-static void
-show_dot_cursor (GtkWidget *view)
+static gboolean
+coast (gpointer data)
 {
-  enum
-  {
-    O = 0,
-    W = -1,
-    K = (int) 0xff000000
-  };
-  static const gint32 dot[] = { O, W, W, O, W, K, K, W, W, K, K, W, O, W, W, O };
-  g_autoptr (GBytes) bytes = g_bytes_new_static (dot, sizeof dot);
-  g_autoptr (GdkTexture) texture =
-      gdk_memory_texture_new (4, 4, GDK_MEMORY_DEFAULT, bytes, 4 * sizeof *dot);
-  g_autoptr (GdkCursor) cursor = gdk_cursor_new_from_texture (texture, 2, 2, NULL);
+  LanesTakeover *self = data;
 
-  gtk_widget_set_cursor (view, cursor);
+  send_notches (self, lanes_wheel_coast (&self->wheel_x, COAST_MS / 1000.0), WHEEL_LEFT,
+                WHEEL_RIGHT);
+  send_notches (self, lanes_wheel_coast (&self->wheel_y, COAST_MS / 1000.0), WHEEL_UP, WHEEL_DOWN);
+  if (self->wheel_x.velocity != 0 || self->wheel_y.velocity != 0)
+    return G_SOURCE_CONTINUE;
+  self->coast_id = 0;
+  return G_SOURCE_REMOVE;
+}
+
+static void
+on_decelerate (LanesTakeover *self, double x, double y, GtkEventControllerScroll *scroll)
+{
+  if (!self->on_picture)
+    return;
+  lanes_wheel_fling (&self->wheel_x, x / find_notch (scroll));
+  lanes_wheel_fling (&self->wheel_y, y / find_notch (scroll));
+  if (self->coast_id == 0)
+    self->coast_id = g_timeout_add (COAST_MS, coast, self);
 }
 
 static void
@@ -228,23 +271,32 @@ lanes_takeover_new (LanesScreenView *view, LanesLease *lease)
   self->lease = g_object_ref (lease);
   self->pointer = gtk_event_controller_legacy_new ();
   self->motion = gtk_event_controller_motion_new ();
-  self->scroll = gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES);
+  self->scroll = gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES |
+                                                  GTK_EVENT_CONTROLLER_SCROLL_KINETIC);
 
   watch (self, self->pointer, "event", G_CALLBACK (on_pointer_event));
   watch (self, self->motion, "motion", G_CALLBACK (on_motion));
   watch (self, self->motion, "leave", G_CALLBACK (on_leave));
   watch (self, self->scroll, "scroll", G_CALLBACK (on_scroll));
+  watch (self, self->scroll, "decelerate", G_CALLBACK (on_decelerate));
+  watch (self, self->window, "notify::fullscreened", G_CALLBACK (update_system_shortcuts));
   watch (self, self->window, "notify::is-active", G_CALLBACK (on_focus_changed));
   watch (self, self->window, "notify::focus-widget", G_CALLBACK (on_focus_changed));
   gtk_widget_add_controller (self->view, self->pointer);
   gtk_widget_add_controller (self->view, self->motion);
   gtk_widget_add_controller (self->view, self->scroll);
 
-  show_dot_cursor (self->view);
+  self->cursor = lanes_cursor_mirror_new (self->view, lanes_lease_get_lane (lease));
   gtk_widget_set_focusable (self->view, TRUE);
   gtk_widget_grab_focus (self->view);
   on_focus_changed (self);
   return self;
+}
+
+const GdkRectangle *
+lanes_takeover_get_caret (LanesTakeover *self)
+{
+  return &self->caret;
 }
 
 static void
@@ -256,7 +308,7 @@ lanes_takeover_finalize (GObject *object)
   gtk_widget_remove_controller (self->view, self->pointer);
   gtk_widget_remove_controller (self->view, self->motion);
   gtk_widget_remove_controller (self->view, self->scroll);
-  gtk_widget_set_cursor (self->view, NULL);
+  g_clear_object (&self->cursor);
   gtk_widget_set_focusable (self->view, FALSE);
   g_clear_object (&self->view);
   g_clear_object (&self->window);

@@ -6,6 +6,7 @@
 
 #include "lanes-lane-actions.h"
 #include "lanes-lane-screen.h"
+#include "lanes-roster.h"
 #include "lanes-template.h"
 
 struct _LanesTile
@@ -15,8 +16,11 @@ struct _LanesTile
   LanesLaneScreen *screen;
   GtkWidget *footer;
   GtkWidget *open_button;
+  GtkWidget *check_button;
   GtkWidget *review_button;
   GtkWidget *pause_button;
+  GtkWidget *wake_button;
+  GtkWidget *front_button;
   GtkWidget *take_over_button;
   GtkWidget *menu_button;
 
@@ -46,6 +50,29 @@ describe_status (LanesTile *self)
                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, status, -1);
 }
 
+static void
+on_picture_clicked (LanesTile *self)
+{
+  if (lanes_roster_is_selecting (lanes_roster_get_default ()))
+    lanes_lane_item_set_selected (self->item, !lanes_lane_item_is_selected (self->item));
+  else
+    gtk_widget_activate_action (GTK_WIDGET (self), "lane.open", NULL);
+}
+
+/* Comes before the click, which then selects. */
+static void
+on_pressed (LanesTile *self, int n_presses, double x, double y, GtkEventController *gesture)
+{
+  if (gtk_event_controller_get_current_event_state (gesture) & GDK_CONTROL_MASK)
+    lanes_roster_set_selecting (lanes_roster_get_default (), TRUE);
+}
+
+static void
+on_check_toggled (LanesTile *self, GtkCheckButton *button)
+{
+  lanes_lane_item_set_selected (self->item, gtk_check_button_get_active (button));
+}
+
 GtkWidget *
 lanes_tile_new (LanesLaneItem *item)
 {
@@ -53,11 +80,14 @@ lanes_tile_new (LanesLaneItem *item)
   const char *name = lanes_lane_item_get_name (item);
 
   g_object_bind_property (item, "style", self, "name", G_BINDING_SYNC_CREATE);
+  g_object_bind_property (item, "selected", self->check_button, "active", G_BINDING_SYNC_CREATE);
   lanes_lane_actions_install (GTK_WIDGET (self), item);
   name_button (self, g_strdup (name));
   name_button (self->open_button, g_strdup_printf (_ ("Open %s"), name));
   name_button (self->review_button, g_strdup_printf (_ ("Review %s"), name));
-
+  name_button (self->check_button, g_strdup_printf (_ ("Select %s"), name));
+  name_button (self->wake_button, g_strdup_printf (_ ("Wake %s"), name));
+  name_button (self->front_button, g_strdup_printf (_ ("Move %s to the Front"), name));
   name_button (self->take_over_button, g_strdup_printf (_ ("Take Over %s"), name));
   name_button (self->menu_button, g_strdup_printf (_ ("More for %s"), name));
   g_signal_connect_object (item, "notify::status", G_CALLBACK (describe_status), self,
@@ -66,14 +96,6 @@ lanes_tile_new (LanesLaneItem *item)
                            G_CONNECT_SWAPPED);
   describe_status (self);
   return GTK_WIDGET (self);
-}
-
-double
-lanes_tile_get_aspect (LanesTile *self)
-{
-  const LanesPixels *pixels = lanes_feed_get_pixels (lanes_lane_item_get_feed (self->item));
-
-  return pixels != NULL ? (double) pixels->width / pixels->height : 0;
 }
 
 int
@@ -89,6 +111,12 @@ void
 lanes_tile_set_in_view (LanesTile *self, gboolean in_view)
 {
   lanes_screen_view_set_in_view (lanes_lane_screen_get_view (self->screen), in_view);
+}
+
+static gboolean
+lanes_tile_grab_focus (GtkWidget *widget)
+{
+  return gtk_widget_grab_focus (LANES_TILE (widget)->open_button);
 }
 
 static void
@@ -110,6 +138,7 @@ lanes_tile_class_init (LanesTileClass *klass)
   };
 
   G_OBJECT_CLASS (klass)->dispose = lanes_tile_dispose;
+  widget_class->grab_focus = lanes_tile_grab_focus;
   lanes_template_install_slots (G_OBJECT_CLASS (klass), slots, G_N_ELEMENTS (slots));
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_LIST_ITEM);
   gtk_widget_class_set_css_name (widget_class, "tile");
@@ -123,10 +152,17 @@ lanes_tile_class_init (LanesTileClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LanesTile, pause_button);
   gtk_widget_class_bind_template_child (widget_class, LanesTile, take_over_button);
   gtk_widget_class_bind_template_child (widget_class, LanesTile, menu_button);
+  gtk_widget_class_bind_template_child (widget_class, LanesTile, check_button);
+  gtk_widget_class_bind_template_child (widget_class, LanesTile, wake_button);
+  gtk_widget_class_bind_template_child (widget_class, LanesTile, front_button);
+  gtk_widget_class_bind_template_callback (widget_class, on_picture_clicked);
+  gtk_widget_class_bind_template_callback (widget_class, on_pressed);
+  gtk_widget_class_bind_template_callback (widget_class, on_check_toggled);
 }
 
 static void
 lanes_tile_init (LanesTile *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  lanes_lane_actions_add_menu (GTK_MENU_BUTTON (self->menu_button));
 }

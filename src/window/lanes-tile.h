@@ -10,8 +10,6 @@ G_DECLARE_FINAL_TYPE (LanesTile, lanes_tile, LANES, TILE, GtkBox)
 
 GtkWidget *lanes_tile_new (LanesLaneItem *item);
 
-/* Its screen's width over its height, or 0 while it has none. */
-double lanes_tile_get_aspect (LanesTile *self);
 int lanes_tile_measure_footer (LanesTile *self);
 
 /* A tile that is scrolled out of sight asks for no frames. */

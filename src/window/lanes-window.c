@@ -7,19 +7,17 @@
 #include "lanes-approval-dialog.h"
 #include "lanes-connect-dialog.h"
 #include "lanes-ending.h"
+#include "lanes-lane-actions.h"
 #include "lanes-lane-page.h"
 #include "lanes-new-dialog.h"
 #include "lanes-overview.h"
-#include "lanes-report.h"
 #include "lanes-roster.h"
 #include "lanes-settings.h"
 #include "lanes-template.h"
 #include "lanes-width-bin.h"
 
-#define ZOOM_STEP 80
-#define LEAST_TILE_WIDTH 200
-#define GREATEST_TILE_WIDTH 920
-#define ERROR_TOAST_SECONDS 12
+#define TOAST_SECONDS 5
+#define CHARS_READ_A_SECOND 15
 
 struct _LanesWindow
 {
@@ -30,8 +28,11 @@ struct _LanesWindow
   LanesOverview *overview;
   LanesLanePage *lane_page;
 
-  GtkWindow *dialog; /* weak */
-  AdwToast *undo;    /* weak */
+  GtkWindow *dialog;   /* weak */
+  AdwToast *undo;      /* weak */
+  AdwToast *notice;    /* weak */
+  LanesNeed *attended; /* weak */
+  char *lost_lane;
   gboolean may_close;
 };
 
@@ -61,11 +62,47 @@ forget_parent (GtkWindow *dialog)
   gtk_window_set_transient_for (dialog, NULL);
 }
 
-void
-lanes_window_present_dialog (LanesWindow *self, GtkWindow *dialog)
+static gboolean
+activate_in_parent (GtkWidget *dialog, GVariant *unused, gpointer action)
+{
+  GtkWindow *parent = gtk_window_get_transient_for (GTK_WINDOW (dialog));
+
+  return parent != NULL && gtk_widget_activate_action (GTK_WIDGET (parent), action, NULL);
+}
+
+/* No dialog stands between the person and pausing everything. One question may lead to the next. */
+static void
+lend_shortcuts (LanesWindow *self, GtkWindow *dialog)
+{
+  static const char *const actions[] = { "win.pause-all", "win.next-waiting" };
+  GtkEventController *controller = gtk_shortcut_controller_new ();
+
+  for (gsize i = 0; i < (LANES_IS_APPROVAL_DIALOG (dialog) ? G_N_ELEMENTS (actions) : 1); i++)
+    {
+      g_auto (GStrv) keys = gtk_application_get_accels_for_action (
+          gtk_window_get_application (GTK_WINDOW (self)), actions[i]);
+
+      gtk_shortcut_controller_add_shortcut (
+          GTK_SHORTCUT_CONTROLLER (controller),
+          gtk_shortcut_new (
+              gtk_shortcut_trigger_parse_string (keys[0]),
+              gtk_callback_action_new (activate_in_parent, (gpointer) actions[i], NULL)));
+    }
+  gtk_widget_add_controller (GTK_WIDGET (dialog), controller);
+}
+
+static void
+close_dialog (LanesWindow *self)
 {
   if (self->dialog != NULL && gtk_widget_get_visible (GTK_WIDGET (self->dialog)))
     gtk_window_close (self->dialog);
+}
+
+void
+lanes_window_present_dialog (LanesWindow *self, GtkWindow *dialog)
+{
+  close_dialog (self);
+  lend_shortcuts (self, dialog);
   fit_dialog (self, dialog);
   g_set_weak_pointer (&self->dialog, dialog);
   gtk_window_set_transient_for (dialog, GTK_WINDOW (self));
@@ -80,9 +117,14 @@ lanes_window_report (LanesWindow *self, const char *message)
                                    PANGO_WRAP_WORD_CHAR, "max-width-chars", 70, "xalign", 0.0,
                                    "margin-top", 6, "margin-bottom", 6, NULL);
 
-  adw_toast_overlay_add_toast (
-      self->toasts, g_object_new (ADW_TYPE_TOAST, "custom-title", label, "timeout",
-                                  ERROR_TOAST_SECONDS, "priority", ADW_TOAST_PRIORITY_HIGH, NULL));
+  /* Forty lanes that fail alike must not leave forty toasts to sit through. */
+  if (self->notice != NULL)
+    adw_toast_dismiss (self->notice);
+  g_set_weak_pointer (&self->notice,
+                      g_object_new (ADW_TYPE_TOAST, "custom-title", label, "timeout",
+                                    TOAST_SECONDS + (guint) strlen (message) / CHARS_READ_A_SECOND,
+                                    "priority", ADW_TOAST_PRIORITY_HIGH, NULL));
+  adw_toast_overlay_add_toast (self->toasts, self->notice);
 }
 
 /* A screen reader finds a page that is merely not the current one, so the other is hidden too. */
@@ -97,15 +139,20 @@ show_page (LanesWindow *self, gpointer page, gpointer other)
 static void
 go_back (LanesWindow *self)
 {
-  if (lanes_lane_page_get_item (self->lane_page) != NULL)
-    gtk_window_unfullscreen (GTK_WINDOW (self));
+  g_autoptr (LanesLaneItem) item = NULL;
+
+  if (!g_set_object (&item, lanes_lane_page_get_item (self->lane_page)))
+    return;
+  gtk_window_unfullscreen (GTK_WINDOW (self));
   show_page (self, self->overview, self->lane_page);
   lanes_lane_page_set_item (self->lane_page, NULL);
+  lanes_overview_focus_lane (self->overview, item);
 }
 
 void
 lanes_window_open_lane (LanesWindow *self, LanesLaneItem *item)
 {
+  g_clear_pointer (&self->lost_lane, g_free);
   lanes_lane_page_set_item (self->lane_page, item);
   show_page (self, self->lane_page, self->overview);
 }
@@ -115,10 +162,27 @@ leave_vanished_lane (LanesWindow *self)
 {
   LanesLaneItem *item = lanes_lane_page_get_item (self->lane_page);
 
-  if (item != NULL && (lanes_lane_item_is_ending (item) ||
+  if (item == NULL || (!lanes_lane_item_is_ending (item) &&
                        lanes_roster_find_lane (lanes_roster_get_default (),
-                                               lanes_lane_item_get_name (item)) != item))
-    go_back (self);
+                                               lanes_lane_item_get_name (item)) == item))
+    return;
+  if (g_dbus_connection_is_closed (
+          g_dbus_proxy_get_connection (G_DBUS_PROXY (lanes_lane_item_get_lane (item)))))
+    self->lost_lane = g_strdup (lanes_lane_item_get_name (item));
+  go_back (self);
+}
+
+/* The page that was open when the daemon died comes back, if the next daemon has its lane. */
+static void
+return_to_lost_lane (LanesWindow *self)
+{
+  LanesRoster *roster = lanes_roster_get_default ();
+  g_autofree char *name =
+      lanes_roster_get_client (roster) != NULL ? g_steal_pointer (&self->lost_lane) : NULL;
+  LanesLaneItem *item = name != NULL ? lanes_roster_find_lane (roster, name) : NULL;
+
+  if (item != NULL)
+    lanes_window_open_lane (self, item);
 }
 
 void
@@ -127,10 +191,12 @@ lanes_window_attend (LanesWindow *self, LanesNeed *need)
   LanesLaneItem *item =
       lanes_roster_find_lane (lanes_roster_get_default (), lanes_need_get_lane_name (need));
 
+  g_set_weak_pointer (&self->attended, need);
   if (lanes_need_get_approval (need) != NULL)
     lanes_window_present_dialog (self, lanes_approval_dialog_new (need));
   else if (item != NULL)
     {
+      close_dialog (self);
       lanes_window_open_lane (self, item);
       lanes_roster_dismiss (lanes_roster_get_default (), need);
     }
@@ -176,7 +242,7 @@ pause_all (LanesWindow *self)
       g_autoptr (LanesLaneItem) item = g_list_model_get_item (get_lanes (), i);
 
       if (lanes_lane_item_can_pause (item))
-        lanes_bus_lane_call_pause (lanes_lane_item_get_lane (item), NULL, lanes_report_call, NULL);
+        lanes_lane_actions_pause (item);
     }
 }
 
@@ -188,16 +254,21 @@ resume_all (LanesWindow *self)
       g_autoptr (LanesLaneItem) item = g_list_model_get_item (get_lanes (), i);
 
       if (lanes_lane_item_can_resume (item) && !lanes_lane_item_is_ending (item))
-        lanes_bus_lane_call_resume (lanes_lane_item_get_lane (item), NULL, lanes_report_call, NULL);
+        lanes_lane_actions_resume (item);
     }
 }
 
+/* The oldest, or the one after that which the person was last shown and left waiting. */
 static void
 next_waiting (LanesWindow *self)
 {
-  g_autoptr (LanesNeed) need =
-      g_list_model_get_item (lanes_roster_get_needs (lanes_roster_get_default ()), 0);
+  GListModel *needs = lanes_roster_get_needs (lanes_roster_get_default ());
+  g_autoptr (LanesNeed) need = NULL;
+  guint position = 0;
 
+  if (self->attended != NULL && g_list_store_find (G_LIST_STORE (needs), self->attended, &position))
+    position++;
+  need = g_list_model_get_item (needs, position % g_list_model_get_n_items (needs));
   lanes_window_attend (self, need);
 }
 
@@ -233,24 +304,21 @@ toggle_fullscreen (LanesWindow *self)
 }
 
 static void
-zoom (int change)
-{
-  GSettings *settings = lanes_settings_get_default ();
-  int width = g_settings_get_int (settings, "tile-width") + change;
-
-  g_settings_set_int (settings, "tile-width", CLAMP (width, LEAST_TILE_WIDTH, GREATEST_TILE_WIDTH));
-}
-
-static void
 zoom_in (LanesWindow *self)
 {
-  zoom (ZOOM_STEP);
+  lanes_overview_zoom (self->overview, TRUE);
 }
 
 static void
 zoom_out (LanesWindow *self)
 {
-  zoom (-ZOOM_STEP);
+  lanes_overview_zoom (self->overview, FALSE);
+}
+
+static void
+zoom_reset (LanesWindow *self)
+{
+  g_settings_reset (lanes_settings_get_default (), "tile-width");
 }
 
 static const struct
@@ -271,6 +339,7 @@ static const struct
   { "take-over", take_over },
   { "zoom-in", zoom_in, "has-lanes" },
   { "zoom-out", zoom_out, "has-lanes" },
+  { "zoom-reset", zoom_reset },
 };
 
 static void
@@ -337,8 +406,8 @@ say_that_lanes_go_on (LanesWindow *self, guint n_lanes)
                 "until you are back, or its time runs out.",
                 n_lanes),
       n_lanes);
-  adw_message_dialog_add_responses (dialog, "cancel", _ ("_Cancel"), "end", _ ("_End All Lanes"),
-                                    "keep", _ ("_Keep Running"), NULL);
+  adw_message_dialog_add_responses (dialog, "cancel", _ ("_Cancel"), "end",
+                                    _ ("_End Running Lanes"), "keep", _ ("_Keep Running"), NULL);
   adw_message_dialog_set_response_appearance (dialog, "end", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_default_response (dialog, "keep");
   adw_message_dialog_set_close_response (dialog, "cancel");
@@ -351,7 +420,7 @@ static gboolean
 lanes_window_close_request (GtkWindow *window)
 {
   LanesWindow *self = LANES_WINDOW (window);
-  guint n_lanes = lanes_roster_count_live_lanes (lanes_roster_get_default ());
+  guint n_lanes = lanes_roster_count_busy_lanes (lanes_roster_get_default ());
   int width, height;
 
   if (n_lanes > 0 && !self->may_close)
@@ -375,6 +444,9 @@ lanes_window_dispose (GObject *object)
   LanesWindow *self = LANES_WINDOW (object);
 
   g_clear_weak_pointer (&self->dialog);
+  g_clear_weak_pointer (&self->notice);
+  g_clear_weak_pointer (&self->attended);
+  g_clear_pointer (&self->lost_lane, g_free);
   g_clear_weak_pointer (&self->undo);
 
   G_OBJECT_CLASS (lanes_window_parent_class)->dispose (object);
@@ -405,6 +477,8 @@ lanes_window_init (LanesWindow *self)
   add_actions (self);
   add_shortcuts_window (self);
   restore_size (self);
+  g_signal_connect_object (lanes_roster_get_default (), "notify::connected",
+                           G_CALLBACK (return_to_lost_lane), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (get_lanes (), "items-changed", G_CALLBACK (leave_vanished_lane), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (lanes_roster_get_default (), "lane-changed",

@@ -2,6 +2,8 @@
 // them, and input comes from the X server, as a person's does.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
@@ -27,17 +29,24 @@ function matching(role, name) {
   return (widget) => widget.role === role && (name instanceof RegExp ? name.test(widget.name) : name === widget.name);
 }
 
-export class Desktop {
-  /** @param {import('../e2e/harness/index.js').Instance} lanes */
-  static async start(lanes) {
-    const server = new Process('Xvfb', ['-displayfd', '1', '-screen', '0', '1400x900x24', '-nolisten', 'tcp', '-noreset']);
-    const [display] = await server.waitForOutput(/^\d+(?=\n)/);
-    const env = { ...lanes.env, DISPLAY: `:${display}`, XDG_RUNTIME_DIR: scratchFolder(), GSETTINGS_BACKEND: 'memory', GTK_A11Y: 'atspi' };
+/** Drawn in software, they cost more than all the rest. @returns {NodeJS.ProcessEnv} */
+function withoutAnimations() {
+  const folder = scratchFolder();
+  mkdirSync(join(folder, 'gtk-4.0'));
+  writeFileSync(join(folder, 'gtk-4.0/settings.ini'), '[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\ngtk-font-name=Cantarell 11\ngtk-decoration-layout=:close\n');
+  return { XDG_CONFIG_DIRS: folder };
+}
+
+/** What X11 and Wayland share. Each adds `key()` and `type()`. */
+export class Session {
+  /** Starts a session bus for a display. @param {import('../e2e/harness/index.js').Instance} lanes
+   * @param {NodeJS.ProcessEnv} display what a program needs to find the display */
+  static async environment(lanes, display) {
+    const env = { ...lanes.env, ...display, XDG_RUNTIME_DIR: scratchFolder(), GSETTINGS_BACKEND: 'memory', GTK_A11Y: 'atspi' };
     delete env.LANES_INSTANCE;
     const bus = new Process('dbus-daemon', ['--session', '--nofork', '--print-address'], { env });
     [env.DBUS_SESSION_BUS_ADDRESS] = await bus.waitForOutput(/^unix:.*(?=\n)/);
-    await new Process('openbox', ['--startup', 'echo ready'], { env }).waitForOutput(/ready/);
-    return new Desktop(lanes, env);
+    return env;
   }
 
   /** @param {import('../e2e/harness/index.js').Instance} lanes @param {NodeJS.ProcessEnv} env */
@@ -48,17 +57,18 @@ export class Desktop {
     this.answers = createInterface(this.reader.child.stdout)[Symbol.asyncIterator]();
   }
 
-  /** Runs `lanes`. Any warning of GTK's ends it. @param {NodeJS.ProcessEnv} [env] */
+  /** Runs `lanes`. Any warning of GTK's ends it, and memory is spoiled as it is freed. @param {NodeJS.ProcessEnv} [env] */
   launch(env = {}) {
-    const { DISPLAY, DBUS_SESSION_BUS_ADDRESS, GSETTINGS_BACKEND } = this.env;
-    const quiet = { G_DEBUG: 'fatal-warnings', GSK_RENDERER: 'cairo', GIO_USE_VFS: 'local', ADW_DISABLE_PORTAL: '1' };
-    return this.lanes.start([], { env: { DISPLAY, DBUS_SESSION_BUS_ADDRESS, GSETTINGS_BACKEND, ...quiet, ...env } });
+    const { DISPLAY, WAYLAND_DISPLAY, DBUS_SESSION_BUS_ADDRESS, GSETTINGS_BACKEND } = this.env;
+    const strict = { G_DEBUG: 'fatal-warnings', G_SLICE: 'always-malloc', MALLOC_PERTURB_: '85' };
+    const quiet = { GSK_RENDERER: 'cairo', GIO_USE_VFS: 'local', ADW_DISABLE_PORTAL: '1' };
+    return this.lanes.start([], { env: { DISPLAY, WAYLAND_DISPLAY, DBUS_SESSION_BUS_ADDRESS, GSETTINGS_BACKEND, ...withoutAnimations(), ...strict, ...quiet, ...env } });
   }
 
   /** @param {NodeJS.ProcessEnv} [env] */
   async openWindow(env) {
     this.window = this.launch(env);
-    await this.until('the window', async () => (await this.windowsNamed('Lanes')).length);
+    await this.until('the window', () => this.isShown());
   }
 
   /** Waits as waitFor() does, but gives up at once if the window has died. @template T @param {string} what @param {() => Promise<T> | T} check */
@@ -72,16 +82,6 @@ export class Desktop {
   /** @param {string} program @param {(string | number)[]} args @returns {Promise<string>} */
   async run(program, ...args) {
     return (await promisify(execFile)(program, args.map(String), { env: this.env })).stdout.trim();
-  }
-
-  /** @param {(string | number)[]} args */
-  xdotool(...args) {
-    return this.run('xdotool', ...args);
-  }
-
-  /** @param {string} title @returns {Promise<string[]>} the ids of those that are shown, but for popups */
-  async windowsNamed(title) {
-    return (await this.xdotool('search', '--all', '--onlyvisible', '--desktop', 0, '--name', `^${title}$`).catch(() => '')).split('\n').filter(Boolean);
   }
 
   /** @returns {Promise<Widget[]>} */
@@ -112,6 +112,70 @@ export class Desktop {
     return this.until(`the ${role} “${name}” to go`, async () => !(await this.widgets()).some(matching(role, name)));
   }
 
+  /** Presses Tab until the widget has the focus. @param {string} role @param {string | RegExp} name */
+  async tabTo(role, name, backward = false) {
+    await this.find(role, name);
+    for (let tabs = 0; tabs < MOST_TABS; tabs++) {
+      const focused = (await this.widgets()).findLast((widget) => widget.focused);
+      if (focused && matching(role, name)(focused)) return;
+      await this.key(backward ? 'shift+Tab' : 'Tab');
+    }
+    assert.fail(`Tab does not reach the ${role} “${name}”`);
+  }
+
+  /** Reaches a button with Tab, and presses it. @param {string | RegExp} name */
+  async press(name, backward = false) {
+    await this.tabTo('button', name, backward);
+    await this.key('space');
+  }
+
+  /** @returns {Promise<string[]>} every name and text that is shown */
+  async texts() {
+    return (await this.widgets()).map(({ name }) => name);
+  }
+}
+
+export class Desktop extends Session {
+  /** @param {import('../e2e/harness/index.js').Instance} lanes @param {string} [size] */
+  static async start(lanes, size = '1400x900') {
+    const server = new Process('Xvfb', ['-displayfd', '1', '-screen', '0', `${size}x24`, '-nolisten', 'tcp', '-noreset']);
+    const [display] = await server.waitForOutput(/^\d+(?=\n)/);
+    const env = await Session.environment(lanes, { DISPLAY: `:${display}` });
+    await new Process('openbox', ['--startup', 'echo ready'], { env }).waitForOutput(/ready/);
+    return new Desktop(lanes, env);
+  }
+
+  async isShown() {
+    return (await this.windowsNamed('Lanes')).length > 0;
+  }
+
+  /** @param {string[]} chords such as ctrl+j */
+  key(...chords) {
+    return this.xdotool('key', ...chords);
+  }
+
+  /** @param {string} text */
+  type(text) {
+    return this.xdotool('type', text);
+  }
+
+  /** Opens a menu, and picks an item by its mnemonic. @param {string} button @param {string} item @param {string} key */
+  async choose(button, item, key) {
+    await this.click('button', button);
+    await this.find('menu item', item);
+    await this.key(key);
+  }
+
+  /** @param {(string | number)[]} args */
+  xdotool(...args) {
+    return this.run('xdotool', ...args);
+  }
+
+  /** @param {string} title @returns {Promise<string[]>} the ids of those that are shown, but for popups */
+  async windowsNamed(title) {
+    return (await this.xdotool('search', '--all', '--onlyvisible', '--desktop', 0, '--name', `^${title.replace(/[?.()]/g, '\\$&')}$`).catch(() => '')).split('\n').filter(Boolean);
+  }
+
   /** @param {Widget} widget @returns {Promise<{id: string, x: number, y: number, width: number, height: number}>} */
   async place({ window, box: [x, y, width, height] }) {
     const id = await this.until(`the window “${window}”`, async () => (await this.windowsNamed(window))[0]);
@@ -128,17 +192,6 @@ export class Desktop {
   async click(role, name) {
     await this.pointAt(await this.find(role, name));
     await this.xdotool('click', 1);
-  }
-
-  /** Presses Tab until the widget has the focus. @param {string} role @param {string | RegExp} name */
-  async tabTo(role, name) {
-    await this.find(role, name);
-    for (let tabs = 0; tabs < MOST_TABS; tabs++) {
-      const focused = (await this.widgets()).findLast((widget) => widget.focused);
-      if (focused && matching(role, name)(focused)) return;
-      await this.xdotool('key', 'Tab');
-    }
-    assert.fail(`Tab does not reach the ${role} “${name}”`);
   }
 
   /** @param {Widget} widget @returns {Promise<string>} the color near its center, clear of any cursor there, as RRGGBB */

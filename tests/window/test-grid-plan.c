@@ -27,6 +27,30 @@ test_columns_follow_the_window (void)
 }
 
 static void
+test_groups_start_new_rows (void)
+{
+  LanesTileShape shape = { 6, 1.6, FOOTER, 200, SPACING, 20, (int[]){ 4, 1, 1 }, 3 };
+  LanesGridPlan grouped = lanes_grid_plan (&shape, 624, 100);
+
+  g_assert_cmpint (grouped.columns, ==, 3);
+  g_assert_cmpint (grouped.height, ==, 4 * (125 + FOOTER) + 3 * 20 + 6 * SPACING);
+  g_assert_cmpint (lanes_grid_plan (&shape, 1900, 1000).height, <=, 1000);
+}
+
+static void
+test_each_zoom_shows (void)
+{
+  LanesTileShape shape = { 6, 1.6, FOOTER, 200, SPACING };
+  int fitted = lanes_grid_plan (&shape, 1900, 1000).tile_width;
+
+  g_assert_cmpint (lanes_grid_plan_zoom (&shape, 1900, 1000, -40), ==, 200);
+  shape.least_width = lanes_grid_plan_zoom (&shape, 1900, 1000, 40);
+  g_assert_cmpint (lanes_grid_plan (&shape, 1900, 1000).tile_width, >, fitted);
+  shape.least_width = lanes_grid_plan_zoom (&shape, 1900, 1000, -40);
+  g_assert_cmpint (lanes_grid_plan (&shape, 1900, 1000).tile_width, ==, fitted);
+}
+
+static void
 test_many_tiles_scroll (void)
 {
   LanesGridPlan hundred = plan (100, 1900, 1000);
@@ -62,5 +86,7 @@ main (int argc, char **argv)
   g_test_add_func ("/window/grid/many-tiles-scroll", test_many_tiles_scroll);
   g_test_add_func ("/window/grid/tiles-keep-their-shape-and-fit",
                    test_tiles_keep_their_shape_and_fit);
+  g_test_add_func ("/window/grid/groups-start-new-rows", test_groups_start_new_rows);
+  g_test_add_func ("/window/grid/each-zoom-shows", test_each_zoom_shows);
   return g_test_run ();
 }

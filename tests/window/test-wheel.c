@@ -1,0 +1,48 @@
+#include "config.h"
+
+#include "lanes-wheel.h"
+
+static void
+test_small_moves_add_up (void)
+{
+  LanesWheel wheel = { 0 };
+  int notches = 0;
+
+  for (int i = 0; i < 27; i++)
+    notches += lanes_wheel_turn (&wheel, 0.125);
+  g_assert_cmpint (notches, ==, 3);
+  g_assert_cmpint (lanes_wheel_turn (&wheel, -1), ==, -1);
+}
+
+static void
+test_fling_comes_to_rest (void)
+{
+  LanesWheel wheel = { 0 };
+  int notches = 0;
+
+  lanes_wheel_fling (&wheel, -40);
+  for (int frame = 0; frame < 60; frame++)
+    notches += lanes_wheel_coast (&wheel, 1.0 / 60);
+  g_assert_cmpint (notches, ==, -9);
+  g_assert_cmpfloat (wheel.velocity, ==, 0);
+}
+
+static void
+test_touch_stops_a_coast (void)
+{
+  LanesWheel wheel = { 0 };
+
+  lanes_wheel_fling (&wheel, 100);
+  g_assert_cmpint (lanes_wheel_turn (&wheel, 0), ==, 0);
+  g_assert_cmpint (lanes_wheel_coast (&wheel, 1), ==, 0);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/window/wheel/small-moves-add-up", test_small_moves_add_up);
+  g_test_add_func ("/window/wheel/fling-comes-to-rest", test_fling_comes_to_rest);
+  g_test_add_func ("/window/wheel/touch-stops-a-coast", test_touch_stops_a_coast);
+  return g_test_run ();
+}
