@@ -44,6 +44,7 @@ lanes_plan_copy (const LanesPlan *self)
   LanesPlan *copy = g_memdup2 (self, sizeof *self);
 
   copy->image = g_strdup (self->image);
+  copy->host = g_strdup (self->host);
   copy->authority = g_strdup (self->authority);
   copy->caveats = g_strdupv (self->caveats);
   return copy;

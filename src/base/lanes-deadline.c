@@ -8,6 +8,7 @@
 struct _LanesDeadline
 {
   GCancellable parent_instance;
+  gint64 milliseconds;
   guint timer;
   gboolean expired;
 };
@@ -47,8 +48,8 @@ lanes_deadline_new (GCancellable *parent, gint64 milliseconds)
 {
   LanesDeadline *self = g_object_new (lanes_deadline_get_type (), NULL);
 
-  if (milliseconds != LANES_NO_TIME_LIMIT)
-    self->timer = g_timeout_add_once ((guint) CLAMP (milliseconds, 0, G_MAXUINT), on_expired, self);
+  self->milliseconds = milliseconds;
+  lanes_deadline_hold (G_CANCELLABLE (self), FALSE);
   lanes_deadline_follow (G_CANCELLABLE (self), parent);
   return G_CANCELLABLE (self);
 }
@@ -61,6 +62,19 @@ lanes_deadline_follow (GCancellable *deadline, GCancellable *parent)
   else if (parent != NULL)
     g_signal_connect_object (parent, "cancelled", G_CALLBACK (g_cancellable_cancel), deadline,
                              G_CONNECT_SWAPPED);
+}
+
+void
+lanes_deadline_hold (GCancellable *deadline, gboolean held)
+{
+  LanesDeadline *self = LANES_DEADLINE (deadline);
+
+  if (held)
+    g_clear_handle_id (&self->timer, g_source_remove);
+  else if (self->timer == 0 && self->milliseconds != LANES_NO_TIME_LIMIT &&
+           !g_cancellable_is_cancelled (deadline))
+    self->timer =
+        g_timeout_add_once ((guint) CLAMP (self->milliseconds, 0, G_MAXUINT), on_expired, self);
 }
 
 gboolean

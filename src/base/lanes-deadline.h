@@ -13,6 +13,9 @@ GCancellable *lanes_deadline_new (GCancellable *parent, gint64 milliseconds);
 /* Also fires with @parent. */
 void lanes_deadline_follow (GCancellable *deadline, GCancellable *parent);
 
+/* While @held its time does not run, and afterwards it has all of it again. */
+void lanes_deadline_hold (GCancellable *deadline, gboolean held);
+
 gboolean lanes_deadline_has_expired (GCancellable *deadline);
 
 /* If time ran out, replaces @error with LANES_ERROR_TIMED_OUT and @message. Returns FALSE. */

@@ -61,6 +61,7 @@ static const Option table[] = {
   { "boot", FORM_BOOT, FIELD (boots_cold), N_ ("HOW"),
     N_ ("How a microVM starts: snapshot (the default) or cold") },
   { "size", FORM_SCREEN, FIELD (width), N_ ("WxH"), N_ ("The screen’s size (1280x800)") },
+  { "on", FORM_NAME, FIELD (on), N_ ("HOST"), N_ ("A host to run on, or “any” to spill over") },
   { "ask-timeout", FORM_DURATION, FIELD (ask_timeout), N_ ("TIME"),
     N_ ("How long a question waits for you (30m)") },
 };

@@ -27,10 +27,13 @@ static const struct
   [LANES_PROGRAM_WINDOW] = { "lanes-window", "window" },
   [LANES_PROGRAM_SCREEN] = { "lanes-screen", "screen" },
   [LANES_PROGRAM_NET] = { "lanes-net", "net" },
+  [LANES_PROGRAM_HOST] = { "lanes-host", "hosts" },
   [LANES_PROGRAM_KIT] = { "kit", "guest" },
   [LANES_PROGRAM_COMMAND] = { "lanes", "cli", BINDIR },
   [LANES_PROGRAM_SCHEMAS] = { ".", "../data", DATADIR "/glib-2.0/schemas" },
 };
+
+static const char *moved_to;
 
 const char *
 lanes_instance_name (void)
@@ -164,11 +167,19 @@ find_build_root (void)
   return NULL;
 }
 
+void
+lanes_programs_move (const char *folder)
+{
+  moved_to = g_intern_string (folder);
+}
+
 char *
 lanes_program_path (LanesProgram program)
 {
   g_autofree char *root = find_build_root ();
 
+  if (moved_to != NULL)
+    return g_build_filename (moved_to, programs[program].name, NULL);
   if (root == NULL)
     return g_build_filename (programs[program].installed_folder ?: PKGLIBEXECDIR,
                              programs[program].name, NULL);

@@ -18,6 +18,7 @@ typedef enum
   LANES_PROGRAM_WINDOW,
   LANES_PROGRAM_SCREEN,
   LANES_PROGRAM_NET,
+  LANES_PROGRAM_HOST,
   LANES_PROGRAM_KIT, /* a folder */
   LANES_PROGRAM_COMMAND,
   LANES_PROGRAM_SCHEMAS, /* the folder of the compiled GSettings schema */
@@ -38,6 +39,9 @@ gboolean lanes_remove_tree (const char *path, GError **error);
 
 /* In the build tree when this program runs from one, and otherwise where it was installed. */
 char *lanes_program_path (LanesProgram program);
+
+/* For a program that was sent to another machine: from now on the others are in @folder. */
+void lanes_programs_move (const char *folder);
 
 /* Sets the locale and the translations up. The first call of every program on the host. */
 void lanes_init_locale (void);

@@ -63,6 +63,13 @@ static const LanesCommand commands[] = {
   { "image list", lanes_command_image_list, "", 0, 0, TRUE, N_("List the images") },
   { "image rm", lanes_command_image_rm, "IMAGE…", 1, MANY, FALSE, N_("Remove images that no lane uses") },
 
+  { .summary = N_("Other machines:") },
+  { "host add", lanes_command_host_add, "NAME URL", 2, 2, TRUE, N_("Run lanes on ssh://HOST or kubernetes://CONTEXT/NAMESPACE") },
+  { "host list", lanes_command_host_list, "", 0, 0, TRUE, N_("List the hosts") },
+  { "host check", lanes_command_host_check, "NAME", 1, 1, TRUE, N_("Check what a host needs, and say how to fix it") },
+  { "host budget", lanes_command_host_budget, "NAME SIZE", 2, 2, FALSE, N_("Set the memory that a host’s lanes share") },
+  { "host rm", lanes_command_host_rm, "NAME", 1, 1, FALSE, N_("Forget a host that has no lanes") },
+
   { .summary = N_("This computer:") },
   { "budget", lanes_command_budget, "[SIZE]", 0, 1, TRUE, N_("Show or set the memory that all lanes share") },
   { "front", lanes_command_front, "LANE", 1, 1, FALSE, N_("Move a queued lane to the front") },

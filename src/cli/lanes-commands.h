@@ -56,6 +56,13 @@ LanesCommandFunc lanes_command_approve;
 LanesCommandFunc lanes_command_deny;
 LanesCommandFunc lanes_command_answer;
 
+/* lanes-command-hosts.c */
+LanesCommandFunc lanes_command_host_add;
+LanesCommandFunc lanes_command_host_budget;
+LanesCommandFunc lanes_command_host_check;
+LanesCommandFunc lanes_command_host_list;
+LanesCommandFunc lanes_command_host_rm;
+
 /* lanes-command-images.c */
 LanesCommandFunc lanes_command_image_build;
 LanesCommandFunc lanes_command_image_import;

@@ -4,6 +4,7 @@ cli_sources = files(
   'lanes-command-daemon.c',
   'lanes-command-demo.c',
   'lanes-command-forks.c',
+  'lanes-command-hosts.c',
   'lanes-command-images.c',
   'lanes-command-files.c',
   'lanes-command-lanes.c',

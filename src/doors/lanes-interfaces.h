@@ -8,6 +8,7 @@
 void lanes_fleet_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 void lanes_pool_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 void lanes_runs_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
+void lanes_hosts_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 void lanes_images_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 
 /* On each lane's object. */

@@ -14,6 +14,7 @@ doors_dep = declare_dependency(
     'lanes-fleet-door.c',
     'lanes-fleet-tools.c',
     'lanes-forks-door.c',
+    'lanes-hosts-door.c',
     'lanes-images-door.c',
     'lanes-gate-door.c',
     'lanes-lane-door.c',

@@ -4,6 +4,7 @@
 
 #include "lanes-deadline.h"
 #include "lanes-error.h"
+#include "lanes-pod-terms.h"
 #include "lanes-stream.h"
 
 #include <fcntl.h>
@@ -175,6 +176,13 @@ create_arguments (LanesBrowser *self, const char *program, const char *profile, 
   g_ptr_array_add (argv,
                    g_strdup_printf ("--window-size=%d,%d", self->size.width, self->size.height));
   g_ptr_array_add (argv, g_strdup (self->display ? "--start-maximized" : "--headless"));
+
+  /* The second keeps a warning bar about the first off every page. */
+  if (g_getenv (LANES_POD_VARIABLE) != NULL)
+    {
+      g_ptr_array_add (argv, g_strdup ("--no-sandbox"));
+      g_ptr_array_add (argv, g_strdup ("--test-type"));
+    }
   g_ptr_array_add (argv, g_strdup ("about:blank"));
   return argv;
 }

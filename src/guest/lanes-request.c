@@ -219,8 +219,7 @@ serve (gpointer data)
       self->replied)
     return;
 
-  json_object_set_int_member (failure, "error", lanes_error_classify (error));
-  lanes_json_set_text (failure, "message", error->message);
+  lanes_message_set_error (failure, error);
   lanes_message_write (self->channel, failure, self->cancellable, NULL);
 }
 

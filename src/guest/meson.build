@@ -56,6 +56,8 @@ kit_programs += executable('lanes-init', 'init/lanes-init.c', 'init/lanes-orders
   dependencies: base_dep.partial_dependency(compile_args: true, includes: true, link_args: true),
 )
 
+kit_programs += executable('lanes-pod', 'pod/lanes-pod.c', guest_resources, dependencies: guest_dep)
+
 kit = custom_target('kit',
   input: kit_programs,
   output: 'kit',

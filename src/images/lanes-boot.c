@@ -13,9 +13,6 @@
 #include "lanes-podman.h"
 #include "lanes-vm-base.h"
 
-#define KERNEL_FILE "vmlinux"
-#define INITRD_FILE "initrd"
-
 void
 lanes_boot_free (LanesBoot *self)
 {
@@ -46,7 +43,7 @@ has_file (const LanesImage *image, const char *name)
 static gboolean
 has_kernel (const LanesImage *image)
 {
-  return has_file (image, KERNEL_FILE) && has_file (image, INITRD_FILE);
+  return has_file (image, LANES_KERNEL_FILE) && has_file (image, LANES_INITRD_FILE);
 }
 
 gboolean
@@ -70,10 +67,10 @@ fetch_kernel (LanesImageJob *job, const LanesImage *image, GError **error)
   return lanes_workshop_use_podman (workshop, error) &&
          lanes_workshop_run_inside (workshop, workshop->reference, NULL,
                                     LANES_ARGV ("boot-microvm.sh"), error) &&
-         lanes_oci_take_file (workshop, KERNEL_FILE, error) &&
-         lanes_oci_take_file (workshop, INITRD_FILE, error) &&
-         lanes_workshop_keep (workshop, KERNEL_FILE, error) &&
-         lanes_workshop_keep (workshop, INITRD_FILE, error);
+         lanes_oci_take_file (workshop, LANES_KERNEL_FILE, error) &&
+         lanes_oci_take_file (workshop, LANES_INITRD_FILE, error) &&
+         lanes_workshop_keep (workshop, LANES_KERNEL_FILE, error) &&
+         lanes_workshop_keep (workshop, LANES_INITRD_FILE, error);
 }
 
 static gboolean
@@ -94,8 +91,8 @@ provide_kernel (LanesImageJob *job, const LanesImage *image, GError **error)
   g_autoptr (LanesImage) tools = lanes_image_obtain_base (job, LANES_DEFAULT_IMAGE, error);
 
   return tools != NULL && fetch_kernel (job, tools, error) &&
-         share_file (tools, image, KERNEL_FILE, error) &&
-         share_file (tools, image, INITRD_FILE, error);
+         share_file (tools, image, LANES_KERNEL_FILE, error) &&
+         share_file (tools, image, LANES_INITRD_FILE, error);
 }
 
 static LANES_SUSPENDS gboolean
@@ -148,19 +145,31 @@ lanes_boot_find (const LanesImage *image, GError **error)
     }
   self->disk_format = "raw";
   self->disk_size = status.st_size;
-  self->kernel = find_file (image, KERNEL_FILE);
-  self->initrd = find_file (image, INITRD_FILE);
+  self->kernel = find_file (image, LANES_KERNEL_FILE);
+  self->initrd = find_file (image, LANES_INITRD_FILE);
   self->nvram = find_file (image, LANES_NVRAM_FILE);
   self->cdrom = find_file (image, LANES_CDROM_FILE);
   return g_steal_pointer (&self);
 }
 
+static char *
+find_kernel_of (const char *name)
+{
+  g_autoptr (LanesImage) image = lanes_image_find (name, LANES_TIER_MICROVM, NULL);
+
+  return image != NULL && has_kernel (image) ? find_file (image, LANES_KERNEL_FILE) : NULL;
+}
+
+/* An SSH host has no default image, and gets a kernel with each that it is sent. */
 char *
 lanes_boot_find_kernel (void)
 {
-  g_autoptr (LanesImage) image = lanes_image_find (NULL, LANES_TIER_MICROVM, NULL);
+  g_auto (GStrv) names = lanes_image_list_names ();
+  char *kernel = find_kernel_of (LANES_DEFAULT_IMAGE);
 
-  return image != NULL ? find_file (image, KERNEL_FILE) : NULL;
+  for (gsize i = 0; kernel == NULL && names[i] != NULL; i++)
+    kernel = find_kernel_of (names[i]);
+  return kernel;
 }
 
 char *
@@ -175,6 +184,6 @@ lanes_boot_prepare_kernel (GCancellable *cancellable, GError **error)
   job = lanes_image_job_new (LANES_DEFAULT_IMAGE, cancellable);
   image = lanes_image_obtain_base (job, LANES_DEFAULT_IMAGE, error);
   return image != NULL && fetch_kernel (job, image, error)
-             ? lanes_image_path (image->id, KERNEL_FILE)
+             ? lanes_image_path (image->id, LANES_KERNEL_FILE)
              : NULL;
 }

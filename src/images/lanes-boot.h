@@ -7,6 +7,8 @@
 
 /* In an image's folder. */
 #define LANES_DISK_FILE "disk.raw"
+#define LANES_KERNEL_FILE "vmlinux"
+#define LANES_INITRD_FILE "initrd"
 #define LANES_CDROM_FILE "installer.iso"
 #define LANES_NVRAM_FILE "nvram"
 #define LANES_SNAPSHOTS "snapshots" /* a folder of folders, each of which can be made again */

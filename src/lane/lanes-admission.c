@@ -257,6 +257,29 @@ lanes_admission_set_warm (LanesAdmission *self, guint64 committed, guint64 used)
   schedule (self);
 }
 
+void
+lanes_admission_set_host_budget (LanesAdmission *self, const char *host, guint64 bytes)
+{
+  for (guint i = 0; i < self->hosts->len; i++)
+    if (g_strcmp0 (self->hosts->pdata[i], host) == 0)
+      get_account (self, i)->budget = bytes;
+  schedule (self);
+}
+
+gboolean
+lanes_admission_has_lanes_for (LanesAdmission *self, const char *host)
+{
+  for (guint i = 0; i < self->seats->len; i++)
+    {
+      const LanesSeat *seat = self->seats->pdata[i];
+
+      for (guint j = 0; j < seat->places->len && !lanes_lane_is_over (seat->lane); j++)
+        if (g_strcmp0 (((LanesPlace *) seat->places->pdata[j])->host, host) == 0)
+          return TRUE;
+    }
+  return FALSE;
+}
+
 static gboolean
 fail_as_too_large (const LanesPlace *place, guint64 size, guint64 budget_size, GError **error)
 {

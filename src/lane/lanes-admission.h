@@ -28,6 +28,11 @@ const LanesAccount *lanes_admission_get_account (LanesAdmission *self);
 void lanes_admission_set_budget (LanesAdmission *self, guint64 budget, guint64 tolerated);
 void lanes_admission_set_warm (LanesAdmission *self, guint64 committed, guint64 used);
 
+void lanes_admission_set_host_budget (LanesAdmission *self, const char *host, guint64 bytes);
+
+/* Whether a lane that is not over is on @host, or may yet start there. */
+gboolean lanes_admission_has_lanes_for (LanesAdmission *self, const char *host);
+
 /* Gives @places, of a lane with @options, the reservations that it has learned, and takes out those
  * that are larger than their whole budget. Fails if none is left. */
 gboolean lanes_admission_sift (LanesAdmission *self,

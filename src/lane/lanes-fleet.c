@@ -8,6 +8,7 @@
 #include "lanes-backends.h"
 #include "lanes-checkpoint.h"
 #include "lanes-error.h"
+#include "lanes-hosts.h"
 #include "lanes-paths.h"
 #include "lanes-record.h"
 #include "lanes-text.h"
@@ -96,6 +97,7 @@ lanes_fleet_open (GError **error)
       if (backend != NULL)
         remove_leftovers (backend, spared);
     }
+  lanes_hosts_clear_leftovers (lanes_hosts_get_default (), spared);
   for (guint i = 0; i < recalled->len; i++)
     lanes_fleet_adopt (self, recalled->pdata[i]);
 

@@ -99,8 +99,9 @@ lanes_lane_update_screen (LanesLane *self)
 {
   LanesState state = self->status.state;
 
-  lanes_screen_set_frozen (self->screen, self->frozen || (state.phase == LANES_PHASE_RUNNING &&
-                                                          state.control == LANES_CONTROL_PAUSED));
+  lanes_screen_set_frozen (self->screen, self->frozen || self->out_of_reach ||
+                                             (state.phase == LANES_PHASE_RUNNING &&
+                                              state.control == LANES_CONTROL_PAUSED));
 }
 
 gboolean
@@ -159,8 +160,8 @@ lanes_lane_change (LanesLane *self, LanesChange change, const char *reason, GErr
 gboolean
 lanes_lane_is_ready (LanesLane *self)
 {
-  return self->status.state.phase == LANES_PHASE_RUNNING && !lanes_lane_is_held (self) &&
-         !self->frozen && self->parking_wish == LANES_PARKING_NONE &&
+  return self->status.state.phase == LANES_PHASE_RUNNING && !self->out_of_reach &&
+         !lanes_lane_is_held (self) && !self->frozen && self->parking_wish == LANES_PARKING_NONE &&
          lanes_lane_is_connected (self);
 }
 
@@ -220,7 +221,7 @@ wait_until_applied (LanesLane *self)
   g_autoptr (GCancellable) patience = lanes_deadline_new (NULL, FREEZE_PATIENCE_MS);
 
   lanes_lane_commit (self);
-  while (self->status.state.phase == LANES_PHASE_RUNNING &&
+  while (self->status.state.phase == LANES_PHASE_RUNNING && !self->out_of_reach &&
          self->frozen != (self->status.state.control == LANES_CONTROL_PAUSED))
     if (!lanes_lane_wait_for_change (self, patience, NULL))
       return;

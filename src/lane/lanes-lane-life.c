@@ -344,9 +344,9 @@ keep_running (LanesLane *self)
   if (!cut_off)
     g_clear_object (&self->outage);
 
-  if (self->status.disconnected != cut_off)
+  if (self->status.disconnected != (cut_off || self->out_of_reach))
     {
-      self->status.disconnected = cut_off;
+      self->status.disconnected = cut_off || self->out_of_reach;
       lanes_lane_emit_changed (self);
     }
   else if (self->frozen != held)

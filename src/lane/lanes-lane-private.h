@@ -68,6 +68,7 @@ struct _LanesLane
   gint64 last_use;
   gboolean is_tended; /* from its first admission until the backend has destroyed it */
   gboolean has_display;
+  gboolean out_of_reach; /* the link to its host is down */
   gboolean frozen;
   gboolean stands_still;   /* frozen, and the backend said that it worked */
   gboolean setup_is_stale; /* the guest has yet to hear of a change of policy */
@@ -121,6 +122,9 @@ void lanes_lane_note_state (LanesLane *self,
 LANES_SUSPENDS gboolean lanes_lane_measure (LanesLane *self, GCancellable *stint);
 LANES_SUSPENDS void lanes_lane_keep_measuring (LanesLane *self);
 void lanes_lane_heed_breaches (LanesLane *self);
+
+/* lanes-lane-reach.c: follows what the backend says of the link to the lane's host. */
+void lanes_lane_follow_reach (LanesLane *self);
 
 /* lanes-lane-wire.c: the connections to a lane's guest and screen. */
 void lanes_lane_prepare_connections (LanesLane *self);

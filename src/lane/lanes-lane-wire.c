@@ -12,7 +12,8 @@
 GCancellable *
 lanes_lane_new_start_deadline (LanesLane *self)
 {
-  return lanes_deadline_new (self->stint, (gint64) self->parts.plan->start_seconds * 1000);
+  return lanes_lane_new_deadline (self, self->stint,
+                                  (gint64) self->parts.plan->start_seconds * 1000);
 }
 
 static void
@@ -207,4 +208,5 @@ lanes_lane_prepare_connections (LanesLane *self)
   if (self->parts.plan->has_guest)
     lanes_screen_set_typist (self->screen, type_through_guest, G_OBJECT (self));
   self->has_display |= self->parts.plan->has_own_screen;
+  lanes_lane_follow_reach (self);
 }

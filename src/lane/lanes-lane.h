@@ -32,6 +32,7 @@ typedef struct
   char *transcript; /* its last commands and their output, if it has no screen */
   gboolean agent_ran_code;
   LanesPoint pointer;
+  guint outages;             /* how often the link to its host has gone down */
   guint takeovers;           /* how many there have been */
   gboolean awaits_hand_back; /* the agent has not had control since the last */
   LanesParking parking;      /* from when it is parked until it runs again */
@@ -83,6 +84,9 @@ void lanes_lane_mark_agent_ran_code (LanesLane *self);
 /* Leaves a sentence for the agent, which gets it with the result of its next call. */
 void lanes_lane_tell_agent (LanesLane *self, const char *text);
 GStrv lanes_lane_take_messages (LanesLane *self);
+
+/* As lanes_deadline_new(), but its time does not run while the link to the lane's host is down. */
+GCancellable *lanes_lane_new_deadline (LanesLane *self, GCancellable *parent, gint64 milliseconds);
 
 /* Waits for the next "changed". Fails once the lane is over, with the reason. */
 LANES_SUSPENDS gboolean lanes_lane_wait_for_change (LanesLane *self,

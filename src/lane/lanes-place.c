@@ -2,7 +2,12 @@
 
 #include "lanes-place.h"
 
+#include <glib/gi18n.h>
+
 #include "lanes-backends.h"
+#include "lanes-budget.h"
+#include "lanes-error.h"
+#include "lanes-hosts.h"
 
 LanesPlace *
 lanes_place_new (LanesBackend *backend)
@@ -33,10 +38,59 @@ add_own_place (GPtrArray *places, const LanesOptions *options, GError **error)
   return backend != NULL;
 }
 
+static gboolean
+add_host (GPtrArray *places, LanesHost *host, const LanesOptions *options, GError **error)
+{
+  LanesBackend *backend = lanes_host_get_backend (host, options->tier, error);
+  LanesPlace *place;
+
+  if (backend == NULL)
+    return FALSE;
+  place = lanes_place_new (backend);
+  place->host = g_strdup (lanes_host_get_name (host));
+  place->host_budget =
+      lanes_host_is_cluster (host) ? LANES_NO_BUDGET : lanes_host_get_budget (host);
+  g_ptr_array_add (places, place);
+  return TRUE;
+}
+
+/* A cluster takes all that comes, so clusters are last. */
+static gboolean
+add_every_place (GPtrArray *places, const LanesOptions *options, GError **error)
+{
+  GPtrArray *hosts = lanes_hosts_list (lanes_hosts_get_default (), error);
+
+  if (hosts == NULL || !add_own_place (places, options, error))
+    return FALSE;
+  for (gboolean clusters = FALSE; clusters <= TRUE; clusters++)
+    for (guint i = 0; i < hosts->len; i++)
+      if (lanes_host_is_cluster (hosts->pdata[i]) == clusters &&
+          !lanes_host_has_just_failed (hosts->pdata[i]))
+        add_host (places, hosts->pdata[i], options, NULL);
+  return TRUE;
+}
+
+static gboolean
+add_places_on (GPtrArray *places, const LanesOptions *options, GError **error)
+{
+  LanesHost *host;
+
+  if (options->share != NULL)
+    return lanes_fail (error, LANES_ERROR_INVALID,
+                       _ ("A shared microVM runs on this computer. Leave --on or --share out."));
+  if (g_str_equal (options->on, LANES_HOST_ANY))
+    return add_every_place (places, options, error);
+
+  host = lanes_hosts_find (lanes_hosts_get_default (), options->on, error);
+  return host != NULL && add_host (places, host, options, error);
+}
+
 /* Adds at least one place, or fails. */
 static LANES_SUSPENDS gboolean
 choose_backends (GPtrArray *places, const LanesOptions *options, GError **error)
 {
+  if (options->on != NULL)
+    return add_places_on (places, options, error);
   return add_own_place (places, options, error);
 }
 

@@ -109,10 +109,21 @@ take_place (LanesTakeover *self, GError **error)
   return NULL;
 }
 
+/* Input that waited for the link would land on a screen that the person has not seen. */
+static LANES_SUSPENDS LanesLock *
+take_place_for_input (LanesTakeover *self, GError **error)
+{
+  if (!self->lane->out_of_reach)
+    return take_place (self, error);
+  lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+              _ ("The lane is disconnected. It takes input again once the link is back."));
+  return NULL;
+}
+
 gboolean
 lanes_takeover_send_pointer (LanesTakeover *self, LanesPoint point, guint buttons, GError **error)
 {
-  g_autoptr (LanesLock) place = take_place (self, error);
+  g_autoptr (LanesLock) place = take_place_for_input (self, error);
 
   if (place != NULL)
     lanes_screen_send_pointer (self->lane->screen, point, buttons);
@@ -122,7 +133,7 @@ lanes_takeover_send_pointer (LanesTakeover *self, LanesPoint point, guint button
 gboolean
 lanes_takeover_send_key (LanesTakeover *self, guint32 keysym, gboolean down, GError **error)
 {
-  g_autoptr (LanesLock) place = take_place (self, error);
+  g_autoptr (LanesLock) place = take_place_for_input (self, error);
 
   if (place != NULL)
     lanes_screen_send_key (self->lane->screen, keysym, down);
@@ -132,7 +143,7 @@ lanes_takeover_send_key (LanesTakeover *self, guint32 keysym, gboolean down, GEr
 gboolean
 lanes_takeover_send_text (LanesTakeover *self, const char *text, GError **error)
 {
-  g_autoptr (LanesLock) place = take_place (self, error);
+  g_autoptr (LanesLock) place = take_place_for_input (self, error);
 
   return place != NULL && lanes_lane_type (self->lane, text, self->ended, error);
 }

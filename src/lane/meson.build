@@ -1,4 +1,4 @@
-lane_deps = [backends_dep, images_dep, link_dep, proxy_dep, gate_dep, screen_dep, history_dep]
+lane_deps = [backends_dep, hosts_dep, images_dep, link_dep, proxy_dep, gate_dep, screen_dep, history_dep]
 
 lane_dep = declare_dependency(
   link_with: static_library('lanes-lane',
@@ -15,6 +15,7 @@ lane_dep = declare_dependency(
     'lanes-lane-life.c',
     'lanes-lane-memory.c',
     'lanes-lane-park.c',
+    'lanes-lane-reach.c',
     'lanes-lane-save.c',
     'lanes-lane-wire.c',
     'lanes-lane.c',

@@ -11,7 +11,6 @@
 
 #include <glib/gi18n.h>
 
-#define MAX_ERROR_CHARS 1000
 #define MAX_DIALOG_CHARS 300
 #define MAX_URL_CHARS 2000
 
@@ -90,27 +89,6 @@ on_closed (LanesLink *self)
   g_signal_emit (self, signals[CLOSED], 0);
 }
 
-LANES_SUSPENDS static JsonObject *
-read_reply (GIOStream *channel, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (JsonObject) reply = lanes_message_read (channel, cancellable, error);
-  g_autofree char *message = NULL;
-  gint64 code;
-
-  if (!reply || !json_object_has_member (reply, "error"))
-    return g_steal_pointer (&reply);
-
-  /* Only the gate denies: a lane cannot pass its own failure off as the person's no. */
-  code = lanes_json_get_int (reply, "error", 0);
-  if (code != LANES_ERROR_INVALID && code != LANES_ERROR_UNAVAILABLE &&
-      code != LANES_ERROR_TIMED_OUT)
-    code = LANES_ERROR_FAILED;
-
-  message = lanes_text_line (lanes_json_get_string (reply, "message", NULL), MAX_ERROR_CHARS);
-  lanes_fail (error, code, "%s", message);
-  return NULL;
-}
-
 GIOStream *
 lanes_link_open_channel (LanesLink *self,
                          const char *name,
@@ -120,12 +98,9 @@ lanes_link_open_channel (LanesLink *self,
                          GError **error)
 {
   g_autoptr (GIOStream) channel = G_IO_STREAM (lanes_wire_open_channel (self->wire));
-  g_autoptr (JsonObject) request = arguments ? json_object_ref (arguments) : json_object_new ();
-  g_autoptr (JsonObject) answer = NULL;
+  g_autoptr (JsonObject) answer = lanes_message_ask (channel, name, arguments, cancellable, error);
 
-  json_object_set_string_member (request, "request", name);
-  if (!lanes_message_write (channel, request, cancellable, error) ||
-      !(answer = read_reply (channel, cancellable, error)))
+  if (!answer)
     return NULL;
 
   if (reply)

@@ -54,6 +54,7 @@ run_clock (gpointer data)
   while (self->left > 0)
     {
       gboolean runs = lanes_lane_get_status (self->lane)->state.control == LANES_CONTROL_AGENT &&
+                      !lanes_lane_get_status (self->lane)->disconnected &&
                       lanes_gate_count_held (lanes_lane_get_gate (self->lane)) == 0;
       g_autoptr (GCancellable) deadline =
           lanes_deadline_new (self->finished, runs ? self->left / 1000 + 1 : LANES_NO_TIME_LIMIT);

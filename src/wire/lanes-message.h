@@ -22,3 +22,14 @@ LANES_SUSPENDS gboolean lanes_message_write (GIOStream *stream,
 /* Reads nothing past the message. */
 LANES_SUSPENDS JsonObject *
 lanes_message_read (GIOStream *stream, GCancellable *cancellable, GError **error);
+
+/* Sends the request @name with @arguments, which may be NULL and gains a member. Returns the reply,
+ * or its failure as @error. */
+LANES_SUSPENDS JsonObject *lanes_message_ask (GIOStream *stream,
+                                              const char *name,
+                                              JsonObject *arguments,
+                                              GCancellable *cancellable,
+                                              GError **error);
+
+/* Makes @reply a failure. */
+void lanes_message_set_error (JsonObject *reply, const GError *error);

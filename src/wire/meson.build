@@ -1,8 +1,10 @@
 wire_lib = static_library('wire',
+  'lanes-anchor.c',
   'lanes-channel.c',
   'lanes-flow.c',
   'lanes-frame.c',
   'lanes-message.c',
+  'lanes-tether.c',
   'lanes-wire.c',
   dependencies: base_dep,
 )

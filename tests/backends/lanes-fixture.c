@@ -1,9 +1,53 @@
 #include "lanes-fixture.h"
 
 #include "lanes-deadline.h"
+#include "lanes-host.h"
 #include "lanes-token.h"
 
 #define COMMAND_TIME_LIMIT 180000
+
+static LanesHost *host;
+
+static LanesHost *
+get_host (void)
+{
+  g_auto (GVariantBuilder) pairs = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(ss)"));
+  g_auto (GStrv) lines = g_strsplit (g_getenv ("LANES_TEST_HOST") ?: "", "\n", -1);
+  g_autoptr (GVariant) settings = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (host != NULL || lines[0] == NULL)
+    return host;
+  for (gsize i = 1; lines[i] != NULL; i += 2)
+    g_variant_builder_add (&pairs, "(ss)", lines[i], lines[i + 1]);
+  settings = g_variant_ref_sink (g_variant_builder_end (&pairs));
+  host = lanes_host_new ("tested", lines[0], settings, &error);
+  g_assert_no_error (error);
+  return host;
+}
+
+LanesBackend *
+lanes_fixture_get_backend (LanesTier tier)
+{
+  return get_host () != NULL ? lanes_host_get_backend (host, tier, NULL)
+                             : lanes_backend_for_tier (tier, NULL);
+}
+
+LanesBackend *
+lanes_fixture_new_backend (LanesTier tier)
+{
+  if (get_host () == NULL)
+    return lanes_backend_new (tier, NULL);
+  lanes_host_close (host);
+  g_clear_object (&host);
+  return g_object_ref (lanes_fixture_get_backend (tier));
+}
+
+gboolean
+lanes_fixture_runs_pods (void)
+{
+  return get_host () != NULL && lanes_host_is_cluster (host);
+}
 
 static void
 on_notice (LanesBackend *backend, const char *id, const char *text, LanesFixture *self)
@@ -26,8 +70,7 @@ lanes_fixture_plan (LanesTier tier, const char *memory)
   lanes_options_set (self->options, "memory", memory, &error);
   g_assert_no_error (error);
 
-  self->backend = lanes_backend_for_tier (tier, &error);
-  g_assert_no_error (error);
+  self->backend = lanes_fixture_get_backend (tier);
   g_signal_connect (self->backend, "notice", G_CALLBACK (on_notice), self);
   self->plan = lanes_backend_plan (self->backend, self->options, NULL, &error);
   g_assert_no_error (error);

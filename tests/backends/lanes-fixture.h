@@ -14,6 +14,16 @@ typedef struct
   GString *notices; /* all so far, one a line */
 } LanesFixture;
 
+/* The backend under test: this computer's, or that of the host in LANES_TEST_HOST, whose lines are
+ * its address and then the names and values of its settings. */
+LanesBackend *lanes_fixture_get_backend (LanesTier tier);
+
+/* What the next daemon would have. A host takes one daemon at a time, so there the last is closed.
+ */
+LanesBackend *lanes_fixture_new_backend (LanesTier tier);
+
+gboolean lanes_fixture_runs_pods (void);
+
 /* A shell lane. @memory is as for --memory. */
 LANES_SUSPENDS LanesFixture *lanes_fixture_start (LanesTier tier, const char *memory);
 LANES_SUSPENDS void lanes_fixture_destroy (LanesFixture *self);

@@ -1,4 +1,4 @@
-backend_test_deps = [test_dep, backends_dep, images_dep, link_dep]
+backend_test_deps = [test_dep, backends_dep, hosts_dep, images_dep, link_dep]
 
 backend_fixture = static_library('lanes-fixture', 'lanes-fixture.c', dependencies: backend_test_deps)
 

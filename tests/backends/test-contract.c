@@ -1,4 +1,5 @@
-/* What every backend must do. The tier is the program's argument, and no case looks at it.
+/* What every backend must do. The tier is the program's argument, and no case looks at it. A pod
+ * has a network card and the cluster's /etc/hosts, may run its downloads, and cannot be saved.
  *
  * The cases share one lane and run in order.
  */
@@ -27,7 +28,7 @@ static gboolean
 is_listed (const char *id)
 {
   g_autoptr (GError) error = NULL;
-  g_auto (GStrv) ids = lanes_backend_list (lanes_backend_for_tier (tier, NULL), NULL, &error);
+  g_auto (GStrv) ids = lanes_backend_list (lanes_fixture_get_backend (tier), NULL, &error);
 
   g_assert_no_error (error);
   return g_strv_contains ((const char *const *) ids, id);
@@ -80,7 +81,7 @@ test_probe (void)
   g_autoptr (GPtrArray) findings = lanes_findings_new ();
   g_autoptr (GError) error = NULL;
 
-  lanes_backend_probe (lanes_backend_for_tier (tier, NULL), findings, NULL);
+  lanes_backend_probe (lanes_fixture_get_backend (tier), findings, NULL);
   g_assert_cmpuint (findings->len, >, 0);
   lanes_findings_check (findings, &error);
   g_assert_no_error (error);
@@ -93,7 +94,7 @@ test_missing_image (void)
   g_autoptr (GError) error = NULL;
 
   options->image = g_strdup ("never-built");
-  g_assert_null (lanes_backend_plan (lanes_backend_for_tier (tier, NULL), options, NULL, &error));
+  g_assert_null (lanes_backend_plan (lanes_fixture_get_backend (tier), options, NULL, &error));
   g_assert_nonnull (strstr (error->message, "never-built"));
   g_assert_nonnull (strstr (error->message, "lanes image"));
 }
@@ -107,7 +108,7 @@ test_missing_programs (void)
   g_autoptr (GError) error = NULL;
 
   g_setenv ("PATH", empty, TRUE);
-  g_assert_null (lanes_backend_plan (lanes_backend_for_tier (tier, NULL), options, NULL, &error));
+  g_assert_null (lanes_backend_plan (lanes_fixture_get_backend (tier), options, NULL, &error));
   g_setenv ("PATH", path, TRUE);
   g_assert_error (error, LANES_ERROR, LANES_ERROR_UNAVAILABLE);
   g_assert_nonnull (strstr (error->message, "Install the package"));
@@ -140,14 +141,23 @@ test_small_at_first (void)
 static void
 test_saved_while_running (void)
 {
-  unused = lanes_fixture_save (lane);
+  g_autoptr (GError) error = NULL;
+
+  if (!lanes_fixture_runs_pods ())
+    unused = lanes_fixture_save (lane);
+  else
+    {
+      lanes_backend_save (lane->backend, lane->id, lane->id, NULL, &error);
+      g_assert_error (error, LANES_ERROR, LANES_ERROR_UNAVAILABLE);
+    }
   lanes_assert_output (lane, "touch ~/written", "");
 }
 
 static void
 test_only_loopback (void)
 {
-  lanes_assert_output (lane, "sed -n 's/^ *\\([^ ]*\\):.*/\\1/p' /proc/net/dev", "lo");
+  lanes_assert_output (lane, "sed -n 's/^ *\\([^ ]*\\):.*/\\1/p' /proc/net/dev | sort | xargs",
+                       lanes_fixture_runs_pods () ? "eth0 lo" : "lo");
   lanes_assert_output (lane, "echo $(($(cat /sys/class/net/lo/flags) & 1))", "1");
   lanes_assert_output (
       lane, "python3 -c 'import socket; print(socket.gethostbyname(\"localhost\"))'", "127.0.0.1");
@@ -182,8 +192,10 @@ test_no_host_file (void)
   g_assert_null (strstr (mounts, kit));
   g_assert_null (strstr (mounts, " 9p "));
   g_assert_null (strstr (mounts, " virtiofs "));
-  lanes_assert_output (lane, "grep -vx \"127.0.0.1 $(uname -n)\" /etc/hosts; echo .",
-                       LANES_GUEST_HOSTS ".");
+  g_assert_null (strstr (mounts, "serviceaccount"));
+  if (!lanes_fixture_runs_pods ())
+    lanes_assert_output (lane, "grep -vx \"127.0.0.1 $(uname -n)\" /etc/hosts; echo .",
+                         LANES_GUEST_HOSTS ".");
   lanes_assert_output (lane, "echo \"[$LANES_INSTANCE]\"", "[]");
 }
 
@@ -195,7 +207,11 @@ test_downloads_do_not_run (void)
   lanes_assert_output (lane, "cp /bin/echo ~/echo && cp /bin/echo ~/Downloads && ~/echo ran",
                        "ran");
   result = lanes_fixture_run (lane, "~/Downloads/echo ran");
-  g_assert_cmpint (result->exit_code, ==, 126);
+  if (lanes_fixture_runs_pods ())
+    g_assert_true (g_strv_contains ((const char *const *) lane->plan->caveats,
+                                    "Files in Downloads can be run"));
+  else
+    g_assert_cmpint (result->exit_code, ==, 126);
 }
 
 static void
@@ -216,18 +232,15 @@ test_wire_reopens (void)
 static void
 test_adopted (void)
 {
-  g_autoptr (GError) error = NULL;
-  g_autoptr (LanesBackend) successor = lanes_backend_new (tier, &error);
-  LanesBackend *first = lane->backend;
+  g_autoptr (LanesBackend) successor = NULL;
 
-  g_assert_no_error (error);
   set_frozen (lane, TRUE);
-  lane->backend = successor;
+  lane->backend = successor = lanes_fixture_new_backend (tier);
   set_frozen (lane, FALSE);
   lanes_fixture_connect (lane);
   lanes_assert_output (lane, "kill -0 $(cat ~/pid) && echo alive", "alive");
   g_assert_cmpuint (lanes_fixture_read_memory (lane), >, 0);
-  lane->backend = first;
+  lane->backend = lanes_fixture_get_backend (tier);
   set_frozen (lane, FALSE);
 }
 
@@ -382,9 +395,8 @@ test_copies (void)
 static void
 test_parks (void)
 {
-  g_autoptr (LanesBackend) successor = lanes_backend_new (tier, NULL);
+  g_autoptr (LanesBackend) successor = NULL;
   LanesKeep keep = lane->plan->saves_memory ? LANES_KEEP_MEMORY : LANES_KEEP_FILES;
-  LanesBackend *first = lane->backend;
   g_autofree char *save = NULL;
 
   lanes_assert_output (lane, "echo parked > ~/note", "");
@@ -393,15 +405,15 @@ test_parks (void)
   g_assert_true (is_listed (lane->id));
   save = lanes_fixture_save (lane);
 
-  lane->backend = successor;
+  lane->backend = successor = lanes_fixture_new_backend (tier);
   lanes_backend_set_frozen (successor, lane->id, FALSE, NULL, NULL);
   lanes_fixture_wake (lane, keep);
-  lane->backend = first;
+  lane->backend = lanes_fixture_get_backend (tier);
   assert_goes_on (lane, "parked");
 
   /* A rollback. */
   lanes_assert_output (lane, "echo later > ~/note; sync", "");
-  g_assert_true (lanes_backend_destroy (first, lane->id, NULL, NULL));
+  g_assert_true (lanes_backend_destroy (lane->backend, lane->id, NULL, NULL));
   assert_goes_on (lanes_fixture_launch (lane, save), "parked");
   drop_save (save);
 }
@@ -437,7 +449,7 @@ test_destroy (void)
 static void
 test_half_made (void)
 {
-  LanesBackend *backend = lanes_backend_for_tier (tier, NULL);
+  LanesBackend *backend = lanes_fixture_get_backend (tier);
   g_autoptr (LanesOptions) options = lanes_options_new ();
   g_autoptr (GError) error = NULL;
   g_autoptr (LanesPlan) plan = lanes_backend_plan (backend, options, NULL, &error);
@@ -477,8 +489,11 @@ main (int argc, char **argv)
   lanes_test_add ("/backends/contract/memory-is-measured", test_memory_is_measured);
   lanes_test_add ("/backends/contract/memory-is-capped", test_memory_is_capped);
   lanes_test_add ("/backends/contract/no-other-lane", test_other_lane);
-  lanes_test_add ("/backends/contract/copies-go-their-own-ways", test_copies);
-  lanes_test_add ("/backends/contract/parks-wakes-and-rolls-back", test_parks);
+  if (!lanes_fixture_runs_pods ())
+    {
+      lanes_test_add ("/backends/contract/copies-go-their-own-ways", test_copies);
+      lanes_test_add ("/backends/contract/parks-wakes-and-rolls-back", test_parks);
+    }
   lanes_test_add ("/backends/contract/exit-has-a-reason", test_exit_has_a_reason);
   lanes_test_add ("/backends/contract/destroy-leaves-nothing", test_destroy);
   lanes_test_add ("/backends/contract/cancelled-start-leaves-nothing", test_half_made);

@@ -36,7 +36,7 @@ add (Archive *archive,
 {
   g_autoptr (ArchiveEntry) entry = archive_entry_new ();
 
-  archive_entry_set_pathname (entry, g_path_skip_root (path));
+  archive_entry_set_pathname (entry, g_path_skip_root (path) ?: path);
   archive_entry_set_mode (entry, mode);
   archive_entry_set_uid (entry, owner);
   archive_entry_set_gid (entry, owner);
@@ -47,6 +47,16 @@ add (Archive *archive,
       (size > 0 && archive_write_data (archive, data, size) != (gssize) size))
     return fail (archive, error);
   return TRUE;
+}
+
+static gboolean
+add_program (Archive *archive, const char *target, const char *source, GError **error)
+{
+  g_autofree char *data = NULL;
+  gsize size;
+
+  return g_file_get_contents (source, &data, &size, error) &&
+         add (archive, target, S_IFREG | 0755, 0, data, size, error);
 }
 
 static gboolean
@@ -63,51 +73,71 @@ add_kit (Archive *archive, GError **error)
     {
       g_autofree char *source = g_build_filename (kit, name, NULL);
       g_autofree char *target = g_build_filename (LANES_GUEST_KIT, name, NULL);
-      g_autofree char *data = NULL;
-      gsize size;
 
-      if (!g_file_get_contents (source, &data, &size, error) ||
-          !add (archive, target, S_IFREG | 0755, 0, data, size, error))
+      if (!add_program (archive, target, source, error))
         return FALSE;
     }
   return TRUE;
 }
 
 static gboolean
+add_for_container (Archive *archive, GError **error)
+{
+  return add_kit (archive, error) &&
+         add (archive, LANES_GUEST_HOME, S_IFDIR | 0755, LANES_GUEST_UID, NULL, 0, error) &&
+         add (archive, "/tmp", S_IFDIR | 01777, 0, NULL, 0, error) &&
+         add (archive, "/etc/hosts", S_IFREG | 0644, 0, LANES_GUEST_HOSTS,
+              strlen (LANES_GUEST_HOSTS), error);
+}
+
+typedef struct
+{
+  GPtrArray *names; /* NULL for what a container needs */
+  GPtrArray *paths;
+  int fd;
+} Packing;
+
+static gboolean
 write_in_thread (gpointer data, GError **error)
 {
-  const int *fd = data;
+  const Packing *packing = data;
   g_autoptr (Archive) archive = archive_write_new ();
 
   if (archive_write_set_format_ustar (archive) != ARCHIVE_OK ||
-      archive_write_open_fd (archive, *fd) != ARCHIVE_OK)
+      archive_write_open_fd (archive, packing->fd) != ARCHIVE_OK)
     return fail (archive, error);
 
-  if (!add_kit (archive, error) ||
-      !add (archive, LANES_GUEST_HOME, S_IFDIR | 0755, LANES_GUEST_UID, NULL, 0, error) ||
-      !add (archive, "/tmp", S_IFDIR | 01777, 0, NULL, 0, error) ||
-      !add (archive, "/etc/hosts", S_IFREG | 0644, 0, LANES_GUEST_HOSTS, strlen (LANES_GUEST_HOSTS),
-            error))
+  if (packing->names == NULL && !add_for_container (archive, error))
     return FALSE;
+  for (guint i = 0; packing->names != NULL && i < packing->names->len; i++)
+    if (!add_program (archive, packing->names->pdata[i], packing->paths->pdata[i], error))
+      return FALSE;
 
   return archive_write_close (archive) == ARCHIVE_OK || fail (archive, error);
 }
 
 int
-lanes_kit_archive_open (GError **error)
+lanes_kit_archive_open_files (GPtrArray *names, GPtrArray *paths, GError **error)
 {
   int fd = memfd_create ("lanes-kit", MFD_CLOEXEC);
+  Packing packing = { names, paths, fd };
 
   if (fd < 0)
     {
       lanes_fail_errno (error, _ ("Cannot pack the guest program"));
       return -1;
     }
-  if (!lanes_await_thread (write_in_thread, &fd, error))
+  if (!lanes_await_thread (write_in_thread, &packing, error))
     {
       close (fd);
       return -1;
     }
   lseek (fd, 0, SEEK_SET);
   return fd;
+}
+
+int
+lanes_kit_archive_open (GError **error)
+{
+  return lanes_kit_archive_open_files (NULL, NULL, error);
 }

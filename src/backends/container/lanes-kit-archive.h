@@ -8,3 +8,7 @@
 
 /* A descriptor from which to read the archive, or -1. */
 LANES_SUSPENDS int lanes_kit_archive_open (GError **error);
+
+/* The same for other programs of ours: the files at @paths, each under its one of @names. */
+LANES_SUSPENDS int
+lanes_kit_archive_open_files (GPtrArray *names, GPtrArray *paths, GError **error);

@@ -1,0 +1,132 @@
+#include "config.h"
+
+#include "lanes-pod-image.h"
+
+#include <glib/gi18n.h>
+
+#include "lanes-error.h"
+#include "lanes-kit-archive.h"
+#include "lanes-paths.h"
+#include "lanes-podman.h"
+#include "lanes-process.h"
+
+#define TAG_LENGTH 16
+
+/* The files' hashes are combined so that their order does not matter. */
+static gboolean
+hash_kit_in_thread (gpointer data, GError **error)
+{
+  guint64 *sum = data;
+  g_autofree char *kit = lanes_program_path (LANES_PROGRAM_KIT);
+  g_autoptr (GDir) folder = g_dir_open (kit, 0, error);
+  const char *name;
+
+  while (folder != NULL && (name = g_dir_read_name (folder)) != NULL)
+    {
+      g_autofree char *path = g_build_filename (kit, name, NULL);
+      g_autofree char *contents = NULL;
+      g_autofree char *hash = NULL;
+      gsize size;
+
+      if (!g_file_get_contents (path, &contents, &size, error))
+        return FALSE;
+      hash = g_compute_checksum_for_data (G_CHECKSUM_SHA256, (const guchar *) contents, size);
+      hash[TAG_LENGTH] = '\0';
+      *sum += g_ascii_strtoull (hash, NULL, 16);
+    }
+  return folder != NULL;
+}
+
+char *
+lanes_pod_image_dup_tag (const LanesImage *image, GError **error)
+{
+  guint64 sum = 0;
+
+  if (!lanes_await_thread (hash_kit_in_thread, &sum, error))
+    return NULL;
+  return g_strdup_printf ("%s%016" G_GINT64_MODIFIER "x", image->id, sum);
+}
+
+char *
+lanes_pod_image_dup_reference (LanesHost *host, const char *tag)
+{
+  return g_strconcat (lanes_host_get_setting (host, "registry"), ":", tag, NULL);
+}
+
+/* Takes @input_fd, which may be -1. */
+static LANES_SUSPENDS gboolean
+run_podman (const char *const *arguments, int input_fd, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GSubprocessLauncher) launcher = lanes_podman_new_launcher (G_SUBPROCESS_FLAGS_NONE);
+  g_autoptr (GStrvBuilder) builder = lanes_podman_new_argv ();
+  g_autofree char *output = NULL;
+  g_auto (GStrv) argv = NULL;
+
+  if (input_fd >= 0)
+    g_subprocess_launcher_take_stdin_fd (launcher, input_fd);
+  g_strv_builder_addv (builder, (const char **) arguments);
+  argv = g_strv_builder_end (builder);
+  output = lanes_process_run (launcher, (const char *const *) argv, cancellable, error);
+  return output != NULL;
+}
+
+/* A podman that is interrupted leaves a half-made container, so these steps are not cancellable. */
+static LANES_SUSPENDS gboolean
+add_kit (const LanesImage *image, const char *container, const char *result, GError **error)
+{
+  g_autofree char *base = lanes_image_dup_reference (image);
+  g_autofree char *root = g_strconcat (container, ":/", NULL);
+  int archive;
+
+  return run_podman (LANES_ARGV ("create", "--replace", "--name", container, "--pull=never",
+                                 "--http-proxy=false", "--network=none", "--image-volume=ignore",
+                                 "--workdir=/", base, "/bin/sh"),
+                     -1, NULL, error) &&
+         (archive = lanes_kit_archive_open (error)) >= 0 &&
+         run_podman (LANES_ARGV ("cp", "--archive=false", "-", root), archive, NULL, error) &&
+         run_podman (LANES_ARGV ("commit", "--quiet", "--pause=false", container, result), -1, NULL,
+                     error);
+}
+
+/* As Docker and containerd do, a registry on this computer may speak plain HTTP. */
+static const char *
+choose_tls_option (const char *reference)
+{
+  return g_regex_match_simple ("^(localhost|127\\.0\\.0\\.1)[:/]", reference, 0, 0)
+             ? "--tls-verify=false"
+             : "--tls-verify=true";
+}
+
+gboolean
+lanes_pod_image_push (LanesHost *host,
+                      const LanesImage *image,
+                      const char *tag,
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  g_autofree char *reference = lanes_pod_image_dup_reference (host, tag);
+  g_autofree char *target = g_strconcat ("docker://", reference, NULL);
+  g_autofree char *container =
+      g_strdup_printf ("lanes-push-%s", lanes_host_get_tenant (host, NULL));
+  g_autofree char *result = g_strconcat ("localhost/", container, NULL);
+  g_autoptr (GError) cause = NULL;
+  gboolean made;
+
+  if (!lanes_podman_prepare (cancellable, error))
+    return FALSE;
+
+  made = add_kit (image, container, result, error);
+  run_podman (LANES_ARGV ("rm", "--force", "--ignore", container), -1, NULL, NULL);
+  if (!made)
+    return FALSE;
+
+  run_podman (LANES_ARGV ("push", "--quiet", choose_tls_option (reference), result, target), -1,
+              cancellable, &cause);
+  run_podman (LANES_ARGV ("rmi", "--no-prune", result), -1, NULL, NULL);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error) &&
+         (cause == NULL ||
+          lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                      _ ("The image could not be pushed to %s. Check that name, and log in with "
+                         "“podman login”. %s"),
+                      lanes_host_get_setting (host, "registry"), cause->message));
+}
