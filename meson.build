@@ -59,9 +59,7 @@ add_project_link_arguments(
 subdir('data')
 subdir('resources')
 subdir('src')
-if get_option('window_only')
-  subdir('flatpak')
-elif get_option('tests')
+if get_option('tests')
   subdir('tests')
 endif
 subdir('po')

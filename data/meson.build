@@ -19,16 +19,32 @@ desktop_file = i18n.merge_file(
   install: true,
   install_dir: get_option('datadir') / 'applications',
 )
+
+screenshots_url = get_option('screenshots_url')
+if screenshots_url == ''
+  screenshots_dir = get_option('prefix') / get_option('datadir') / 'lanes/screenshots'
+  screenshots_url = 'file://' + screenshots_dir
+  install_data('../docs/screenshots/window.png', install_dir: screenshots_dir)
+endif
 metainfo_file = i18n.merge_file(
-  input: app_id + '.metainfo.xml.in',
+  input: configure_file(
+    input: app_id + '.metainfo.xml.in',
+    output: '@PLAINNAME@',
+    configuration: {'screenshots': screenshots_url},
+  ),
   output: app_id + '.metainfo.xml',
   po_dir: '../po',
   install: true,
   install_dir: get_option('datadir') / 'metainfo',
 )
 
-install_man('lanes.1')
-install_data('lanes.bash',
+# The page gets its list of commands from the program, in src/cli.
+manual_source = files('lanes.1')
+make_manual = find_program('make-manual')
+
+install_data('completion/_lanes', install_dir: get_option('datadir') / 'zsh/site-functions')
+install_data('completion/lanes.fish', install_dir: get_option('datadir') / 'fish/vendor_completions.d')
+install_data('completion/lanes.bash',
   rename: 'lanes',
   install_dir: get_option('datadir') / 'bash-completion/completions',
 )

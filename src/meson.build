@@ -4,10 +4,6 @@ subdir('base')
 subdir('tasks')
 subdir('client')
 subdir('window')
-if get_option('window_only')
-  subdir_done()
-endif
-
 subdir('history')
 subdir('wire')
 subdir('tree')

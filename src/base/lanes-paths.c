@@ -13,9 +13,13 @@
 
 #include "lanes-error.h"
 #include "lanes-options.h"
+#include "lanes-portable.h"
 
 /* How many folders lie between a program and the top of its build tree, at most. */
 #define MAX_BUILD_DEPTH 4
+
+#define BUILD_MARKER "lanes-uninstalled"
+#define BUNDLE_MARKER "lanes-bundle"
 
 static const struct
 {
@@ -145,7 +149,7 @@ lanes_remove_tree (const char *path, GError **error)
 
 /* The marker counts only if it has the program's owner: a parent folder may be open to all. */
 static char *
-find_build_root (void)
+find_root (const char *marker_name)
 {
   g_autofree char *folder = g_file_read_link ("/proc/self/exe", NULL);
   struct stat program;
@@ -160,7 +164,7 @@ find_build_root (void)
       struct stat status;
 
       folder = g_path_get_dirname (child);
-      marker = g_build_filename (folder, "lanes-uninstalled", NULL);
+      marker = g_build_filename (folder, marker_name, NULL);
       if (lstat (marker, &status) == 0 && status.st_uid == program.st_uid)
         return g_steal_pointer (&folder);
     }
@@ -174,12 +178,25 @@ lanes_programs_move (const char *folder)
 }
 
 char *
+lanes_find_bundle (void)
+{
+  return find_root (BUNDLE_MARKER);
+}
+
+char *
 lanes_program_path (LanesProgram program)
 {
-  g_autofree char *root = find_build_root ();
+  g_autofree char *root = find_root (BUILD_MARKER);
+  g_autofree char *bundle = lanes_find_bundle ();
 
   if (moved_to != NULL)
     return g_build_filename (moved_to, programs[program].name, NULL);
+  if (bundle != NULL)
+    return g_build_filename (bundle, programs[program].name, NULL);
+
+  /* The Flatpak's window names the command for programs outside its sandbox. */
+  if (program == LANES_PROGRAM_COMMAND && g_strcmp0 (g_getenv ("FLATPAK_ID"), APP_ID) == 0)
+    return g_build_filename (g_get_user_data_dir (), "host", "current", "lanes", NULL);
   if (root == NULL)
     return g_build_filename (programs[program].installed_folder ?: PKGLIBEXECDIR,
                              programs[program].name, NULL);
@@ -190,10 +207,19 @@ lanes_program_path (LanesProgram program)
 void
 lanes_init_locale (void)
 {
+  g_autofree char *root = find_root (BUILD_MARKER);
+  g_autofree char *bundle = lanes_find_bundle ();
+  g_autofree char *catalogues = bundle != NULL ? g_build_filename (bundle, "locale", NULL)
+                                : root != NULL ? g_build_filename (root, "po", NULL)
+                                               : NULL;
+
+  if (bundle != NULL)
+    lanes_portable_load_modules (bundle);
+
   /* Arguments and messages are UTF-8 even where no locale is set, as under an MCP client. */
   if (setlocale (LC_ALL, "") == NULL || g_str_equal (nl_langinfo (CODESET), "ANSI_X3.4-1968"))
     (void) setlocale (LC_CTYPE, "C.UTF-8");
-  bindtextdomain (GETTEXT_PACKAGE, LOCALEDIR);
+  bindtextdomain (GETTEXT_PACKAGE, catalogues ?: LOCALEDIR);
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   textdomain (GETTEXT_PACKAGE);
 

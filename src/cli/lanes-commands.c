@@ -92,9 +92,8 @@ name_in_group (const LanesCommand *command, const char *group)
   return command->name + length + 1;
 }
 
-/* The words that may follow @group, or that may come first for NULL. */
-static GStrv
-list_words (const char *group)
+GStrv
+lanes_commands_list_words (const char *group)
 {
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_autofree char *last = NULL;
@@ -116,8 +115,8 @@ list_words (const char *group)
 static void
 explain_unknown (const char *typed, GError **error)
 {
-  g_auto (GStrv) following = list_words (typed);
-  g_auto (GStrv) first = list_words (NULL);
+  g_auto (GStrv) following = lanes_commands_list_words (typed);
+  g_auto (GStrv) first = lanes_commands_list_words (NULL);
   g_autofree char *choices = g_strjoinv (", ", following);
   g_autofree char *shown = lanes_text_line (typed, MAX_WORD_CHARS);
   g_autofree char *near = lanes_text_suggest (typed, (const char *const *) first);
@@ -157,7 +156,7 @@ gboolean
 lanes_commands_print_help (const char *group)
 {
   g_autoptr (LanesTable) table = lanes_table_new ();
-  g_auto (GStrv) words = list_words (group);
+  g_auto (GStrv) words = lanes_commands_list_words (group);
 
   if (words[0] == NULL)
     return FALSE;

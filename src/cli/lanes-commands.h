@@ -6,6 +6,9 @@
 /* The command that @args begin with. @n_words is how many of them name it. */
 const LanesCommand *lanes_commands_find (const char *const *args, guint *n_words, GError **error);
 
+/* The words that may follow @group, or that may come first for NULL. */
+GStrv lanes_commands_list_words (const char *group);
+
 /* Lists the commands that begin with the word @group, or all for NULL. FALSE if there are none. */
 gboolean lanes_commands_print_help (const char *group);
 

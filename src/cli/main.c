@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "lanes-commands.h"
+#include "lanes-completion.h"
 #include "lanes-output.h"
 #include "lanes-paths.h"
 
@@ -58,8 +59,10 @@ run_command (const char *const *args)
 {
   g_autoptr (LanesInvocation) invocation = NULL;
   g_autoptr (GError) error = NULL;
-  guint n_words;
-  const LanesCommand *command = lanes_commands_find (args, &n_words, &error);
+  guint n_words = 1;
+  const LanesCommand *command = g_str_equal (args[0], lanes_completion.name)
+                                    ? &lanes_completion
+                                    : lanes_commands_find (args, &n_words, &error);
 
   if (command == NULL)
     return report (error);

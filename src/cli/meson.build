@@ -15,6 +15,7 @@ cli_sources = files(
   'lanes-command-secret.c',
   'lanes-command-tools.c',
   'lanes-commands.c',
+  'lanes-completion.c',
   'lanes-fields.c',
   'lanes-follow-run.c',
   'lanes-invocation.c',
@@ -31,3 +32,12 @@ cli_dep = declare_dependency(
 )
 
 lanes = executable('lanes', 'main.c', dependencies: cli_dep, install: true)
+
+custom_target('manual',
+  input: manual_source,
+  output: 'lanes.1',
+  command: [make_manual, lanes, '@INPUT@'],
+  capture: true,
+  install: true,
+  install_dir: get_option('mandir') / 'man1',
+)

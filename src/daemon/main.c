@@ -11,6 +11,7 @@
 #include "lanes-error.h"
 #include "lanes-owner-door.h"
 #include "lanes-paths.h"
+#include "lanes-portable.h"
 #include "lanes-residence.h"
 
 /* Long enough that a script's next command finds the daemon still there. */
@@ -129,6 +130,7 @@ start (Daemon *self)
   g_unix_signal_add (SIGHUP, on_signal, self->stop);
   g_unix_signal_add (SIGINT, on_signal, self->stop);
   raise_descriptor_limit ();
+  lanes_portable_trust_host ();
   lanes_fiber_main (run, self);
 }
 

@@ -7,6 +7,7 @@
 #include "lanes-authority.h"
 #include "lanes-destination.h"
 #include "lanes-error.h"
+#include "lanes-portable.h"
 
 #define DAY ((time_t) 24 * 60 * 60)
 #define AUTHORITY_LIFETIME (20 * 365 * DAY)
@@ -163,6 +164,7 @@ static gboolean
 load (gpointer data, GError **error)
 {
   LanesAuthority *self = data;
+  const char *authorities = lanes_portable_find_authorities ();
 
   if (!check (gnutls_x509_crt_init (&self->certificate), error) ||
       !check (gnutls_x509_privkey_init (&self->key), error) ||
@@ -171,7 +173,10 @@ load (gpointer data, GError **error)
     return FALSE;
 
   /* A host without authorities can still reach what --trust-ca names. */
-  gnutls_certificate_set_x509_system_trust (self->system_trust);
+  if (authorities != NULL)
+    gnutls_certificate_set_x509_trust_file (self->system_trust, authorities, GNUTLS_X509_FMT_PEM);
+  else
+    gnutls_certificate_set_x509_system_trust (self->system_trust);
   return (g_file_test (self->path, G_FILE_TEST_EXISTS) || create_file (self, error)) &&
          read_file (self, error) && generate_key (self->leaf_key, error);
 }

@@ -163,6 +163,20 @@ test('a rollback brings back the checkpoint, as often as asked, and keeps the ga
   assert.equal(await lanes.ok(['env', lane.name]), token);
 });
 
+test('a checkpoint outlives the daemon, and a save that nothing holds does not', async () => {
+  const lane = new Lane(lanes, 'base');
+  const [checkpoint] = saves();
+  await lane.shell('rm note');
+  await lanes.stopDaemon();
+  mkdirSync(join(lanes.stateFolder, 'saves/container/0123456789ab'));
+
+  await lanes.ok(['budget']);
+  await lane.waitForPhase('running');
+  await lanes.ok(['rollback', lane.name]);
+  assert.equal(await output(lane, 'cat note'), 'kept');
+  assert.deepEqual(saves(), [checkpoint]);
+});
+
 test('a client gets forks of the lane that it was given, never of one that takes its name', async () => {
   const client = await lanes.connectMcp(['--from', 'base', '--fleet', '2']);
   const read = async (/** @type {string} */ name) => {

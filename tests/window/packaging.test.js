@@ -1,75 +1,145 @@
-// What `meson install` gives a desktop, checked by the desktop's own validators.
+// What `meson install` gives a desktop, checked by the desktop's own validators and shells, and the
+// Flatpak as far as it goes without a runtime. build-aux/test-install covers the Debian package.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, readlinkSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 
-import { BUILD_DIR, Instance, LANES, scratchFolder } from '../e2e/harness/index.js';
+import { BUILD_DIR, Instance, LANES, Process, scratchFolder, startServer, waitFor } from '../e2e/harness/index.js';
 
 const ID = 'io.github.agentlanes.Lanes';
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const lanes = new Instance();
+const site = await startServer(() => 'reached');
 
-/** @param {string} program @param {string[]} args @param {object} [options] @returns {string} */
-function run(program, args, options) {
-  const { status, stdout, stderr, error } = spawnSync(program, args, { encoding: 'utf8', env: lanes.env, ...options });
+/** @param {string} program @param {string[]} args @param {object} [variables] @returns {string} */
+function run(program, args, variables) {
+  const env = { ...lanes.env, PATH: `${dirname(LANES)}:${lanes.env.PATH}`, ...variables };
+  const { status, stdout, stderr, error } = spawnSync(program, args, { encoding: 'utf8', env, cwd: ROOT });
   assert.deepEqual({ status, stderr, error }, { status: 0, stderr: '', error: undefined }, stdout + stderr);
   return stdout;
 }
 
-/** @param {string[]} words @returns {string[]} what Tab offers for the last of them */
-function complete(...words) {
-  const script = `. data/lanes.bash; COMP_WORDS=(lanes "$@"); COMP_CWORD=$#; _lanes; echo "\${COMPREPLY[*]}"`;
-  const env = { ...lanes.env, PATH: `${dirname(LANES)}:${lanes.env.PATH}` };
-  return run('bash', ['-c', script, 'bash', ...words], { cwd: ROOT, env }).trim().split(' ');
-}
+const stage = scratchFolder();
+run('meson', ['install', '--no-rebuild', '--destdir', stage, '-C', BUILD_DIR]);
+const prefix = join(stage, JSON.parse(run('meson', ['introspect', '--buildoptions', BUILD_DIR])).find(({ name }) => name === 'prefix').value);
+const shared = (/** @type {string} */ path) => join(prefix, 'share', path);
 
-test('the desktop file is valid', () => {
-  assert.equal(run('desktop-file-validate', [join(BUILD_DIR, `data/${ID}.desktop`)]), '');
+// Any locale but C will do to have LANGUAGE read, and this one needs none to be generated.
+const locales = scratchFolder();
+symlinkSync('/usr/lib/locale/C.utf8', join(locales, 'de_DE.UTF-8'));
+const GERMAN = { LOCPATH: locales, LANG: 'de_DE.UTF-8' };
+
+test('the desktop file is valid, and its icons are pictures', () => {
+  assert.equal(run('desktop-file-validate', [shared(`applications/${ID}.desktop`)]), '');
+  for (const icon of [`scalable/apps/${ID}.svg`, `symbolic/apps/${ID}-symbolic.svg`]) {
+    const load = 'import gi, sys; gi.require_version("GdkPixbuf", "2.0"); from gi.repository.GdkPixbuf import Pixbuf; p = Pixbuf.new_from_file(sys.argv[1]); print(p.get_width(), p.get_height())';
+    assert.equal(run('/usr/bin/python3', ['-c', load, shared(`icons/hicolor/${icon}`)]), icon.includes('symbolic') ? '16 16\n' : '128 128\n');
+  }
 });
 
-test('the metainfo is valid, but for the home page that the project lacks', () => {
-  const { stdout } = spawnSync('appstreamcli', ['validate', '--no-net', '--format=yaml', join(BUILD_DIR, `data/${ID}.metainfo.xml`)], { encoding: 'utf8' });
+test('the metainfo is valid but for the web site that the project lacks, and its screenshots are there', () => {
+  const path = shared(`metainfo/${ID}.metainfo.xml`);
+  const { stdout } = spawnSync('appstreamcli', ['validate', '--no-net', '--format=yaml', path], { encoding: 'utf8' });
   assert.match(stdout, /^Passed: /m);
   const faults = [...stdout.matchAll(/- tag: (\S+)\n\s+severity: (?:error|warning)/g)].map(([, tag]) => tag);
-  assert.deepEqual(faults.filter((tag) => tag !== 'url-homepage-missing'), []);
+  assert.deepEqual(faults.filter((tag) => !['url-homepage-missing', 'web-url-expected'].includes(tag)), []);
+
+  const screenshots = [...readFileSync(path, 'utf8').matchAll(/<image>file:\/\/(.+?)</g)].map(([, file]) => join(stage, file));
+  assert.ok(screenshots.length > 0 && screenshots.every(existsSync), String(screenshots));
 });
 
 test('the settings schema is valid', () => {
-  run('glib-compile-schemas', ['--strict', '--dry-run', join(ROOT, 'data')]);
+  assert.ok(existsSync(shared(`glib-2.0/schemas/${ID}.gschema.xml`)));
+  run('glib-compile-schemas', ['--strict', '--dry-run', shared('glib-2.0/schemas')]);
 });
 
-test('the manual page formats without a warning', () => {
-  assert.match(run('man', ['--warnings=w', '--local-file', join(ROOT, 'data/lanes.1')]), /EXIT STATUS/);
+test('the manual page formats without a warning, and has every command', () => {
+  const page = run('man', ['--warnings=w', '--local-file', shared('man/man1/lanes.1')]);
+  const commands = run(LANES, ['--complete', '']).trimEnd().split('\n').map((line) => line.split('\t')[0]);
+  assert.ok(commands.length > 30);
+  for (const command of commands) assert.match(page, new RegExp(`^ +${command}\\b`, 'm'));
 });
 
-test('commands and options complete', () => {
-  assert.deepEqual(complete('appro'), ['approvals', 'approve']);
-  assert.deepEqual(complete('new', '--name', 'x', '--tie'), ['--tier']);
+test('the template is current, and the German translation is complete and is used', () => {
+  run('build-aux/update-po', ['--check']);
+  assert.match(run(LANES, ['--help'], GERMAN), /^Aufruf: lanes/);
+  assert.ok(existsSync(shared('locale/de/LC_MESSAGES/lanes.mo')));
 });
 
-test('the Flatpak’s stand-in for the daemon starts the one on the host', () => {
-  // There is no Flatpak runtime to test in, so here "the host" is simply this machine.
+test('completing starts no daemon, and runs no command', () => {
+  assert.equal(run(LANES, ['--complete', 'show', '']), '');
+  assert.equal(run(LANES, ['--complete', 'new', '--name', 'x', '']), '');
+  assert.equal(lanes.daemonPid(), undefined);
+});
+
+test('the Flatpak’s manifest is one that flatpak-builder reads whole, with every source pinned', () => {
+  const path = `flatpak/${ID}.json`;
+  const written = JSON.parse(readFileSync(join(ROOT, path), 'utf8'));
+  const { modules } = JSON.parse(run('flatpak-builder', ['--state-dir', scratchFolder(), '--show-manifest', path]));
+  assert.deepEqual(modules.map(({ name }) => name), written.modules.map(({ name }) => name));
+  for (const { sources } of modules.slice(0, -1))
+    for (const { url, sha256 } of sources) assert.match(`${url} ${sha256}`, /^https:\S+ [0-9a-f]{64}$/);
+});
+
+test('the Flatpak carries a daemon that runs on the host with no library of the host’s', async () => {
+  run('flatpak/bundle', [prefix]);
+  assert.deepEqual(readdirSync(join(prefix, 'libexec/lanes')).sort(), ['host', 'lanes-window', 'lanesd']);
+
+  // Here "the host" is this machine, without the variable that Flatpak sets in the sandbox.
   const tools = scratchFolder();
-  writeFileSync(join(tools, 'flatpak-spawn'), '#!/bin/sh\n[ "$1" = --host ] && shift && exec "$@"\n', { mode: 0o755 });
-  const start = (/** @type {string} */ path) => run('/bin/sh', ['-c', 'flatpak/lanesd --ready-fd 3 3>&1'], { cwd: ROOT, env: { ...lanes.env, PATH: `${tools}:${path}` } });
+  const spawn = '[ "$1" = --host ] && variable=${2#--env=} && shift 2 && exec env -u XDG_DATA_HOME $HOST_DATA "$variable" "$@"';
+  writeFileSync(join(tools, 'flatpak-spawn'), `#!/bin/sh\n${spawn}\n`, { mode: 0o755 });
+  const data = realpathSync(scratchFolder());
+  const sandbox = { PATH: `${tools}:${lanes.env.PATH}`, XDG_DATA_HOME: data, HOST_DATA: `XDG_DATA_HOME=${dirname(lanes.dataFolder)}` };
+  const startDaemon = (/** @type {object} */ more) => run('/bin/sh', ['-c', '"$0" --ready-fd 3 3>&1', join(prefix, 'libexec/lanes/lanesd')], { ...sandbox, ...more });
 
-  assert.equal(start(`${dirname(LANES)}:${lanes.env.PATH}`), '');
-  assert.ok(lanes.daemonPid());
-  writeFileSync(join(tools, 'env'), '#!/bin/sh\necho not found >&2; exit 127\n', { mode: 0o755 });
-  assert.match(start(lanes.env.PATH), /^This Flatpak needs Lanes to be installed on the host\. not found\n$/);
+  mkdirSync(join(data, 'host/from-two-updates-ago'), { recursive: true });
+  assert.match(startDaemon({ LANES_INSTANCE: 'not a name' }), /^LANES_INSTANCE must be .*\n$/);
+  assert.equal(startDaemon({}), '');
+  assert.equal(readdirSync(join(data, 'host')).length, 2);
+  assert.match(run(join(data, 'host/current/lanes'), ['--help'], GERMAN), /^Aufruf: lanes/);
+
+  const lane = await lanes.newLane(['--name', 'bundled', '--kind', 'browser', ...site.allow('site.test')]);
+  assert.equal((await lane.shell('curl -s https://site.test/')).stdout, 'reached');
+  assert.ok((await lane.act('screenshot')).image);
+
+  const maps = readFileSync(`/proc/${lanes.daemonPid()}/maps`, 'utf8');
+  const libraries = [...maps.matchAll(/\/\S+\.so\b\S*/g)].map(([path]) => path);
+  const bundle = join(data, 'host', readlinkSync(join(data, 'host/current')));
+  assert.deepEqual(libraries.filter((path) => !path.startsWith(bundle) && !path.includes('/libnss_')), []);
+  for (const module of ['gio/libgiognutls.so', 'gconv/UTF-16.so']) assert.ok(libraries.includes(join(bundle, 'lib', module)), module);
 });
 
-test('the Flatpak’s build options configure a window and nothing else', () => {
-  const manifest = JSON.parse(readFileSync(join(ROOT, `flatpak/${ID}.json`), 'utf8'));
-  const build = scratchFolder();
-  run('meson', ['setup', '--prefix=/app', ...manifest.modules[0]['config-opts'], build, ROOT]);
-  const installed = Object.values(JSON.parse(run('meson', ['introspect', '--installed', build])));
-  assert.deepEqual(installed.filter((path) => /^\/app\/(bin|libexec)\//.test(path)).sort(), [
-    `/app/bin/${manifest.command}`,
-    '/app/libexec/lanes/lanes-window',
-    '/app/libexec/lanes/lanesd',
-  ]);
+const LINES = {
+  'lanes appro': ['approvals', 'approve'],
+  'lanes image s': ['save'],
+  'lanes new --name x --tie': ['--tier'],
+  'lanes run --tier m': ['microvm'],
+  'lanes fork --count 2 b': ['bundled'],
+  'lanes new --from b': ['bundled'],
+};
+
+test('bash and fish complete commands, options, tiers and lanes', () => {
+  const inBash = '. "$0"; COMP_WORDS=($1); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _lanes; printf "%s\\n" "${COMPREPLY[@]}"';
+  const inFish = 'source $argv[1]; complete --do-complete $argv[2]';
+  const words = (/** @type {string} */ output) => output.trimEnd().split('\n').map((line) => line.split('\t')[0]);
+  for (const [line, offers] of Object.entries(LINES)) {
+    assert.deepEqual(words(run('bash', ['-c', inBash, shared('bash-completion/completions/lanes'), line])), offers, line);
+    assert.deepEqual(words(run('fish', ['--no-config', '-c', inFish, shared('fish/vendor_completions.d/lanes.fish'), line])), offers, line);
+  }
+});
+
+test('zsh completes at a terminal', async () => {
+  const home = scratchFolder();
+  writeFileSync(join(home, '.zshrc'), `fpath=(${shared('zsh/site-functions')} $fpath); autoload compinit; compinit -uD; PS1='ready> '`);
+  const env = { ...lanes.env, ZDOTDIR: home, TERM: 'dumb', SHELL: '/bin/sh', PATH: `${dirname(LANES)}:${lanes.env.PATH}` };
+  const terminal = new Process('script', ['-qefc', 'exec zsh -d', '/dev/null'], { env });
+  await terminal.waitForOutput(/ready> /);
+  terminal.child.stdin.write('lanes sho\tb\t--js\t\n');
+  await waitFor('the completed command’s output', () => terminal.stdout.includes('"name":"bundled"'));
+  terminal.child.stdin.end('exit\n');
+  await terminal.done;
 });

@@ -14,7 +14,7 @@ import { PATIENCE, waitFor } from './wait.js';
 
 export const BUILD_DIR =
   process.env.LANES_BUILD_DIR ?? fileURLToPath(new URL('../../../_build', import.meta.url));
-export const LANES = join(BUILD_DIR, 'src/cli/lanes');
+export const LANES = process.env.LANES_COMMAND ?? join(BUILD_DIR, 'src/cli/lanes');
 
 const LOG_LINES_SHOWN = 60;
 const UNWANTED_VARIABLES = /^(DISPLAY|WAYLAND_DISPLAY|LANGUAGE|LC_.*|.*_PROXY|.*_API_KEY)$/i;
