@@ -2,16 +2,23 @@
 #include "lanes-request.h"
 
 #include "lanes-deadline.h"
+#include "lanes-error.h"
 #include "lanes-init-order.h"
 #include "lanes-token.h"
 
 #define SAMPLE_MS 500
-#define QUIET_SHARE 0.85
+#define QUIET_LOAD 0.4 /* processors at work */
 
 /* V8 seeds each page's Math.random() from a generator of the process, which it seeds only once.
  * Every new symbol draws from that one. */
 #define STIR                                                                                       \
   "for (let i = 0x%s >> 1; i--;) Symbol (); for (let i = 0x%s >> 1; i--;) Math.random ();"
+
+/* Chromium gives the first site the process of its blank page, unless that has shown anything. */
+#define USE_UP_PROCESS                                                                             \
+  "new Promise (done => { const frame = document.createElement ('iframe'); frame.src = "           \
+  "'data:text/html,'; frame.onload = () => done (frame.remove ()); document.body.append (frame); " \
+  "})"
 
 static gboolean
 was_renewed (void)
@@ -36,7 +43,7 @@ lanes_request_part_from_twins (LanesRequest *request)
     lanes_tabs_run_everywhere (lanes_browser_get_tabs (browser), script);
 }
 
-/* The seconds for which the processors have had nothing to do, on average. */
+/* The seconds for which the processors have had nothing to do, added up. */
 static double
 read_idle_time (void)
 {
@@ -46,25 +53,56 @@ read_idle_time (void)
   if (!g_file_get_contents ("/proc/uptime", &text, NULL, NULL))
     return 0;
   g_ascii_strtod (text, &idle);
-  return g_ascii_strtod (idle, NULL) / g_get_num_processors ();
+  return g_ascii_strtod (idle, NULL);
+}
+
+/* So each clone's first site gets a new process, which takes its seeds from that clone's kernel. */
+LANES_SUSPENDS static gboolean
+use_up_blank_page (LanesRequest *request, GError **error)
+{
+  g_autoptr (GError) problem = NULL;
+  g_autoptr (LanesBrowser) browser =
+      lanes_desktop_ref_browser (request->desktop, request->cancellable, &problem);
+  g_autofree char *page = NULL;
+  g_autoptr (JsonObject) result = NULL;
+
+  if (g_error_matches (problem, LANES_ERROR, LANES_ERROR_UNAVAILABLE))
+    return TRUE;
+  if (browser != NULL &&
+      (page = lanes_browser_find_front_page (browser, request->cancellable, &problem)) != NULL)
+    result = lanes_devtools_call (
+        lanes_browser_get_devtools (browser), page, "Runtime.evaluate",
+        LANES_PARAMS ("{'expression': <%s>, 'awaitPromise': <true>}", USE_UP_PROCESS),
+        request->cancellable, &problem);
+  if (result == NULL)
+    g_propagate_error (error, g_steal_pointer (&problem));
+  return result != NULL;
 }
 
 /* A browser goes on starting long after its window is there. Each clone would do that again. */
+LANES_SUSPENDS static gboolean
+wait_for_quiet (gint64 limit, GCancellable *cancellable, GError **error)
+{
+  for (guint quiet = 0; quiet < 2 && g_get_monotonic_time () < limit;)
+    {
+      gint64 began = g_get_monotonic_time ();
+      double idle = read_idle_time ();
+
+      if (!lanes_sleep (SAMPLE_MS, cancellable, error))
+        return FALSE;
+      idle =
+          (read_idle_time () - idle) * G_USEC_PER_SEC / (double) (g_get_monotonic_time () - began);
+      quiet = g_get_num_processors () - idle < QUIET_LOAD ? quiet + 1 : 0;
+    }
+  return TRUE;
+}
+
 gboolean
 lanes_request_come_to_rest (LanesRequest *request, GError **error)
 {
   gint64 limit = g_get_monotonic_time () +
                  lanes_json_get_int (request->arguments, "seconds", 0) * G_USEC_PER_SEC;
 
-  for (guint quiet = 0; quiet < 2 && g_get_monotonic_time () < limit;)
-    {
-      gint64 began = g_get_monotonic_time ();
-      double idle = read_idle_time ();
-
-      if (!lanes_sleep (SAMPLE_MS, request->cancellable, error))
-        return FALSE;
-      idle = (read_idle_time () - idle) * G_USEC_PER_SEC;
-      quiet = idle >= QUIET_SHARE * (double) (g_get_monotonic_time () - began) ? quiet + 1 : 0;
-    }
-  return TRUE;
+  return wait_for_quiet (limit, request->cancellable, error) &&
+         use_up_blank_page (request, error) && wait_for_quiet (limit, request->cancellable, error);
 }

@@ -398,6 +398,7 @@ test_parks (void)
   g_autoptr (LanesBackend) successor = NULL;
   LanesKeep keep = lane->plan->saves_memory ? LANES_KEEP_MEMORY : LANES_KEEP_FILES;
   g_autofree char *save = NULL;
+  guint64 bytes = 0;
 
   lanes_assert_output (lane, "echo parked > ~/note", "");
   lanes_fixture_park (lane, keep);
@@ -415,6 +416,8 @@ test_parks (void)
   lanes_assert_output (lane, "echo later > ~/note; sync", "");
   g_assert_true (lanes_backend_destroy (lane->backend, lane->id, NULL, NULL));
   assert_goes_on (lanes_fixture_launch (lane, save), "parked");
+  g_assert_true (lanes_backend_read_disk (lane->backend, save, &bytes, NULL, NULL));
+  g_assert_cmpuint (bytes, >, 0);
   drop_save (save);
 }
 

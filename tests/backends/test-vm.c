@@ -2,19 +2,27 @@
  *
  * These cases kill the libvirt daemon, so they have one of their own, which knows no firmware.
  */
+#include "lanes-deadline.h"
+#include "lanes-disk-limit.h"
 #include "lanes-error.h"
 #include "lanes-fixture.h"
 #include "lanes-hypervisor.h"
+#include "lanes-lane-folder.h"
 #include "lanes-machine.h"
+#include "lanes-memory-file.h"
 #include "lanes-obituary.h"
 #include "lanes-paths.h"
 #include "lanes-process.h"
 #include "lanes-test.h"
 #include "lanes-units.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
 
 #define FIRMWARE_FOLDER "/usr/share/qemu/firmware"
+
+/* A size that no other test has, since these cases damage its snapshot. */
+#define MEMORY "260M"
 
 static char *session;
 static LanesFixture *lane;
@@ -166,6 +174,188 @@ define_foreign_domain (void)
   g_free (virsh ("define", path));
 }
 
+static char *
+lane_path (const char *name)
+{
+  return lanes_lane_folder_path (LANES_TIER_MICROVM, lane->id, name);
+}
+
+/* A lane shares its kit's disk with the snapshot that it comes from. NULL if it comes from none. */
+static char *
+find_snapshot (void)
+{
+  g_autoptr (LanesImage) image = lanes_image_find (NULL, LANES_TIER_MICROVM, NULL);
+  g_autofree char *snapshots = lanes_image_path (image->id, LANES_SNAPSHOTS);
+  g_autofree char *kit = lane_path (LANES_MACHINE_KIT);
+  g_autofree char *folder =
+      lanes_process_run (NULL,
+                         (const char *const[]){ "find", snapshots, "-ignore_readdir_race",
+                                                "-samefile", kit, "-printf", "%h", NULL },
+                         NULL, NULL);
+
+  return *folder != '\0' ? g_steal_pointer (&folder) : NULL;
+}
+
+/* Changes one bit in the middle of the guest's memory, where QEMU would not notice it. */
+static void
+flip_bit (const char *folder)
+{
+  g_autofree char *path = g_build_filename (folder, LANES_MEMORY_FILE, NULL);
+  int fd = open (path, O_RDWR | O_CLOEXEC);
+  off_t middle = lseek (fd, 0, SEEK_END) / 2;
+  guint8 byte;
+
+  g_assert_cmpint (pread (fd, &byte, 1, middle), ==, 1);
+  byte ^= 1;
+  g_assert_cmpint (pwrite (fd, &byte, 1, middle), ==, 1);
+  close (fd);
+}
+
+/* When lanes-init made that link: clones agree on it, and two boots do not. */
+static char *
+read_boot_time (void)
+{
+  return lanes_fixture_read (lane, "stat -c %z /dev/fd");
+}
+
+static void
+test_damaged_snapshot (void)
+{
+  g_autofree char *snapshot = NULL;
+  g_autofree char *first = NULL;
+  g_autofree char *rebuilt = NULL;
+  g_autofree char *cloned = NULL;
+
+  lane = lanes_fixture_start (LANES_TIER_MICROVM, MEMORY);
+  first = read_boot_time ();
+  snapshot = find_snapshot ();
+  lanes_fixture_destroy (lane);
+
+  flip_bit (snapshot);
+  lane = lanes_fixture_start (LANES_TIER_MICROVM, MEMORY);
+  rebuilt = read_boot_time ();
+  g_assert_cmpstr (rebuilt, !=, first);
+  lanes_fixture_destroy (lane);
+
+  lane = lanes_fixture_plan (LANES_TIER_MICROVM, MEMORY);
+  lane->options->disk = 32 * LANES_MB;
+  lanes_fixture_launch (lane, NULL);
+  cloned = read_boot_time ();
+  g_assert_cmpstr (cloned, ==, rebuilt);
+
+  /* The lane does not need it. */
+  g_assert_true (lanes_remove_tree (snapshot, NULL));
+}
+
+static void
+test_no_promise_to_wipe (void)
+{
+  lanes_assert_output (lane,
+                       "perl -e '$page = syscall 9, 0, 4096, 3, 0x22, -1, 0; print syscall (28, "
+                       "$page, 4096, $_), q( ) for 0, 18'",
+                       "0 -1");
+}
+
+static void
+test_fills (void)
+{
+  g_assert_cmpint (lanes_disk_limit_judge (0, G_MAXUINT64, TRUE), ==, LANES_FILL_ROOMY);
+  g_assert_cmpint (lanes_disk_limit_judge (LANES_GB, 900 * LANES_MB, FALSE), ==, LANES_FILL_ROOMY);
+  g_assert_cmpint (lanes_disk_limit_judge (LANES_GB, LANES_GB, FALSE), ==, LANES_FILL_FULL);
+  g_assert_cmpint (lanes_disk_limit_judge (LANES_GB, LANES_GB + 1, FALSE), ==, LANES_FILL_OVERRUN);
+  g_assert_cmpint (lanes_disk_limit_judge (LANES_GB, 1408 * LANES_MB, TRUE), ==, LANES_FILL_FULL);
+  g_assert_cmpint (lanes_disk_limit_judge (LANES_GB, 1409 * LANES_MB, TRUE), ==,
+                   LANES_FILL_OVERRUN);
+}
+
+static void
+watch_briefly (void)
+{
+  g_autoptr (GCancellable) brief = lanes_deadline_new (NULL, 0);
+
+  g_assert_null (lanes_backend_wait_for_exit (lane->backend, lane->id, brief));
+}
+
+static guint64
+read_disk (void)
+{
+  guint64 bytes = 0;
+
+  g_assert_true (lanes_backend_read_disk (lane->backend, lane->id, &bytes, NULL, NULL));
+  return bytes;
+}
+
+static void
+test_disk_is_capped (void)
+{
+  guint64 empty = read_disk ();
+  g_autoptr (LanesCommandResult) result =
+      lanes_fixture_run (lane, "dd if=/dev/zero of=large bs=1M count=200; sync");
+
+  g_assert_nonnull (strstr (result->err, "No space left on device"));
+  g_assert_cmpuint (read_disk (), >, empty + 26 * LANES_MB);
+  g_assert_cmpuint (read_disk (), <, empty + 38 * LANES_MB);
+  watch_briefly ();
+  g_assert_nonnull (strstr (lane->notices->str, "disk of 32 MB is full"));
+
+  lanes_assert_output (lane, "rm ~/large; sync", "");
+  lanes_test_wait_until (read_disk () < empty + 8 * LANES_MB);
+}
+
+/* What a guest that had lifted its own limit would bring about. */
+static void
+test_overrun_disk (void)
+{
+  g_autofree char *path = lane_path (LANES_MACHINE_DISK);
+  g_autofree char *name = dup_domain_name ();
+  int fd = open (path, O_RDWR | O_CLOEXEC);
+  g_autofree char *state = NULL;
+
+  g_assert_no_errno (fallocate (fd, FALLOC_FL_KEEP_SIZE, LANES_GB, 226 * LANES_MB));
+  watch_briefly ();
+  g_assert_nonnull (strstr (lane->notices->str, "stands still"));
+  lanes_backend_set_frozen (lane->backend, lane->id, FALSE, NULL, NULL);
+  state = virsh ("domstate", name);
+  g_assert_cmpstr (state, ==, "paused");
+
+  g_assert_no_errno (ftruncate (fd, lseek (fd, 0, SEEK_END)));
+  close (fd);
+  lanes_backend_set_frozen (lane->backend, lane->id, FALSE, NULL, NULL);
+  lanes_assert_output (lane, "echo runs", "runs");
+}
+
+static void
+assert_stays_parked (const char *reason)
+{
+  g_autofree char *folder = lane_path (NULL);
+  g_autoptr (GError) error = NULL;
+
+  lanes_backend_wake (lane->backend, lane->id, lane->options, lane->plan, LANES_KEEP_MEMORY, NULL,
+                      &error);
+  g_assert_nonnull (strstr (error->message, reason));
+  g_assert_true (lanes_memory_file_exists (folder));
+  g_assert_cmpuint (lanes_fixture_count_processes (lane->id), ==, 0);
+}
+
+static void
+test_damaged_park (void)
+{
+  g_autofree char *folder = lane_path (NULL);
+  g_autofree char *record = lane_path (LANES_MEMORY_RECORD);
+
+  lanes_assert_output (lane, "echo unsynced > ~/note; touch /tmp/running", "");
+  lanes_fixture_park (lane, LANES_KEEP_MEMORY);
+  flip_bit (folder);
+  assert_stays_parked ("damaged");
+  g_assert_true (g_file_set_contents (record, "{\"version\": 2}", -1, NULL));
+  assert_stays_parked ("newer version");
+
+  lanes_fixture_wake (lane, LANES_KEEP_FILES);
+  lanes_assert_output (lane, "cat ~/note; test ! -e /tmp/running", "unsynced");
+  lanes_assert_output (lane, "echo $(($(stat -f -c '%a * %S' ~) <= 32 << 20))", "1");
+  g_assert_false (lanes_memory_file_exists (folder));
+}
+
 static void
 test_daemon_restart_and_panic (void)
 {
@@ -173,7 +363,6 @@ test_daemon_restart_and_panic (void)
   g_autofree char *name = NULL;
 
   define_foreign_domain ();
-  lane = lanes_fixture_start (LANES_TIER_MICROVM, "256M");
   name = dup_domain_name ();
   lanes_fiber_spawn (wait_in_fiber, &reason, NULL);
   lanes_assert_output (lane, "echo before | tee ~/file", "before");
@@ -202,6 +391,7 @@ test_killed_qemu (void)
   g_autofree char *reason = NULL;
 
   g_assert_no_error (error);
+  options->boots_cold = TRUE;
   lanes_backend_start (backend, "dead", options, plan, NULL, &error);
   g_assert_no_error (error);
 
@@ -272,6 +462,12 @@ main (int argc, char **argv)
   lanes_test_add ("/backends/vm/last-words-stay-text", test_last_words);
   lanes_test_add ("/backends/vm/too-little-memory-is-refused", test_too_little_memory);
   lanes_test_add ("/backends/vm/missing-firmware-names-its-package", test_missing_firmware);
+  lanes_test_add ("/backends/vm/damaged-snapshot-is-made-again", test_damaged_snapshot);
+  lanes_test_add ("/backends/vm/programs-cannot-rely-on-wipe-on-fork", test_no_promise_to_wipe);
+  lanes_test_add ("/backends/vm/disk-has-three-fills", test_fills);
+  lanes_test_add ("/backends/vm/full-disk-is-a-notice", test_disk_is_capped);
+  lanes_test_add ("/backends/vm/overrun-disk-stops-the-guest", test_overrun_disk);
+  lanes_test_add ("/backends/vm/damaged-park-is-kept-and-boots-cold", test_damaged_park);
   lanes_test_add ("/backends/vm/outlives-libvirt-and-reports-a-panic",
                   test_daemon_restart_and_panic);
   lanes_test_add ("/backends/vm/killed-qemu-is-a-reason", test_killed_qemu);

@@ -205,24 +205,13 @@ lanes_disks_flush (const char *folder, GError **error)
   return lanes_await_thread (flush_all, (gpointer) folder, error);
 }
 
-static guint64
-measure_file (const char *folder, const char *name)
+guint64
+lanes_disks_measure_overlay (const char *folder)
 {
-  g_autofree char *path = g_build_filename (folder, name, NULL);
+  g_autofree char *path = g_build_filename (folder, LANES_MACHINE_DISK, NULL);
   GStatBuf status;
 
   return g_stat (path, &status) == 0 ? (guint64) status.st_blocks * S_BLKSIZE : 0;
-}
-
-guint64
-lanes_disks_measure (const char *folder, const char *name)
-{
-  g_autoptr (GDir) files = name == NULL ? g_dir_open (folder, 0, NULL) : NULL;
-  guint64 total = name != NULL ? measure_file (folder, name) : 0;
-
-  while (files != NULL && (name = g_dir_read_name (files)) != NULL)
-    total += measure_file (folder, name);
-  return total;
 }
 
 int

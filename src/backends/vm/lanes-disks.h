@@ -30,8 +30,8 @@ LANES_SUSPENDS gboolean lanes_disks_share (const char *from,
 /* Returns once they would survive a power cut. */
 LANES_SUSPENDS gboolean lanes_disks_flush (const char *folder, GError **error);
 
-/* The room that the file @name takes, or for NULL all that is in @folder. */
-guint64 lanes_disks_measure (const char *folder, const char *name);
+/* The room that the overlay takes on the host. */
+guint64 lanes_disks_measure_overlay (const char *folder);
 
 /* Opens @path, and waits until no other descriptor of any process has it locked. Or -1. */
 LANES_SUSPENDS int

@@ -17,10 +17,6 @@
 #define MAX_SNAPSHOTS 8
 #define KEY_LENGTH 32
 
-/* A guest that is still busy then is saved as it is. */
-#define REST_SECONDS 20
-#define REST_SECONDS_EMULATED 300
-
 typedef struct
 {
   const LanesSnapshotSpec *spec;
@@ -114,8 +110,7 @@ bring_up (Start *self, GCancellable *cancellable, GError **error)
 
   if (link == NULL || setup.kind == LANES_KIND_SHELL)
     return link != NULL;
-  json_object_set_int_member (rest, "seconds",
-                              self->machine.kvm ? REST_SECONDS : REST_SECONDS_EMULATED);
+  json_object_set_int_member (rest, "seconds", LANES_SNAPSHOT_REST_SECONDS (self->machine.kvm));
   return lanes_link_set_up (link, &setup, cancellable, error) &&
          (reply = lanes_link_ask (link, "come-to-rest", rest, cancellable, error)) != NULL;
 }
@@ -127,12 +122,12 @@ boot_and_save (Start *self, GCancellable *cancellable, GError **error)
   g_autoptr (GError) cause = NULL;
 
   lanes_image_trim_snapshots (self->spec->image->id, MAX_SNAPSHOTS);
-  if (!lanes_disks_remove (self->folder, error) ||
+  if (!lanes_disks_remove (self->folder, error) || !lanes_vm_mark_as_twin (self->vm, error) ||
       !lanes_vm_start (self->vm, self->machine, cancellable, error))
     return FALSE;
   if (bring_up (self, cancellable, &cause) &&
       lanes_vm_save (self->vm, self->folder, cancellable, &cause))
-    return lanes_vm_mark_as_twin (self->vm, error) && lanes_vm_renew (self->vm, cancellable, error);
+    return lanes_vm_renew (self->vm, cancellable, error);
 
   lanes_remove_tree (self->folder, NULL);
   g_message ("No snapshot was made: %s", cause->message);

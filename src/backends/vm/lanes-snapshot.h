@@ -8,6 +8,10 @@
 
 #include "lanes-vm.h"
 
+/* How much longer the lane that makes one may take. A guest that is still busy is saved as it is.
+ */
+#define LANES_SNAPSHOT_REST_SECONDS(kvm) ((kvm) ? 20 : 240)
+
 typedef struct
 {
   const LanesImage *image;

@@ -10,6 +10,7 @@
 #include "lanes-lane-folder.h"
 #include "lanes-paths.h"
 #include "lanes-snapshot.h"
+#include "lanes-tree.h"
 #include "lanes-units.h"
 #include "lanes-vm.h"
 
@@ -180,6 +181,7 @@ plan (LanesBackend *backend, const LanesOptions *options, GCancellable *cancella
     memory = MIN (memory, expected_memory[image->has_display ? options->kind : LANES_KIND_SHELL]);
   result->memory_expected = memory + overhead;
   result->start_seconds = (kvm ? START_SECONDS : START_SECONDS_EMULATED) +
+                          (tier == LANES_TIER_MICROVM ? LANES_SNAPSHOT_REST_SECONDS (kvm) : 0) +
                           (lanes_boot_is_ready (image) ? 0 : CONVERSION_SECONDS);
   result->caveats = g_strv_builder_end (caveats);
   return result;
@@ -399,7 +401,7 @@ read_disk (LanesBackend *backend,
                                 ? lanes_lane_folder_path (tier, id, NULL)
                                 : lanes_save_folder_path (tier, id, NULL);
 
-  *bytes = lanes_disks_measure (folder, NULL);
+  *bytes = lanes_tree_await_weight (folder);
   return TRUE;
 }
 

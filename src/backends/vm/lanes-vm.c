@@ -213,8 +213,7 @@ lanes_vm_limit_disk (LanesVm *self, GCancellable *cancellable)
 {
   guint64 limit = lanes_disk_limit_load (self->folder) ?: G_MAXUINT64;
   LanesInitOrder order = { LANES_INIT_LIMIT_DISK,
-                           limit - MIN (limit,
-                                        lanes_disks_measure (self->folder, LANES_MACHINE_DISK)) };
+                           limit - MIN (limit, lanes_disks_measure_overlay (self->folder)) };
 
   lanes_vm_order (self, &order, 1, LANES_NO_TIME_LIMIT, cancellable, NULL);
 }
@@ -223,7 +222,7 @@ static LanesFill
 read_fill (LanesVm *self)
 {
   return lanes_disk_limit_judge (lanes_disk_limit_load (self->folder),
-                                 lanes_disks_measure (self->folder, LANES_MACHINE_DISK),
+                                 lanes_disks_measure_overlay (self->folder),
                                  lanes_vm_has_file (self, LANES_MACHINE_KIT));
 }
 
