@@ -1,4 +1,4 @@
-/* front, memory and pool. */
+/* front, memory, pool and disk. */
 #include "config.h"
 
 #include <glib/gi18n.h>
@@ -142,4 +142,88 @@ lanes_command_pool (LanesInvocation *invocation, GError **error)
     }
   print_stocks (lanes_bus_pool_get_stocks (pool), invocation->json);
   return TRUE;
+}
+
+static void
+print_use_json (const char *type, const char *name, guint64 bytes)
+{
+  g_autoptr (JsonObject) object = json_object_new ();
+
+  lanes_json_set_text (object, "type", type);
+  lanes_json_set_text (object, "name", *name != '\0' ? name : NULL);
+  json_object_set_int_member (object, "bytes", (gint64) bytes);
+  lanes_print_json (object);
+}
+
+static void
+add_use_row (LanesTable *table, const char *type, const char *name, guint64 bytes)
+{
+  g_autofree char *size = lanes_size_format (bytes);
+
+  lanes_table_add (table, type, name, size, NULL);
+}
+
+static LANES_SUSPENDS gboolean
+show_disk (LanesInvocation *invocation, LanesBusDisk *disk, GError **error)
+{
+  g_autoptr (LanesTable) table = lanes_table_new ();
+  g_autoptr (GVariant) uses = NULL;
+  const char *type, *name;
+  guint64 bytes, total = 0;
+  GVariantIter iter;
+
+  lanes_bus_disk_call_measure (disk, invocation->cancellable, LANES_AWAIT);
+  if (!lanes_bus_disk_call_measure_finish (disk, &uses, lanes_await (), error))
+    return FALSE;
+
+  lanes_table_add (table, _ ("TYPE"), _ ("NAME"), _ ("SIZE"), NULL);
+  for (g_variant_iter_init (&iter, uses);
+       g_variant_iter_next (&iter, "(&s&st)", &type, &name, &bytes); total += bytes)
+    if (invocation->json)
+      print_use_json (type, name, bytes);
+    else
+      add_use_row (table, type, name, bytes);
+  add_use_row (table, _ ("Total"), "", total);
+  if (!invocation->json)
+    lanes_table_print (table);
+  return TRUE;
+}
+
+static LANES_SUSPENDS gboolean
+clean_disk (LanesInvocation *invocation, LanesBusDisk *disk, GError **error)
+{
+  g_autoptr (JsonObject) object = json_object_new ();
+  g_autofree char *size = NULL;
+  guint64 freed;
+
+  lanes_bus_disk_call_clean (disk, invocation->cancellable, LANES_AWAIT);
+  if (!lanes_bus_disk_call_clean_finish (disk, &freed, lanes_await (), error))
+    return FALSE;
+
+  size = lanes_size_format (freed);
+  json_object_set_int_member (object, "freed_bytes", (gint64) freed);
+  if (invocation->json)
+    lanes_print_json (object);
+  else
+    lanes_print (_ ("Freed %s."), size);
+  return TRUE;
+}
+
+gboolean
+lanes_command_disk (LanesInvocation *invocation, GError **error)
+{
+  gboolean clean = FALSE;
+  const GOptionEntry entries[] = {
+    { "clean", 0, 0, G_OPTION_ARG_NONE, &clean,
+      N_ ("Remove snapshots, and old images that nothing uses") },
+    G_OPTION_ENTRY_NULL,
+  };
+  LanesBusDisk *disk;
+
+  if (!lanes_invocation_parse (invocation, entries, NULL, error) ||
+      !lanes_invocation_connect (invocation, error) ||
+      (disk = check_interface (
+           lanes_bus_object_peek_disk (lanes_client_get_root (invocation->client)), error)) == NULL)
+    return FALSE;
+  return clean ? clean_disk (invocation, disk, error) : show_disk (invocation, disk, error);
 }

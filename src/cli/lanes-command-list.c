@@ -31,7 +31,7 @@ static const LanesField lane_fields[] = {
   { "MemoryBytes", "memory_bytes", N_ ("Memory in use"), LANES_FIELD_SIZE },
   { "ReservedBytes", "reserved_bytes", N_ ("Memory reserved"), LANES_FIELD_SIZE },
   { "LimitBytes", "limit_bytes", N_ ("Memory limit"), LANES_FIELD_SIZE },
-  { "OfferedBytes", "offered_bytes", N_ ("Memory to offer"), LANES_FIELD_SIZE, APP_ID ".Claim" },
+  { "OfferedBytes", "offered_bytes", NULL, LANES_FIELD_SIZE, APP_ID ".Claim" },
   { "Agent", "agent", N_ ("Agent"), LANES_FIELD_OPTIONAL },
   { "Task", "task", N_ ("Task"), LANES_FIELD_OPTIONAL },
   { "Activity", "activity", N_ ("Last action"), LANES_FIELD_OPTIONAL },

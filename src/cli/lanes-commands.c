@@ -75,6 +75,7 @@ static const LanesCommand commands[] = {
   { "front", lanes_command_front, "LANE", 1, 1, FALSE, N_("Move a queued lane to the front") },
   { "memory", lanes_command_memory, "LANE SIZE", 2, 2, FALSE, N_("Give a running lane more memory") },
   { "pool", lanes_command_pool, "[COUNT]", 0, 1, TRUE, N_("Show or set how many lanes are kept warm") },
+  { "disk", lanes_command_disk, "", 0, 0, TRUE, N_("Show what takes room on disk, or clean up") },
   { "doctor", lanes_command_doctor, "", 0, 0, TRUE, N_("Check what Lanes needs, and say how to fix it") },
   { "shutdown", lanes_command_shutdown, "", 0, 0, FALSE, N_("Remove every lane that is not parked, and stop the daemon") },
 };

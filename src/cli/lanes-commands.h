@@ -95,6 +95,7 @@ LanesCommandFunc lanes_command_verify;
 LanesCommandFunc lanes_command_front;
 LanesCommandFunc lanes_command_memory;
 LanesCommandFunc lanes_command_pool;
+LanesCommandFunc lanes_command_disk;
 
 /* lanes-command-daemon.c */
 gboolean lanes_print_findings (GVariant *findings, gboolean json); /* FALSE if one is an error */

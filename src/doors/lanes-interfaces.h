@@ -6,6 +6,7 @@
 
 /* On the root object. */
 void lanes_fleet_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
+void lanes_disk_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 void lanes_pool_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 void lanes_runs_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 void lanes_hosts_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);

@@ -16,6 +16,7 @@
 static void (*const root_interfaces[]) (LanesOwnerDoor *, LanesBusObjectSkeleton *) = {
   lanes_fleet_door_export,
   lanes_pool_door_export,
+  lanes_disk_door_export,
   lanes_runs_door_export,
   lanes_images_door_export,
   lanes_hosts_door_export,

@@ -9,6 +9,7 @@ doors_dep = declare_dependency(
     'lanes-bus-method.c',
     'lanes-bus-objects.c',
     'lanes-cdp-door.c',
+    'lanes-disk-door.c',
     'lanes-exchange.c',
     'lanes-files-door.c',
     'lanes-fleet-door.c',

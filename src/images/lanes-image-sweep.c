@@ -212,22 +212,52 @@ lanes_images_sweep (void)
     }
 }
 
+/* A line for each container that is based on the image with @id. */
+static LANES_SUSPENDS char *
+list_containers (const char *id, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *filter = g_strdup_printf ("--filter=ancestor=" LANES_IMAGE_REPOSITORY ":%s", id);
+
+  if (!lanes_podman_prepare (cancellable, error))
+    return NULL;
+  return lanes_podman_run (LANES_ARGV ("ps", "--all", "--quiet", filter), cancellable, error);
+}
+
+gboolean
+lanes_image_id_is_garbage (const char *id)
+{
+  g_autofree char *folder = lanes_image_path (id, NULL);
+  g_autofree char *containers = NULL;
+  int lock;
+
+  if (may_have_name (id) || lanes_image_id_is_held (id) ||
+      (lock = lanes_image_try_lock (folder)) < 0)
+    return FALSE;
+  close (lock);
+  return !is_in_store (id) ||
+         ((containers = list_containers (id, NULL, NULL)) != NULL && *containers == '\0');
+}
+
+guint64
+lanes_image_id_weigh_in_store (const char *id)
+{
+  g_autofree char *reference = lanes_image_reference_for_id (id);
+  g_autofree char *size = NULL;
+
+  if (is_in_store (id) && lanes_podman_prepare (NULL, NULL))
+    size = lanes_podman_run (LANES_ARGV ("image", "inspect", "--format={{.Size}}", reference), NULL,
+                             NULL);
+  return size != NULL ? g_ascii_strtoull (size, NULL, 10) : 0;
+}
+
 static LANES_SUSPENDS gboolean
 check_unused (const LanesImage *image, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *filter =
-      g_strdup_printf ("--filter=ancestor=" LANES_IMAGE_REPOSITORY ":%s", image->id);
   g_autofree char *containers = NULL;
 
-  if (image->format == LANES_IMAGE_OCI)
-    {
-      if (!lanes_podman_prepare (cancellable, error))
-        return FALSE;
-      containers =
-          lanes_podman_run (LANES_ARGV ("ps", "--all", "--quiet", filter), cancellable, error);
-      if (containers == NULL)
-        return FALSE;
-    }
+  if (image->format == LANES_IMAGE_OCI &&
+      (containers = list_containers (image->id, cancellable, error)) == NULL)
+    return FALSE;
   if ((containers != NULL && *containers != '\0') || lanes_image_id_is_held (image->id))
     return lanes_fail (error, LANES_ERROR_FAILED,
                        _ ("The image “%s” is in use. Remove its lanes first, in every instance."),

@@ -15,6 +15,12 @@
 
 LANES_SUSPENDS void lanes_images_sweep (void);
 
+/* Whether a sweep would remove the image with @id. */
+LANES_SUSPENDS gboolean lanes_image_id_is_garbage (const char *id);
+
+/* What podman has of it, with the layers that it shares with others. */
+LANES_SUSPENDS guint64 lanes_image_id_weigh_in_store (const char *id);
+
 /* Takes the name off the catalogue and sweeps. Refuses an image that a lane uses. */
 LANES_SUSPENDS gboolean lanes_image_remove (const char *name,
                                             GCancellable *cancellable,

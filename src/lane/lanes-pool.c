@@ -199,6 +199,7 @@ claim_place (LanesSpare *self, GError **error)
   self->stock->price = place->plan->memory_expected;
   if (self->stock->price > lanes_admission_get_account (self->pool->admission)->room)
     return FALSE;
+  place->plan->authority = g_strdup (lanes_authority_get_pem (self->pool->authority));
   self->place = g_steal_pointer (&place);
   update (self->pool);
   return TRUE;
@@ -219,8 +220,7 @@ start (LanesSpare *self, GError **error)
       lanes_deadline_new (self->stop, (gint64) place->plan->start_seconds * 1000);
   g_autoptr (GIOStream) wire = NULL;
   LanesDesktopSetup setup = { self->options->kind, self->options->width, self->options->height,
-                              lanes_authority_get_pem (self->pool->authority),
-                              (const char *const[]){ NULL } };
+                              place->plan->authority, (const char *const[]){ NULL } };
 
   if (!lanes_backend_start (place->backend, self->id, self->options, place->plan, deadline,
                             error) ||
