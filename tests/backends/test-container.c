@@ -1,4 +1,5 @@
 /* What only the container tier has: the watchdog, the host's limits and the second kind of wire. */
+#include "lanes-cgroup.h"
 #include "lanes-container-backend.h"
 #include "lanes-container-host.h"
 #include "lanes-counters.h"
@@ -42,6 +43,16 @@ test_host_limits (void)
   host = host_from ("v1", "cgroupfs", all, "\"rootless\": false, \"selinuxEnabled\": true");
   g_assert_true (host.caps_memory && host.caps_cpu && host.caps_processes && host.freezes);
   g_assert_false (host.passes_sockets);
+}
+
+static void
+test_parent_suits_the_manager (void)
+{
+  g_autofree char *slice = lanes_cgroup_dup_parent_option (TRUE);
+  g_autofree char *folder = lanes_cgroup_dup_parent_option (FALSE);
+
+  g_assert_true (g_regex_match_simple ("=lanes-\\w+\\.slice$", slice, 0, 0));
+  g_assert_true (g_regex_match_simple ("=/libpod_parent/lanes-\\w+$", folder, 0, 0));
 }
 
 static void
@@ -246,6 +257,8 @@ main (int argc, char **argv)
 {
   lanes_test_init (&argc, &argv);
   lanes_test_add ("/backends/container/limits-follow-the-host", test_host_limits);
+  lanes_test_add ("/backends/container/parent-cgroup-suits-its-maker",
+                  test_parent_suits_the_manager);
   lanes_test_add ("/backends/container/counters-match-whole-names", test_counters);
   lanes_test_add ("/backends/container/watchdog-chooses-largest-and-newest", test_choices);
   lanes_test_add ("/backends/container/the-total-is-blamed-on-growth", test_blame_for_the_total);

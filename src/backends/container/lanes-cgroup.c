@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define PODMAN_ROOT "/libpod_parent/"
+#define SLICE ".slice"
 #define NAME_DIGITS 12
 
 typedef struct
@@ -57,7 +58,7 @@ dup_parent_name (void)
   g_autofree char *hash =
       g_compute_checksum_for_string (G_CHECKSUM_SHA256, lanes_instance_name (), -1);
 
-  return g_strdup_printf ("lanes-%.*s.slice", NAME_DIGITS, hash);
+  return g_strdup_printf ("lanes-%.*s", NAME_DIGITS, hash);
 }
 
 char *
@@ -65,7 +66,9 @@ lanes_cgroup_dup_parent_option (gboolean by_systemd)
 {
   g_autofree char *name = dup_parent_name ();
 
-  return g_strconcat ("--cgroup-parent=", by_systemd ? "" : PODMAN_ROOT, name, NULL);
+  /* Podman refuses the name of a slice where systemd does not make the cgroups. */
+  return by_systemd ? g_strconcat ("--cgroup-parent=", name, SLICE, NULL)
+                    : g_strconcat ("--cgroup-parent=" PODMAN_ROOT, name, NULL);
 }
 
 gboolean
@@ -103,8 +106,9 @@ is_in_parent (const char *folder)
 {
   g_autofree char *above = g_path_get_dirname (folder);
   g_autofree char *name = dup_parent_name ();
+  g_autofree char *slice = g_strconcat (name, SLICE, NULL);
 
-  return g_str_has_suffix (above, name);
+  return g_str_has_suffix (above, name) || g_str_has_suffix (above, slice);
 }
 
 LanesCgroup *
