@@ -78,6 +78,21 @@ drop_databases (void)
     }
 }
 
+/* Podman takes the lack of this file for a reboot. If the folder has outlived one, as it can under
+ * /tmp, podman 5 finds another boot's id in the file and refuses to work. */
+static void
+forget_earlier_boot (const char *folder)
+{
+  g_autofree char *path = g_build_filename (folder, "tmp", "alive", NULL);
+  g_autofree char *noted = NULL;
+  g_autofree char *boot = NULL;
+
+  if (g_file_get_contents (path, &noted, NULL, NULL) && *noted != '\0' &&
+      g_file_get_contents ("/proc/sys/kernel/random/boot_id", &boot, NULL, NULL) &&
+      !g_str_equal (noted, boot))
+    g_unlink (path);
+}
+
 static gboolean
 create_folder (const char *path, GError **error)
 {
@@ -123,6 +138,7 @@ lanes_store_ensure (gboolean *moved, GError **error)
       !create_folder (probe, error))
     return FALSE;
 
+  forget_earlier_boot (folder);
   *moved = last != NULL && !g_str_equal (last, folder);
   if (*moved)
     drop_databases ();

@@ -6,6 +6,7 @@
 #include "lanes-podman.h"
 
 #include <glib/gi18n.h>
+#include <unistd.h>
 
 #define REMEMBERED_NAME "podman-host-1.json"
 
@@ -44,6 +45,25 @@ lanes_container_host_from_info (JsonObject *info)
   };
 }
 
+/* Podman lists the controllers of the cgroup that it was started in. A container gets those that
+ * are delegated to the user's systemd, which may be more or fewer. */
+static LanesContainerHost
+judge_host (JsonObject *info)
+{
+  g_autofree char *path =
+      g_strdup_printf ("/sys/fs/cgroup/user.slice/user-%u.slice/user@%u.service/cgroup.controllers",
+                       geteuid (), geteuid ());
+  g_autofree char *text = NULL;
+
+  if (geteuid () != 0 && g_file_get_contents (path, &text, NULL, NULL))
+    {
+      g_auto (GStrv) names = g_strsplit (g_strchomp (text), " ", -1);
+
+      lanes_json_set_strings (info, "cgroupControllers", (const char *const *) names);
+    }
+  return lanes_container_host_from_info (info);
+}
+
 static gboolean
 ask_podman (LanesContainerHost *host, GCancellable *cancellable, GError **error)
 {
@@ -57,7 +77,7 @@ ask_podman (LanesContainerHost *host, GCancellable *cancellable, GError **error)
 
   /* If this fails, the next caller asks again. */
   g_file_set_contents_full (path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
-  *host = lanes_container_host_from_info (info);
+  *host = judge_host (info);
   return TRUE;
 }
 
@@ -75,7 +95,7 @@ lanes_container_host_get (LanesContainerHost *host, GCancellable *cancellable, G
   if (info == NULL)
     return ask_podman (host, cancellable, error);
 
-  *host = lanes_container_host_from_info (info);
+  *host = judge_host (info);
   return TRUE;
 }
 

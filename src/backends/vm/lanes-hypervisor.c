@@ -203,8 +203,12 @@ start (Call *call, GError **error)
     return fail (error);
   if (virDomainIsActive (handle) == 1)
     return TRUE;
+
+  /* At a logout, a session's daemon may have saved the domain by itself. That memory does not fit a
+   * disk that has changed since, and a boot must be a boot. */
   if (call->path == NULL)
-    return gvir_domain_start (GVIR_DOMAIN (domain), GVIR_DOMAIN_START_PAUSED, error);
+    return gvir_domain_start (GVIR_DOMAIN (domain),
+                              GVIR_DOMAIN_START_PAUSED | GVIR_DOMAIN_START_FORCE_BOOT, error);
   return virDomainRestoreFlags (call->connection, call->path, NULL, VIR_DOMAIN_SAVE_PAUSED) == 0 ||
          fail (error);
 }
