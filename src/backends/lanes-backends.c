@@ -4,6 +4,7 @@
 
 #include "lanes-container-backend.h"
 #include "lanes-error.h"
+#include "lanes-shared-backend.h"
 #include "lanes-vm-backend.h"
 
 #include <glib/gi18n.h>
@@ -33,5 +34,15 @@ lanes_backend_for_tier (LanesTier tier, GError **error)
 
   if (backend == NULL && (backend = lanes_backend_new (tier, error)) != NULL)
     backends[tier] = backend;
+  return backend;
+}
+
+LanesBackend *
+lanes_backend_for_groups (void)
+{
+  static LanesBackend *backend;
+
+  if (backend == NULL)
+    backend = lanes_shared_backend_new ();
   return backend;
 }

@@ -9,3 +9,6 @@ LanesBackend *lanes_backend_for_tier (LanesTier tier, GError **error);
 
 /* Another, which knows of the lanes only what the next daemon would. */
 LanesBackend *lanes_backend_new (LanesTier tier, GError **error);
+
+/* This process's backend for lanes that share a microVM. */
+LanesBackend *lanes_backend_for_groups (void);

@@ -8,6 +8,8 @@
 
 #include <glib/gi18n.h>
 
+#define SHARED_MARK "shared"
+
 static char *
 dup_tier_folder (const char *kind, LanesTier tier)
 {
@@ -58,8 +60,25 @@ lanes_lane_folder_remove (LanesTier tier, const char *id, GError **error)
   return lanes_await_thread (remove_in_thread, path, error);
 }
 
+gboolean
+lanes_lane_folder_mark_shared (const char *id, GError **error)
+{
+  g_autofree char *path = lanes_lane_folder_path (LANES_TIER_MICROVM, id, SHARED_MARK);
+
+  return lanes_lane_folder_create (LANES_TIER_MICROVM, id, error) &&
+         g_file_set_contents (path, "", 0, error);
+}
+
+static gboolean
+is_shared (const char *parent, const char *id)
+{
+  g_autofree char *path = g_build_filename (parent, id, SHARED_MARK, NULL);
+
+  return g_file_test (path, G_FILE_TEST_EXISTS);
+}
+
 static GStrv
-list_ids (const char *kind, LanesTier tier, GError **error)
+list_ids (const char *kind, LanesTier tier, gboolean shared, GError **error)
 {
   g_autofree char *path = dup_tier_folder (kind, tier);
   g_autoptr (GStrvBuilder) ids = g_strv_builder_new ();
@@ -73,7 +92,7 @@ list_ids (const char *kind, LanesTier tier, GError **error)
       return NULL;
     }
   while (dir != NULL && (name = g_dir_read_name (dir)) != NULL)
-    if (lanes_backend_id_is_valid (name))
+    if (lanes_backend_id_is_valid (name) && is_shared (path, name) == shared)
       g_strv_builder_add (ids, name);
   return g_strv_builder_end (ids);
 }
@@ -81,7 +100,13 @@ list_ids (const char *kind, LanesTier tier, GError **error)
 GStrv
 lanes_lane_folder_list (LanesTier tier, GError **error)
 {
-  return list_ids ("tiers", tier, error);
+  return list_ids ("tiers", tier, FALSE, error);
+}
+
+GStrv
+lanes_lane_folder_list_shared (GError **error)
+{
+  return list_ids ("tiers", LANES_TIER_MICROVM, TRUE, error);
 }
 
 char *
@@ -95,7 +120,7 @@ lanes_save_folder_path (LanesTier tier, const char *save, const char *name)
 GStrv
 lanes_save_folder_list (LanesTier tier, GError **error)
 {
-  return list_ids ("saves", tier, error);
+  return list_ids ("saves", tier, FALSE, error);
 }
 
 gboolean

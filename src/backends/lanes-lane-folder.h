@@ -18,8 +18,13 @@ gboolean lanes_lane_folder_create (LanesTier tier, const char *id, GError **erro
 gboolean lanes_lane_folder_exists (LanesTier tier, const char *id);
 LANES_SUSPENDS gboolean lanes_lane_folder_remove (LanesTier tier, const char *id, GError **error);
 
-/* The ids that have a folder. */
+/* The ids that have a folder, but for those marked as shared. */
 GStrv lanes_lane_folder_list (LanesTier tier, GError **error);
+
+/* A group's microVM and its lanes have folders in that tier, but are not its backend's to list.
+ * Marking creates the folder. */
+gboolean lanes_lane_folder_mark_shared (const char *id, GError **error);
+GStrv lanes_lane_folder_list_shared (GError **error);
 
 /* The same for saves, whose folders are apart from those of lanes. */
 char *lanes_save_folder_path (LanesTier tier, const char *save, const char *name);

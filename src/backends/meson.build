@@ -1,4 +1,4 @@
-backend_folders = include_directories('container', 'vm')
+backend_folders = include_directories('container', 'shared', 'vm')
 
 backends_lib = static_library('lanes-backends',
   'container/lanes-bundle.c',
@@ -21,6 +21,9 @@ backends_lib = static_library('lanes-backends',
   'lanes-backends.c',
   'lanes-counters.c',
   'lanes-lane-folder.c',
+  'shared/lanes-roll.c',
+  'shared/lanes-shared-backend.c',
+  'shared/lanes-shared-vm.c',
   'vm/lanes-disk-limit.c',
   'vm/lanes-disks.c',
   'vm/lanes-hypervisor.c',
@@ -41,6 +44,7 @@ backends_lib = static_library('lanes-backends',
     base_dep,
     images_dep,
     link_dep,
+    wire_dep,
     dependency('libarchive'),
     dependency('libdeflate'),
     dependency('libvirt'),

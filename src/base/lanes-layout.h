@@ -13,6 +13,10 @@
 #define LANES_GUEST_FOLDER "/tmp/lanes-guest"
 #define LANES_BROWSER_STATE "browser-state.json"
 
+/* In a shared VM: a folder for each lane, and the word on the kernel's command line. */
+#define LANES_GUEST_MEMBERS "/var/lib/lanes-members"
+#define LANES_GROUP_VARIABLE "lanes_group"
+
 /* The names of a VM's virtio ports. */
 #define LANES_PORT_WIRE "io.github.agentlanes.wire"
 #define LANES_PORT_CLOCK "io.github.agentlanes.clock"

@@ -49,6 +49,8 @@ static const Option table[] = {
   { "kind", FORM_KIND, FIELD (kind), N_ ("KIND"), N_ ("desktop (the default), browser or shell") },
   { "image", FORM_TEXT, FIELD (image), N_ ("NAME"), N_ ("The image to start from") },
   { "from", FORM_TEXT, FIELD (from), N_ ("LANE"), N_ ("Start as a fork of this lane") },
+  { "share", FORM_NAME, FIELD (share), N_ ("GROUP"),
+    N_ ("Share one microVM with the lanes of this group") },
   { "policy", FORM_POLICY, FIELD (policy), N_ ("NAME|FILE"), N_ ("What the lane may do") },
   { "allow", FORM_TEXTS, FIELD (allow), N_ ("HOST"), N_ ("Allow a destination") },
   { "map", FORM_TEXTS, FIELD (map), N_ ("HOST=ADDRESS:PORT"), N_ ("Say where a name lives") },
@@ -247,10 +249,16 @@ lanes_options_set (LanesOptions *self, const char *name, const char *value, GErr
     {
       if (!g_str_equal (name, table[i].name))
         continue;
-      if (parse_value (self, &table[i], value, error))
-        return TRUE;
-      g_prefix_error (error, "--%s: ", name);
-      return FALSE;
+      if (!parse_value (self, &table[i], value, error))
+        {
+          g_prefix_error (error, "--%s: ", name);
+          return FALSE;
+        }
+
+      /* A group lives in a microVM, so nobody needs to say both. */
+      if (g_str_equal (name, "share") && self->tier == LANES_TIER_CONTAINER)
+        self->tier = LANES_TIER_MICROVM;
+      return TRUE;
     }
 
   shown = lanes_text_line (name, 40);

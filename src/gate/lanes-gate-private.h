@@ -64,6 +64,9 @@ LanesGate *lanes_gate_new_without_policy (const LanesOptions *options,
                                           LanesJournal *journal);
 void lanes_gate_emit_changed (LanesGate *self);
 
+/* What must follow an edit of the sites of a running lane. */
+void lanes_gate_apply_site_change (LanesGate *self, const LanesSite *site);
+
 typedef enum
 {
   LANES_EDIT_ALLOW,

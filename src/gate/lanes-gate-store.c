@@ -107,6 +107,18 @@ restore_policy (LanesGate *self, const LanesOptions *options, JsonObject *stored
 }
 
 static gboolean
+parse_change (JsonObject *change, LanesEdit *edit, LanesSite *site, GError **error)
+{
+  const char *text = NULL;
+
+  for (LanesEdit each = 0; text == NULL && each < G_N_ELEMENTS (edit_names); each++)
+    text = lanes_json_get_string (change, edit_names[ *edit = each], NULL);
+  return lanes_site_parse (site, text ?: "",
+                           *edit == LANES_EDIT_BLOCK ? LANES_SENSE_RESTRICT : LANES_SENSE_PERMIT,
+                           error);
+}
+
+static gboolean
 restore_state (LanesGate *self, JsonObject *stored, GError **error)
 {
   JsonArray *changes = lanes_json_get_array (stored, "site_changes");
@@ -120,20 +132,14 @@ restore_state (LanesGate *self, JsonObject *stored, GError **error)
     lanes_grants_add (self->lane_grants, *key);
 
   for (guint i = 0; i < lanes_json_count (changes); i++)
-    for (LanesEdit edit = 0; edit < G_N_ELEMENTS (edit_names); edit++)
-      {
-        const char *text =
-            lanes_json_get_string (lanes_json_object_at (changes, i), edit_names[edit], NULL);
-        LanesSite site;
+    {
+      LanesEdit edit;
+      LanesSite site;
 
-        if (text == NULL)
-          continue;
-        if (!lanes_site_parse (&site, text,
-                               edit == LANES_EDIT_BLOCK ? LANES_SENSE_RESTRICT : LANES_SENSE_PERMIT,
-                               error))
-          return FALSE;
-        lanes_gate_edit_sites (self, edit, &site);
-      }
+      if (!parse_change (lanes_json_object_at (changes, i), &edit, &site, error))
+        return FALSE;
+      lanes_gate_edit_sites (self, edit, &site);
+    }
   return TRUE;
 }
 
@@ -188,4 +194,49 @@ lanes_gate_holds_passing_secret (LanesGate *self)
         !is_from_keyring (self, self->policy->secrets->pdata[i]))
       return TRUE;
   return FALSE;
+}
+
+gboolean
+lanes_gate_began_alike (LanesGate *self, LanesGate *other)
+{
+  g_autoptr (JsonNode) own = json_node_init_array (json_node_alloc (), self->policy->documents);
+  g_autoptr (JsonNode) others = json_node_init_array (json_node_alloc (), other->policy->documents);
+  g_autofree char *own_text = lanes_json_print (own);
+  g_autofree char *other_text = lanes_json_print (others);
+
+  return g_str_equal (own_text, other_text) &&
+         g_string_equal (self->trusted_pem, other->trusted_pem);
+}
+
+/* Every change goes to every gate of a group, so a shorter list is the start of a longer one. */
+void
+lanes_gate_follow (LanesGate *self, LanesGate *other)
+{
+  static const char *const summaries[] = {
+    [LANES_EDIT_ALLOW] = N_ ("Allowed %s, with its group"),
+    [LANES_EDIT_BLOCK] = N_ ("Blocked %s, with its group"),
+    [LANES_EDIT_UNBLOCK] = N_ ("Unblocked %s, with its group"),
+  };
+
+  if (other->holds_private)
+    lanes_gate_mark_private (self);
+
+  for (guint i = 0; (i = MAX (i, lanes_json_count (self->site_changes))) <
+                    lanes_json_count (other->site_changes);
+       i++)
+    {
+      g_autoptr (GString) summary = NULL;
+      g_autofree char *text = NULL;
+      LanesEdit edit;
+      LanesSite site;
+
+      if (!parse_change (lanes_json_object_at (other->site_changes, i), &edit, &site, NULL))
+        continue;
+      text = lanes_site_to_string (&site);
+      summary = g_string_new (_ (summaries[edit]));
+      g_string_replace (summary, "%s", text, 1);
+      lanes_journal_note (self->journal, LANES_EVENT_POLICY, summary->str, NULL);
+      lanes_gate_edit_sites (self, edit, &site);
+      lanes_gate_apply_site_change (self, &site);
+    }
 }

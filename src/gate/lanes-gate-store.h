@@ -27,3 +27,10 @@ LANES_SUSPENDS GStrv lanes_gate_recover_secrets (LanesGate *self, GStrv environm
 
 /* Whether it holds a secret from an environment, which only this daemon knows. */
 gboolean lanes_gate_holds_passing_secret (LanesGate *self);
+
+/* Whether the two were given the same policy documents and authorities. */
+gboolean lanes_gate_began_alike (LanesGate *self, LanesGate *other);
+
+/* Takes on the private mark of @other, and the sites that the person has allowed or blocked there.
+ */
+void lanes_gate_follow (LanesGate *self, LanesGate *other);

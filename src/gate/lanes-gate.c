@@ -262,12 +262,15 @@ lanes_gate_wait_open (LanesGate *self, GCancellable *cancellable, GError **error
 void
 lanes_gate_mark_private (LanesGate *self)
 {
-  if (!self->holds_private && self->policy->other_sites == LANES_OTHER_SITES_READ)
+  if (self->holds_private)
+    return;
+  if (self->policy->other_sites == LANES_OTHER_SITES_READ)
     lanes_journal_note (
         self->journal, LANES_EVENT_POLICY,
         _ ("The lane now holds files, a secret or a login, so reading other sites asks first"),
         NULL);
   self->holds_private = TRUE;
+  lanes_gate_emit_changed (self);
 }
 
 void
@@ -297,8 +300,8 @@ lanes_gate_get_destinations_only (LanesGate *self)
   return self->destinations_only;
 }
 
-static void
-apply_site_change (LanesGate *self, const LanesSite *site)
+void
+lanes_gate_apply_site_change (LanesGate *self, const LanesSite *site)
 {
   for (guint i = 0; i < self->site_uses->len; i++)
     {
@@ -352,7 +355,7 @@ lanes_gate_allow (LanesGate *self, const char *site, GError **error)
 
   lanes_gate_edit_sites (self, LANES_EDIT_UNBLOCK, &parsed);
   lanes_gate_edit_sites (self, LANES_EDIT_ALLOW, &parsed);
-  apply_site_change (self, &parsed);
+  lanes_gate_apply_site_change (self, &parsed);
   return TRUE;
 }
 
@@ -369,7 +372,7 @@ lanes_gate_block (LanesGate *self, const char *site, GError **error)
   summary = g_strdup_printf (_ ("Blocked %s"), text);
   lanes_journal_note (self->journal, LANES_EVENT_POLICY, summary, NULL);
   lanes_gate_edit_sites (self, LANES_EDIT_BLOCK, &parsed);
-  apply_site_change (self, &parsed);
+  lanes_gate_apply_site_change (self, &parsed);
   return TRUE;
 }
 

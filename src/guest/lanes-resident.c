@@ -29,6 +29,7 @@ struct _LanesResident
   LanesDesktop *desktop;
   LanesPorts *ports;
   GIOStream *port;
+  GSocketService *service;
   LanesWire *wire;
 };
 
@@ -49,6 +50,7 @@ lanes_resident_finalize (GObject *object)
   g_clear_object (&self->desktop);
   g_clear_object (&self->ports);
   g_clear_object (&self->port);
+  g_clear_object (&self->service);
   g_clear_object (&self->wire);
   G_OBJECT_CLASS (lanes_resident_parent_class)->finalize (object);
 }
@@ -131,19 +133,50 @@ receive_fd (gpointer data, GError **error)
 }
 
 LANES_SUSPENDS static void
+serve_stream (LanesResident *self, GIOStream *stream)
+{
+  g_autoptr (LanesWire) wire = lanes_wire_accept (stream, NULL, NULL, NULL);
+
+  if (wire)
+    serve_wire (self, wire);
+  g_io_stream_close (stream, NULL, NULL);
+}
+
+LANES_SUSPENDS static void
 serve_attachment (gpointer data)
 {
   Attachment *attachment = data;
   g_autoptr (GIOStream) stream = NULL;
-  g_autoptr (LanesWire) wire = NULL;
 
-  if (!lanes_await_thread (receive_fd, attachment, NULL) ||
-      !(stream = lanes_stream_new_for_socket (attachment->fd, NULL)))
-    return;
+  if (lanes_await_thread (receive_fd, attachment, NULL) &&
+      (stream = lanes_stream_new_for_socket (attachment->fd, NULL)))
+    serve_stream (attachment->resident, stream);
+}
 
-  if ((wire = lanes_wire_accept (stream, NULL, NULL, NULL)))
-    serve_wire (attachment->resident, wire);
-  g_io_stream_close (stream, NULL, NULL);
+LANES_SUSPENDS static void
+serve_connection (gpointer data)
+{
+  Attachment *attachment = data;
+
+  serve_stream (attachment->resident, G_IO_STREAM (attachment->connection));
+}
+
+static gboolean
+on_incoming (LanesResident *self, GSocketConnection *connection)
+{
+  Attachment attachment = { g_object_ref (self), g_object_ref (connection) };
+
+  lanes_fiber_spawn (serve_connection, g_memdup2 (&attachment, sizeof attachment), attachment_free);
+  return TRUE;
+}
+
+void
+lanes_resident_listen (LanesResident *self, GSocket *socket)
+{
+  self->service = g_socket_service_new ();
+  g_signal_connect_object (self->service, "incoming", G_CALLBACK (on_incoming), self,
+                           G_CONNECT_SWAPPED);
+  g_socket_listener_add_socket (G_SOCKET_LISTENER (self->service), socket, NULL, NULL);
 }
 
 LANES_SUSPENDS static void

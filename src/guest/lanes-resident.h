@@ -1,6 +1,7 @@
 /* The guest that stays: it owns the desktop and serves one wire at a time, the newest.
  *
- * A wire reaches it as a socket passed to the unix socket in its folder, or on a serial port.
+ * A wire reaches it as a socket passed to the unix socket in its folder, on a serial port, or as
+ * a connection to a socket that it was given.
  */
 #pragma once
 
@@ -12,6 +13,9 @@ G_DECLARE_FINAL_TYPE (LanesResident, lanes_resident, LANES, RESIDENT, GObject)
 
 /* Takes @environment. @port may be NULL. */
 LanesResident *lanes_resident_new (LanesEnvironment *environment, GIOStream *port);
+
+/* Also takes each connection to the listening @socket as a wire. */
+void lanes_resident_listen (LanesResident *self, GSocket *socket);
 
 /* Serves until @stop fires, then ends the desktop. */
 LANES_SUSPENDS gboolean lanes_resident_run (LanesResident *self,

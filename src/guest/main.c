@@ -22,6 +22,7 @@ typedef struct
 {
   char *folder;
   char *port;
+  int listener;
   char *user;
   GStrv words;
   GStrv inherited;
@@ -95,7 +96,14 @@ serve (Invocation *self, GError **error)
   g_autoptr (GCancellable) stop = g_cancellable_new ();
   g_autoptr (LanesResident) resident = NULL;
   g_autoptr (GIOStream) port = NULL;
+  g_autoptr (GSocket) listener = NULL;
 
+  if (self->listener != 0)
+    {
+      if (!(listener = g_socket_new_from_fd (self->listener, error)))
+        return FALSE;
+      fcntl (self->listener, F_SETFD, FD_CLOEXEC);
+    }
   if (self->port)
     {
       int fd = open (self->port, O_RDWR | O_NOCTTY | O_CLOEXEC);
@@ -116,6 +124,8 @@ serve (Invocation *self, GError **error)
 
   resident = lanes_resident_new (
       lanes_environment_new (self->folder, (const char *const *) self->inherited), port);
+  if (listener)
+    lanes_resident_listen (resident, listener);
   return lanes_resident_run (resident, stop, error);
 }
 
@@ -188,6 +198,8 @@ main (int argc, char **argv)
       N_ ("Where the resident keeps its files"), N_ ("PATH") },
     { "port", 0, 0, G_OPTION_ARG_FILENAME, &self.port,
       N_ ("Also serve the wire on this serial port"), N_ ("PATH") },
+    { "listener", 0, 0, G_OPTION_ARG_INT, &self.listener,
+      N_ ("Also serve wires that connect to this socket"), "FD" },
     { "user", 0, 0, G_OPTION_ARG_FILENAME, &self.user,
       N_ ("Become this user once the port is open"), N_ ("UID:GID") },
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self.words, NULL, USAGE },

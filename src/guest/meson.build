@@ -58,6 +58,21 @@ kit_programs += executable('lanes-init', 'init/lanes-init.c', 'init/lanes-orders
 
 kit_programs += executable('lanes-pod', 'pod/lanes-pod.c', guest_resources, dependencies: guest_dep)
 
+group_includes = include_directories('init')
+
+kit_programs += executable('lanes-enclose', 'group/lanes-enclose.c', 'init/lanes-system.c',
+  include_directories: group_includes,
+  dependencies: base_dep.partial_dependency(compile_args: true, includes: true, link_args: true),
+)
+
+kit_programs += executable('lanes-keeper',
+  'group/lanes-keeper.c',
+  'group/lanes-member.c',
+  'init/lanes-system.c',
+  include_directories: group_includes,
+  dependencies: [wire_dep, dependency('gio-unix-2.0')],
+)
+
 kit = custom_target('kit',
   input: kit_programs,
   output: 'kit',

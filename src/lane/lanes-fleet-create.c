@@ -6,6 +6,7 @@
 #include <glib/gi18n.h>
 
 #include "lanes-error.h"
+#include "lanes-group.h"
 #include "lanes-image.h"
 #include "lanes-source.h"
 #include "lanes-token.h"
@@ -85,7 +86,7 @@ lanes_fleet_check (LanesFleet *self,
   g_autoptr (LanesPlan) plan =
       gate != NULL ? lanes_fleet_plan (self, asked, cancellable, error) : NULL;
 
-  return plan != NULL;
+  return plan != NULL && lanes_group_check (self, options, gate, error);
 }
 
 static gboolean
@@ -206,6 +207,7 @@ gather_parts (LanesFleet *self,
   parts->authority = g_object_ref (self->authority);
   parts->approvals = g_object_ref (self->approvals);
   if (!open_gate (self, parts, id, error) ||
+      !lanes_group_check (self, parts->options, parts->gate, error) ||
       (places = find_places (self, parts->options, cancellable, error)) == NULL ||
       !look_for_spare (self, parts, origin, error))
     return NULL;
@@ -217,6 +219,10 @@ gather_parts (LanesFleet *self,
   if ((origin->source != NULL && !take_origin (parts, origin, cancellable, error)) ||
       !suit_image (parts, error) || g_cancellable_set_error_if_cancelled (cancellable, error) ||
       !record_creation (self, parts, error))
+    return NULL;
+
+  /* Another lane may have founded the group meanwhile. */
+  if (!lanes_group_check (self, parts->options, parts->gate, error))
     return NULL;
   if (!self->closed)
     return g_steal_pointer (&places);

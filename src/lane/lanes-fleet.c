@@ -8,6 +8,7 @@
 #include "lanes-backends.h"
 #include "lanes-checkpoint.h"
 #include "lanes-error.h"
+#include "lanes-group.h"
 #include "lanes-hosts.h"
 #include "lanes-paths.h"
 #include "lanes-record.h"
@@ -97,6 +98,7 @@ lanes_fleet_open (GError **error)
       if (backend != NULL)
         remove_leftovers (backend, spared);
     }
+  remove_leftovers (lanes_backend_for_groups (), spared);
   lanes_hosts_clear_leftovers (lanes_hosts_get_default (), spared);
   for (guint i = 0; i < recalled->len; i++)
     lanes_fleet_adopt (self, recalled->pdata[i]);
@@ -224,6 +226,7 @@ lanes_fleet_narrow_budget (LanesFleet *self, guint64 bytes)
 void
 lanes_fleet_add (LanesFleet *self, LanesLane *lane, GPtrArray *places)
 {
+  lanes_group_join (self, lane);
   lanes_record_keep (lane);
   g_list_store_append (self->lanes, lane);
   lanes_admission_add (self->admission, lane, places);

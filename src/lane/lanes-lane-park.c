@@ -7,6 +7,7 @@
 #include <glib/gi18n.h>
 
 #include "lanes-error.h"
+#include "lanes-group.h"
 
 const char *
 lanes_parking_describe (LanesParking parking)
@@ -80,8 +81,8 @@ interrupt (LanesLane *self)
   g_cancellable_cancel (self->outage);
 }
 
-gboolean
-lanes_lane_park (LanesLane *self, LanesKeep keep, GError **error)
+static LANES_SUSPENDS gboolean
+park_alone (LanesLane *self, LanesKeep keep, GError **error)
 {
   LanesParking wish = self->parts.plan->saves_memory ? LANES_PARKING_SAVED : LANES_PARKING_FROZEN;
   guint n_setbacks;
@@ -115,6 +116,48 @@ rouse (LanesLane *self)
                        NULL);
 }
 
+void
+lanes_lane_rouse_fellows (LanesLane *self)
+{
+  g_autoptr (GPtrArray) fellows = lanes_group_dup_fellows (self);
+
+  for (guint i = 0; i < fellows->len; i++)
+    rouse (fellows->pdata[i]);
+}
+
+/* One that has yet to be admitted is not in the VM. */
+static gboolean
+is_in_memory (LanesLane *self)
+{
+  return self->holds_memory && !lanes_lane_is_over (self);
+}
+
+/* Its fellows lose nothing, whatever @keep says. */
+gboolean
+lanes_lane_park (LanesLane *self, LanesKeep keep, GError **error)
+{
+  g_autoptr (GPtrArray) fellows = lanes_group_dup_fellows (self);
+
+  for (guint i = 0; i < fellows->len; i++)
+    {
+      LanesLane *fellow = fellows->pdata[i];
+
+      if (!prepare_to_stop (self, LANES_CHANGE_PARK, error))
+        return FALSE;
+      if (is_in_memory (fellow) && !park_alone (fellow, LANES_KEEP_MEMORY, error))
+        {
+          g_prefix_error (error, _ ("A group parks as one, and “%s” did not: "),
+                          lanes_lane_get_name (fellow));
+          lanes_lane_rouse_fellows (self);
+          return FALSE;
+        }
+    }
+  if (park_alone (self, keep, error))
+    return TRUE;
+  lanes_lane_rouse_fellows (self);
+  return FALSE;
+}
+
 gboolean
 lanes_lane_wake (LanesLane *self, LanesKeep keep, GCancellable *cancellable, GError **error)
 {
@@ -127,6 +170,9 @@ lanes_lane_wake (LanesLane *self, LanesKeep keep, GCancellable *cancellable, GEr
     return FALSE;
   if (keep == LANES_KEEP_FILES && self->status.parking != LANES_PARKING_NONE && !self->holds_memory)
     self->wakes_cold = TRUE;
+
+  if (get_phase (self) == LANES_PHASE_PARKED)
+    lanes_lane_rouse_fellows (self);
 
   n_setbacks = self->n_setbacks;
   for (rouse (self);
@@ -208,15 +254,37 @@ is_idle (LanesLane *self)
          !lanes_lane_is_asking (self);
 }
 
+/* Whether @self and its fellows are all idle. @since gets the last use of any. */
+static gboolean
+are_all_idle (LanesLane *self, gint64 *since)
+{
+  g_autoptr (GPtrArray) fellows = lanes_group_dup_fellows (self);
+  gboolean idle = is_idle (self);
+
+  *since = self->last_use;
+  for (guint i = 0; i < fellows->len; i++)
+    {
+      LanesLane *fellow = fellows->pdata[i];
+
+      idle &= is_idle (fellow) || !is_in_memory (fellow);
+      *since = MAX (*since, fellow->last_use);
+    }
+  return idle;
+}
+
 gint64
 lanes_lane_get_idle_since (LanesLane *self)
 {
-  return is_idle (self) ? self->last_use : g_get_monotonic_time ();
+  gint64 since;
+
+  return are_all_idle (self, &since) ? since : g_get_monotonic_time ();
 }
 
 gboolean
 lanes_lane_can_park_itself (LanesLane *self)
 {
-  return self->parts.plan->saves_memory && is_idle (self) && !is_parking (self) &&
+  gint64 since;
+
+  return self->parts.plan->saves_memory && are_all_idle (self, &since) && !is_parking (self) &&
          !self->status.disconnected;
 }

@@ -8,6 +8,7 @@
 #include "lanes-budget.h"
 #include "lanes-error.h"
 #include "lanes-hosts.h"
+#include "shared/lanes-shared-backend.h"
 
 LanesPlace *
 lanes_place_new (LanesBackend *backend)
@@ -85,12 +86,30 @@ add_places_on (GPtrArray *places, const LanesOptions *options, GError **error)
   return host != NULL && add_host (places, host, options, error);
 }
 
+static gboolean
+add_shared_place (GPtrArray *places, const LanesOptions *options, GError **error)
+{
+  LanesPlace *place;
+
+  if (options->tier != LANES_TIER_MICROVM)
+    return lanes_fail (error, LANES_ERROR_INVALID,
+                       _ ("A group shares a microVM. With --share, leave --tier out."));
+
+  place = lanes_place_new (lanes_backend_for_groups ());
+  place->unit = g_strdup (options->share);
+  place->unit_expected = lanes_shared_backend_estimate_vm (options);
+  g_ptr_array_add (places, place);
+  return TRUE;
+}
+
 /* Adds at least one place, or fails. */
 static LANES_SUSPENDS gboolean
 choose_backends (GPtrArray *places, const LanesOptions *options, GError **error)
 {
   if (options->on != NULL)
     return add_places_on (places, options, error);
+  if (options->share != NULL)
+    return add_shared_place (places, options, error);
   return add_own_place (places, options, error);
 }
 

@@ -11,6 +11,7 @@ lane_dep = declare_dependency(
     'lanes-fleet-snapshot.c',
     'lanes-fleet.c',
     'lanes-forecast.c',
+    'lanes-group.c',
     'lanes-lane-control.c',
     'lanes-lane-life.c',
     'lanes-lane-memory.c',

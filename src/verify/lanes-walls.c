@@ -107,6 +107,10 @@ is_own_mount (const char *root, const char *place, const char *type)
   if (g_str_equal (place, LANES_GUEST_DOWNLOADS) && g_str_equal (root, place))
     return TRUE;
 
+  /* A lane of a shared VM has its home in a folder of that VM's disk. */
+  if (matches ("^" LANES_GUEST_MEMBERS "/[0-9a-f]+" LANES_GUEST_HOME "(/Downloads)?$", root))
+    return g_str_has_suffix (root, place);
+
   /* The whole of a tmpfs is the lane's own; a part of one was bound from elsewhere, or masks. */
   return matches (OWN_MOUNTS, place) ||
          (g_str_equal (type, "tmpfs") && (g_str_equal (root, "/") || g_str_equal (root, "/null")));

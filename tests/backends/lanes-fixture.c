@@ -3,6 +3,7 @@
 #include "lanes-deadline.h"
 #include "lanes-host.h"
 #include "lanes-token.h"
+#include "shared/lanes-shared-backend.h"
 
 #define COMMAND_TIME_LIMIT 180000
 
@@ -26,9 +27,26 @@ get_host (void)
   return host;
 }
 
+const char *
+lanes_fixture_get_group (void)
+{
+  return g_getenv ("LANES_TEST_GROUP");
+}
+
+LanesOptions *
+lanes_fixture_new_options (void)
+{
+  LanesOptions *options = lanes_options_new ();
+
+  options->share = g_strdup (lanes_fixture_get_group ());
+  return options;
+}
+
 LanesBackend *
 lanes_fixture_get_backend (LanesTier tier)
 {
+  if (lanes_fixture_get_group () != NULL)
+    return lanes_backend_for_groups ();
   return get_host () != NULL ? lanes_host_get_backend (host, tier, NULL)
                              : lanes_backend_for_tier (tier, NULL);
 }
@@ -36,6 +54,8 @@ lanes_fixture_get_backend (LanesTier tier)
 LanesBackend *
 lanes_fixture_new_backend (LanesTier tier)
 {
+  if (lanes_fixture_get_group () != NULL)
+    return lanes_shared_backend_new ();
   if (get_host () == NULL)
     return lanes_backend_new (tier, NULL);
   lanes_host_close (host);
@@ -64,7 +84,7 @@ lanes_fixture_plan (LanesTier tier, const char *memory)
 
   self->id = lanes_token_new (6);
   self->notices = g_string_new (NULL);
-  self->options = lanes_options_new ();
+  self->options = lanes_fixture_new_options ();
   self->options->tier = tier;
   self->options->kind = LANES_KIND_SHELL;
   lanes_options_set (self->options, "memory", memory, &error);

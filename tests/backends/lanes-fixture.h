@@ -24,6 +24,10 @@ LanesBackend *lanes_fixture_new_backend (LanesTier tier);
 
 gboolean lanes_fixture_runs_pods (void);
 
+/* LANES_TEST_GROUP: if it is set, the lanes share a microVM, and the options name that group. */
+const char *lanes_fixture_get_group (void);
+LanesOptions *lanes_fixture_new_options (void);
+
 /* A shell lane. @memory is as for --memory. */
 LANES_SUSPENDS LanesFixture *lanes_fixture_start (LanesTier tier, const char *memory);
 LANES_SUSPENDS void lanes_fixture_destroy (LanesFixture *self);

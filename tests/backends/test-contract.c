@@ -1,5 +1,6 @@
 /* What every backend must do. The tier is the program's argument, and no case looks at it. A pod
- * has a network card and the cluster's /etc/hosts, may run its downloads, and cannot be saved.
+ * has a network card and the cluster's /etc/hosts, may run its downloads, and cannot be saved. Nor
+ * can a lane that shares a VM, and it has no process of its own on the host.
  *
  * The cases share one lane and run in order.
  */
@@ -23,6 +24,12 @@
 static LanesTier tier;
 static LanesFixture *lane;
 static char *unused; /* a save of it from before the cases used it */
+
+static gboolean
+is_shared (void)
+{
+  return lanes_fixture_get_group () != NULL;
+}
 
 static gboolean
 is_listed (const char *id)
@@ -90,7 +97,7 @@ test_probe (void)
 static void
 test_missing_image (void)
 {
-  g_autoptr (LanesOptions) options = lanes_options_new ();
+  g_autoptr (LanesOptions) options = lanes_fixture_new_options ();
   g_autoptr (GError) error = NULL;
 
   options->image = g_strdup ("never-built");
@@ -102,7 +109,7 @@ test_missing_image (void)
 static void
 test_missing_programs (void)
 {
-  g_autoptr (LanesOptions) options = lanes_options_new ();
+  g_autoptr (LanesOptions) options = lanes_fixture_new_options ();
   g_autofree char *path = g_strdup (g_getenv ("PATH"));
   g_autofree char *empty = lanes_test_path (NULL);
   g_autoptr (GError) error = NULL;
@@ -143,7 +150,7 @@ test_saved_while_running (void)
 {
   g_autoptr (GError) error = NULL;
 
-  if (!lanes_fixture_runs_pods ())
+  if (!lanes_fixture_runs_pods () && !is_shared ())
     unused = lanes_fixture_save (lane);
   else
     {
@@ -319,7 +326,7 @@ test_other_lane (void)
   lanes_assert_output (other, "pgrep -x 'sleep|python3' || true", "");
 
   set_frozen (other, TRUE);
-  g_assert_cmpuint (lanes_fixture_count_processes (other_id), >, 0);
+  g_assert_true ((lanes_fixture_count_processes (other_id) == 0) == is_shared ());
   lanes_fixture_destroy (other);
   assert_nothing_left (other_id);
   lanes_assert_output (lane, listening, "1");
@@ -402,15 +409,18 @@ test_parks (void)
 
   lanes_assert_output (lane, "echo parked > ~/note", "");
   lanes_fixture_park (lane, keep);
-  lanes_test_wait_until (lanes_fixture_count_processes (lane->id) == 0);
+  lanes_test_wait_until (
+      lanes_fixture_count_processes (is_shared () ? lanes_instance_name () : lane->id) == 0);
   g_assert_true (is_listed (lane->id));
-  save = lanes_fixture_save (lane);
+  save = is_shared () ? NULL : lanes_fixture_save (lane);
 
   lane->backend = successor = lanes_fixture_new_backend (tier);
   lanes_backend_set_frozen (successor, lane->id, FALSE, NULL, NULL);
   lanes_fixture_wake (lane, keep);
   lane->backend = lanes_fixture_get_backend (tier);
   assert_goes_on (lane, "parked");
+  if (save == NULL)
+    return;
 
   /* A rollback. */
   lanes_assert_output (lane, "echo later > ~/note; sync", "");
@@ -453,7 +463,7 @@ static void
 test_half_made (void)
 {
   LanesBackend *backend = lanes_fixture_get_backend (tier);
-  g_autoptr (LanesOptions) options = lanes_options_new ();
+  g_autoptr (LanesOptions) options = lanes_fixture_new_options ();
   g_autoptr (GError) error = NULL;
   g_autoptr (LanesPlan) plan = lanes_backend_plan (backend, options, NULL, &error);
   g_autoptr (GCancellable) brief = lanes_deadline_new (NULL, 0);
@@ -494,7 +504,8 @@ main (int argc, char **argv)
   lanes_test_add ("/backends/contract/no-other-lane", test_other_lane);
   if (!lanes_fixture_runs_pods ())
     {
-      lanes_test_add ("/backends/contract/copies-go-their-own-ways", test_copies);
+      if (!is_shared ())
+        lanes_test_add ("/backends/contract/copies-go-their-own-ways", test_copies);
       lanes_test_add ("/backends/contract/parks-wakes-and-rolls-back", test_parks);
     }
   lanes_test_add ("/backends/contract/exit-has-a-reason", test_exit_has_a_reason);

@@ -122,7 +122,11 @@ lanes_test_write_file (const char *name, const char *contents)
 void
 lanes_test_keep_waiting (gint64 began, const char *what)
 {
-  if (g_get_monotonic_time () - began > PATIENCE)
+  const char *seconds = g_getenv ("LANES_TEST_PATIENCE");
+  gint64 patience =
+      seconds != NULL ? g_ascii_strtoll (seconds, NULL, 10) * G_TIME_SPAN_SECOND : PATIENCE;
+
+  if (g_get_monotonic_time () - began > patience)
     g_error ("Waited in vain at %s", what);
 
   lanes_sleep (POLL_INTERVAL_MS, NULL, NULL);

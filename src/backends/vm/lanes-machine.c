@@ -37,6 +37,8 @@ add_boot (GString *xml, const LanesMachine *self)
            self->boot->kernel, self->boot->initrd);
       if (self->tsc_khz != 0)
         add (xml, " tsc_early_khz=%u tsc=reliable no_timer_check", self->tsc_khz);
+      if (self->is_shared)
+        add (xml, " " LANES_GROUP_VARIABLE "=1");
       add (xml, "</cmdline></os>");
       break;
     case LANES_BOARD_LINUX:

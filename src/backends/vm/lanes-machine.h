@@ -34,6 +34,7 @@ typedef struct
   LanesBoard board;
   gboolean kvm;
   guint tsc_khz;      /* for an emulated microVM */
+  gboolean is_shared; /* it runs the keeper of a group of lanes */
   gboolean has_guest; /* then it has a wire, and otherwise a network card */
   gboolean has_screen;
   guint64 memory;

@@ -229,6 +229,7 @@ describe_machine (Launch *self,
                              .board = choose_board (tier, self->image),
                              .has_guest = lane_plan->has_guest,
                              .has_screen = lane_plan->has_own_screen,
+                             .is_shared = options->share != NULL,
                              .width = options->width,
                              .height = options->height };
   if (!lanes_kvm_try (&machine->kvm, cancellable, error))

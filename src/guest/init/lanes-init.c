@@ -84,8 +84,9 @@ start_guest (Init *self)
                                "--user",
                                LANES_GUEST_USER,
                                NULL };
+  const char *const keeper_argv[] = { LANES_KIT_COMMAND ("lanes-keeper"), self->wire, NULL };
 
-  self->guest = spawn (self, argv);
+  self->guest = spawn (self, g_getenv (LANES_GROUP_VARIABLE) != NULL ? keeper_argv : argv);
 }
 
 /* A port cannot be polled while the host is not connected, but it can send SIGIO. */

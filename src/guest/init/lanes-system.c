@@ -18,14 +18,7 @@
 
 static const char *const user_folders[] = { LANES_GUEST_HOME, LANES_GUEST_DOWNLOADS };
 
-static const struct
-{
-  const char *source;
-  const char *target;
-  const char *type;
-  unsigned long flags;
-  const char *options;
-} mounts[] = {
+static const LanesMount lane_mounts[] = {
   { "devpts", "/dev/pts", "devpts", MS_NOSUID | MS_NOEXEC, "gid=5,mode=620,ptmxmode=666" },
   { "shm", "/dev/shm", "tmpfs", MS_NOSUID | MS_NODEV | MS_NOEXEC, "mode=1777" },
   { "tmp", "/tmp", "tmpfs", MS_NOSUID | MS_NODEV, "mode=1777" },
@@ -93,6 +86,24 @@ raise_loopback (GError **error)
 }
 
 gboolean
+lanes_system_mount (const LanesMount *mounts, gsize n_mounts, GError **error)
+{
+  for (gsize i = 0; i < n_mounts; i++)
+    if (g_mkdir_with_parents (mounts[i].target, 0755) < 0 ||
+        mount (mounts[i].source, mounts[i].target, mounts[i].type, mounts[i].flags,
+               mounts[i].options) < 0)
+      return fail (mounts[i].target, error);
+  return TRUE;
+}
+
+gboolean
+lanes_system_furnish (GError **error)
+{
+  return lanes_system_mount (lane_mounts, G_N_ELEMENTS (lane_mounts), error) &&
+         raise_loopback (error);
+}
+
+gboolean
 lanes_system_prepare (GError **error)
 {
   umask (022);
@@ -105,15 +116,10 @@ lanes_system_prepare (GError **error)
     if (g_mkdir_with_parents (user_folders[i], 0755) < 0 ||
         chown (user_folders[i], LANES_GUEST_UID, LANES_GUEST_UID) < 0)
       return fail (user_folders[i], error);
-  for (gsize i = 0; i < G_N_ELEMENTS (mounts); i++)
-    if (g_mkdir_with_parents (mounts[i].target, 0755) < 0 ||
-        mount (mounts[i].source, mounts[i].target, mounts[i].type, mounts[i].flags,
-               mounts[i].options) < 0)
-      return fail (mounts[i].target, error);
   for (gsize i = 0; i < G_N_ELEMENTS (links); i++)
     if (symlink (links[i].target, links[i].path) < 0 && errno != EEXIST)
       return fail (links[i].path, error);
-  return raise_loopback (error);
+  return lanes_system_furnish (error);
 }
 
 GStrv
