@@ -3,6 +3,7 @@
 subdir('base')
 subdir('tasks')
 subdir('client')
+subdir('export')
 subdir('window')
 subdir('history')
 subdir('wire')

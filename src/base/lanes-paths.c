@@ -32,6 +32,7 @@ static const struct
   [LANES_PROGRAM_SCREEN] = { "lanes-screen", "screen" },
   [LANES_PROGRAM_NET] = { "lanes-net", "net" },
   [LANES_PROGRAM_HOST] = { "lanes-host", "hosts" },
+  [LANES_PROGRAM_SLIDES] = { "lanes-slides", "export" },
   [LANES_PROGRAM_KIT] = { "kit", "guest" },
   [LANES_PROGRAM_COMMAND] = { "lanes", "cli", BINDIR },
   [LANES_PROGRAM_SCHEMAS] = { ".", "../data", DATADIR "/glib-2.0/schemas" },

@@ -19,6 +19,7 @@ typedef enum
   LANES_PROGRAM_SCREEN,
   LANES_PROGRAM_NET,
   LANES_PROGRAM_HOST,
+  LANES_PROGRAM_SLIDES,
   LANES_PROGRAM_KIT, /* a folder */
   LANES_PROGRAM_COMMAND,
   LANES_PROGRAM_SCHEMAS, /* the folder of the compiled GSettings schema */

@@ -6,16 +6,15 @@
 #include "lanes-commands.h"
 #include "lanes-output.h"
 #include "lanes-paths.h"
+#include "lanes-recording.h"
 
 #define PAGE_EVENTS 500
 
 static void
 print_event (JsonObject *event)
 {
-  g_autoptr (GDateTime) time =
-      g_date_time_new_from_iso8601 (lanes_json_get_string (event, "time", ""), NULL);
-  g_autoptr (GDateTime) local = time != NULL ? g_date_time_to_local (time) : NULL;
-  g_autofree char *when = local != NULL ? g_date_time_format (local, "%F %T") : g_strdup ("");
+  g_autofree char *when =
+      lanes_recording_format_time (lanes_json_get_string (event, "time", ""), "%F %T");
 
   lanes_print ("%s  %-8s  %s", when, lanes_json_get_string (event, "type", ""),
                lanes_json_get_string (event, "summary", ""));

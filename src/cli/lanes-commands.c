@@ -56,6 +56,11 @@ static const LanesCommand commands[] = {
   { "secret rm", lanes_command_secret_rm, "NAME", 1, 1, FALSE, N_("Remove a stored secret") },
   { "verify", lanes_command_verify, "LANE", 1, 1, TRUE, N_("Test a lane’s walls from inside") },
 
+  { .summary = N_("History:") },
+  { "export", lanes_command_export, "LANE", 1, 1, TRUE, N_("Write a lane’s history as NDJSON, an HTML report or a WebM video") },
+  { "history list", lanes_command_history_list, "", 0, 0, TRUE, N_("List the lanes in the history, also those that are gone") },
+  { "history limit", lanes_command_history_limit, "[SIZE]", 0, 1, TRUE, N_("Show or set the disk space that the history may take") },
+
   { .summary = N_("Images:") },
   { "image build", lanes_command_image_build, "[NAME|FILE]", 0, 1, TRUE, N_("Build an image from a recipe") },
   { "image import", lanes_command_image_import, "SOURCE [NAME]", 1, 2, TRUE, N_("Take in an OCI image, a disk or an ISO") },

@@ -39,6 +39,11 @@ void lanes_print_lane_json (LanesBusLane *lane);
 /* lanes-command-log.c */
 LanesCommandFunc lanes_command_log;
 
+/* lanes-command-history.c */
+LanesCommandFunc lanes_command_export;
+LanesCommandFunc lanes_command_history_list;
+LanesCommandFunc lanes_command_history_limit;
+
 /* lanes-command-demo.c */
 LanesCommandFunc lanes_command_demo;
 

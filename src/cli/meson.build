@@ -5,6 +5,7 @@ cli_sources = files(
   'lanes-command-demo.c',
   'lanes-command-forks.c',
   'lanes-command-hosts.c',
+  'lanes-command-history.c',
   'lanes-command-images.c',
   'lanes-command-files.c',
   'lanes-command-lanes.c',
@@ -23,7 +24,7 @@ cli_sources = files(
   'lanes-review-output.c',
   'lanes-terminal.c',
 )
-cli_deps = [client_dep, tasks_dep]
+cli_deps = [client_dep, export_dep, tasks_dep]
 
 cli_dep = declare_dependency(
   link_with: static_library('lanes-cli', cli_sources, dependencies: cli_deps),

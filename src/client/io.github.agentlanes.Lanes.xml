@@ -352,6 +352,75 @@
     </method>
   </interface>
 
+  <!-- Beside the fleet: the text of policies, for an editor. -->
+  <interface name="io.github.agentlanes.Lanes.PolicyFiles">
+    <!-- "path" is empty for a built-in policy, which cannot be changed. -->
+    <method name="Read">
+      <arg name="name" type="s" direction="in"/>
+      <arg name="text" type="s" direction="out"/>
+      <arg name="path" type="s" direction="out"/>
+    </method>
+    <!-- Fails with what would be wrong with "text" as the policy "name". With a "url", it also
+         says what that policy would decide, as Policies.Check does. -->
+    <method name="Try">
+      <arg name="name" type="s" direction="in"/>
+      <arg name="text" type="s" direction="in"/>
+      <arg name="method" type="s" direction="in"/>
+      <arg name="url" type="s" direction="in"/>
+      <arg name="verdict" type="s" direction="out"/>
+      <arg name="rule" type="s" direction="out"/>
+    </method>
+    <!-- Fails if "text" is not a valid policy, or the file holds anything but "old_text". -->
+    <method name="Write">
+      <arg name="name" type="s" direction="in"/>
+      <arg name="old_text" type="s" direction="in"/>
+      <arg name="text" type="s" direction="in"/>
+    </method>
+    <!-- Keeps the file, under a name that no policy has. -->
+    <method name="Remove">
+      <arg name="name" type="s" direction="in"/>
+      <arg name="kept_as" type="s" direction="out"/>
+    </method>
+  </interface>
+
+  <!-- Beside the fleet, whose ReadHistory gives whole events. An event has a "position" among those
+       of its lane, from 1. Those that are not requests are also steps, numbered by "step". -->
+  <interface name="io.github.agentlanes.Lanes.History">
+    <method name="Measure">
+      <arg name="used_bytes" type="t" direction="out"/>
+      <arg name="limit_bytes" type="t" direction="out"/>
+    </method>
+    <!-- Returns once the oldest frames and events have gone to fit it. -->
+    <method name="SetLimit">
+      <arg name="bytes" type="t" direction="in"/>
+    </method>
+    <!-- The lanes that have events, newest first; or only "lane", a name or an id, if that is not
+         empty. Each is a JSON object: lane_id, lane, started, the time and summary of its last
+         event, first_position, last_position, first_step and last_step. -->
+    <method name="ListLanes">
+      <arg name="lane" type="s" direction="in"/>
+      <arg name="limit" type="u" direction="in"/>
+      <arg name="lanes" type="as" direction="out"/>
+    </method>
+    <!-- Events from the position "first" on, or steps from that step on, as JSON objects with id,
+         time, type, summary, position, step and perhaps frame, frame_after and mark. -->
+    <method name="ReadOutline">
+      <arg name="lane_id" type="s" direction="in"/>
+      <arg name="steps_only" type="b" direction="in"/>
+      <arg name="first" type="x" direction="in"/>
+      <arg name="limit" type="u" direction="in"/>
+      <arg name="events" type="as" direction="out"/>
+    </method>
+    <!-- A PNG or a JPEG. The error is Unavailable if it is no longer kept. -->
+    <method name="ReadFrame">
+      <arg name="lane_id" type="s" direction="in"/>
+      <arg name="frame" type="x" direction="in"/>
+      <arg name="picture" type="ay" direction="out">
+        <annotation name="org.gtk.GDBus.C.ForceGVariant" value="true"/>
+      </arg>
+    </method>
+  </interface>
+
   <!-- Beside the fleet: the keyring. No value ever comes back out. -->
   <interface name="io.github.agentlanes.Lanes.Secrets">
     <method name="Store">

@@ -9,6 +9,7 @@
 #include "lanes-error.h"
 #include "lanes-message.h"
 #include "lanes-rate.h"
+#include "lanes-recorder.h"
 #include "lanes-stream.h"
 #include "lanes-text.h"
 
@@ -179,6 +180,8 @@ LANES_SUSPENDS static gboolean
 record (LanesCdpClient *self, const char *summary, GError **error)
 {
   g_autoptr (JsonObject) details = json_object_new ();
+  g_autoptr (LanesEvent) action = NULL;
+  LanesRecorder *recorder = lanes_recorder_for_lane (self->lane);
 
   /* Clients send scripts by the dozen for one step of theirs. */
   if (g_strcmp0 (summary, self->last_step) == 0)
@@ -188,8 +191,13 @@ record (LanesCdpClient *self, const char *summary, GError **error)
 
   json_object_set_string_member (details, "tool", "cdp");
   lanes_lane_set_label (self->lane, LANES_LABEL_ACTIVITY, summary);
-  return lanes_journal_write (lanes_lane_get_journal (self->lane), LANES_EVENT_ACTION, summary,
-                              details, error);
+  action = lanes_journal_write_event (lanes_lane_get_journal (self->lane), LANES_EVENT_ACTION,
+                                      summary, details, error);
+  if (action == NULL)
+    return FALSE;
+  lanes_recorder_note_screen_use (recorder);
+  lanes_recorder_finish_action (recorder, action, NULL);
+  return TRUE;
 }
 
 static gboolean

@@ -71,8 +71,8 @@ list_policies (LanesBusPolicies *bus,
     lanes_bus_policies_complete_list (bus, invocation, g_variant_builder_end (&builder));
 }
 
-static LanesRequest *
-imagine_request (const char *method, const char *address, const char *body, GError **error)
+LanesRequest *
+lanes_imagine_request (const char *method, const char *address, const char *body, GError **error)
 {
   g_autoptr (GBytes) bytes = g_bytes_new (body, strlen (body));
   g_auto (LanesPairs) headers = { 0 };
@@ -102,7 +102,8 @@ check_request (LanesBusPolicies *bus,
                LanesOwnerDoor *door)
 {
   g_autoptr (LanesPolicy) policy = read_policy (door, options, error);
-  g_autoptr (LanesRequest) request = policy ? imagine_request (method, url, body, error) : NULL;
+  g_autoptr (LanesRequest) request =
+      policy ? lanes_imagine_request (method, url, body, error) : NULL;
   g_autofree char *site = NULL;
   g_autofree char *rule = NULL;
   LanesDecision decision;

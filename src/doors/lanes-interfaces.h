@@ -3,6 +3,7 @@
 
 #include "lanes-bus-method.h"
 #include "lanes-owner-door.h"
+#include "lanes-request.h"
 
 /* On the root object. */
 void lanes_fleet_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
@@ -10,6 +11,8 @@ void lanes_disk_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root)
 void lanes_pool_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 void lanes_runs_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 void lanes_hosts_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
+void lanes_history_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
+void lanes_policy_files_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 void lanes_images_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 
 /* On each lane's object. */
@@ -30,6 +33,10 @@ void
 lanes_forks_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
 void
 lanes_files_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
+
+/* A request for a policy to decide on, which is never sent. */
+LanesRequest *
+lanes_imagine_request (const char *method, const char *address, const char *body, GError **error);
 
 void lanes_approval_door_export (LanesOwnerDoor *door,
                                  LanesBusObjectSkeleton *object,

@@ -18,6 +18,8 @@ static void (*const root_interfaces[]) (LanesOwnerDoor *, LanesBusObjectSkeleton
   lanes_pool_door_export,
   lanes_disk_door_export,
   lanes_runs_door_export,
+  lanes_history_door_export,
+  lanes_policy_files_door_export,
   lanes_images_door_export,
   lanes_hosts_door_export,
   lanes_gate_door_export,

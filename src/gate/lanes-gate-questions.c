@@ -70,6 +70,24 @@ describe_approval (LanesApproval *approval)
   return details;
 }
 
+/* For a replay to draw around what the question is about. */
+static void
+add_mark (JsonObject *details, const int target[4])
+{
+  JsonObject *mark = lanes_json_add_object (details, "mark");
+  JsonArray *corners = lanes_json_add_array (mark, "points");
+
+  json_object_set_string_member (mark, "shape", "box");
+  for (gint64 far = 0; far <= 1; far++)
+    {
+      JsonArray *corner = json_array_new ();
+
+      json_array_add_int_element (corner, target[0] + far * target[2]);
+      json_array_add_int_element (corner, target[1] + far * target[3]);
+      json_array_add_array_element (corners, corner);
+    }
+}
+
 static LANES_SUSPENDS gboolean
 record_question (LanesGate *self, LanesApproval *approval, gboolean personal, GError **error)
 {
@@ -82,6 +100,8 @@ record_question (LanesGate *self, LanesApproval *approval, gboolean personal, GE
     {
       lanes_json_set_text (details, "url", card->url);
       lanes_json_set_text (details, "untrusted", card->untrusted);
+      if (card->target[2] > 0)
+        add_mark (details, card->target);
       /* The body of a request may hold a password or a card number. */
       lanes_json_set_text (details, "detail", card->url ? NULL : card->detail);
     }

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include <glib/gi18n.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "lanes-error.h"
@@ -101,9 +102,41 @@ read_built_in (const char *name)
   return g_resource_lookup_data (lanes_gate_get_resource (), path, 0, NULL);
 }
 
+static char *
+build_path (const char *name)
+{
+  g_autofree char *policies = lanes_path (LANES_FOLDER_CONFIG, "policies");
+
+  return g_strdup_printf ("%s/%s.json", policies, name);
+}
+
+/* Text that stands in for one of the person's files. */
+typedef struct
+{
+  const char *name;
+  const char *text;
+} Draft;
+
+static GBytes *
+read_draft_or_file (const Draft *draft,
+                    const char *name,
+                    const char *folder,
+                    char **path,
+                    GError **error)
+{
+  if (draft != NULL && g_str_equal (name, draft->name))
+    {
+      *path = build_path (name);
+      return g_bytes_new (draft->text, strlen (draft->text));
+    }
+  *path = locate (name, folder, error);
+  return *path != NULL ? read_file (*path, error) : NULL;
+}
+
 /* Applies what @name extends, and then @name. @child is the document that extends it, or NULL. */
 static gboolean
 apply (LanesPolicy *policy,
+       const Draft *draft,
        const char *name,
        LanesDocument *child,
        const char *child_folder,
@@ -121,8 +154,8 @@ apply (LanesPolicy *policy,
                 _ ("Policies extend each other in a circle, or more than %d deep."), MAX_CHAIN);
   else if (g_strv_contains (built_in, name))
     bytes = read_built_in (name);
-  else if ((path = locate (name, child_folder, error)) != NULL)
-    bytes = read_file (path, error);
+  else
+    bytes = read_draft_or_file (draft, name, child_folder, &path, error);
   if (bytes == NULL)
     return child != NULL && lanes_document_blame (child, "extends", error);
 
@@ -131,17 +164,118 @@ apply (LanesPolicy *policy,
     return FALSE;
   folder = path ? g_path_get_dirname (path) : NULL;
   if (!g_str_equal (name, LANES_DEFAULT_POLICY) &&
-      !apply (policy, parent, document, folder, depth + 1, error))
+      !apply (policy, draft, parent, document, folder, depth + 1, error))
     return FALSE;
   return lanes_policy_format_apply (document, policy, error);
 }
 
-LanesPolicy *
-lanes_policy_load (const char *name, GError **error)
+static LanesPolicy *
+load (const char *name, const Draft *draft, GError **error)
 {
   g_autoptr (LanesPolicy) policy = lanes_policy_new ();
   g_autofree char *base = g_path_get_basename (name);
 
   policy->name = lanes_text_line (base, 80);
-  return apply (policy, name, NULL, NULL, 0, error) ? g_steal_pointer (&policy) : NULL;
+  return apply (policy, draft, name, NULL, NULL, 0, error) ? g_steal_pointer (&policy) : NULL;
+}
+
+LanesPolicy *
+lanes_policy_load (const char *name, GError **error)
+{
+  return load (name, NULL, error);
+}
+
+static gboolean
+check_name (const char *name, GError **error)
+{
+  return lanes_name_is_valid (name) ||
+         lanes_fail (error, LANES_ERROR_INVALID,
+                     _ ("A policy’s name is 1 to 40 letters, digits, “-”, “_” and “.”, and begins "
+                        "with a letter or a digit."));
+}
+
+static gboolean
+check_own_name (const char *name, GError **error)
+{
+  if (g_strv_contains (built_in, name))
+    return lanes_fail (error, LANES_ERROR_INVALID,
+                       _ ("“%s” is built in, and cannot be changed. Choose another name."), name);
+  return check_name (name, error);
+}
+
+LanesPolicy *
+lanes_policy_load_draft (const char *name, const char *text, GError **error)
+{
+  if (strlen (text) > MAX_SIZE)
+    {
+      lanes_fail (error, LANES_ERROR_INVALID, _ ("A policy can be at most 4 MB. Shorten it."));
+      return NULL;
+    }
+  return check_own_name (name, error) ? load (name, &(Draft){ name, text }, error) : NULL;
+}
+
+char *
+lanes_policy_read_text (const char *name, char **path, GError **error)
+{
+  g_autoptr (GBytes) bytes = NULL;
+  const char *text;
+  gsize size;
+
+  if (g_strv_contains (built_in, name))
+    bytes = read_built_in (name);
+  else if (check_name (name, error))
+    bytes = read_draft_or_file (NULL, name, NULL, path, error);
+  if (bytes == NULL)
+    return NULL;
+
+  text = g_bytes_get_data (bytes, &size) ?: "";
+  if (g_utf8_validate_len (text, size, NULL))
+    return g_strndup (text, size);
+  lanes_fail (error, LANES_ERROR_INVALID, _ ("%s is not UTF-8 text. Convert it in a text editor."),
+              *path);
+  return NULL;
+}
+
+gboolean
+lanes_policy_write_text (const char *name, const char *old_text, const char *text, GError **error)
+{
+  g_autofree char *path = build_path (name);
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GBytes) expected = g_bytes_new (old_text, strlen (old_text));
+  g_autoptr (GBytes) found = NULL;
+  g_autoptr (LanesPolicy) policy = NULL;
+
+  if ((policy = lanes_policy_load_draft (name, text, error)) == NULL)
+    return FALSE;
+  if (g_file_test (path, G_FILE_TEST_EXISTS) && (found = read_file (path, error)) == NULL)
+    return FALSE;
+  if (found != NULL && !g_bytes_equal (found, expected))
+    return lanes_fail (
+        error, LANES_ERROR_FAILED,
+        *old_text == '\0'
+            ? _ ("There is already a policy called “%s”. Choose another name.")
+            : _ ("Another program has changed “%s” meanwhile. Save your text under another name."),
+        name);
+  if (g_mkdir_with_parents (folder, 0700) != 0)
+    return lanes_fail_errno (error, _ ("Could not create %s"), folder);
+
+  /* This keeps the file's permissions, and writes through a link. */
+  return g_file_replace_contents (file, text, strlen (text), NULL, FALSE, G_FILE_CREATE_NONE, NULL,
+                                  NULL, error);
+}
+
+char *
+lanes_policy_remove (const char *name, GError **error)
+{
+  g_autofree char *path = build_path (name);
+  g_autofree char *kept_as =
+      g_strdup_printf ("%s.removed-%" G_GINT64_FORMAT, path, g_get_real_time () / 1000);
+
+  if (!check_own_name (name, error))
+    return NULL;
+  if (rename (path, kept_as) == 0)
+    return g_steal_pointer (&kept_as);
+  lanes_fail_errno (error, _ ("Could not remove %s"), path);
+  return NULL;
 }

@@ -1,86 +1,77 @@
 #include "config.h"
 
-#include "lanes-history.h"
-
-#include "lanes-condition.h"
-#include "lanes-event-store.h"
-#include "lanes-text.h"
-
-#define MAX_SUMMARY 500
+#include "lanes-history-private.h"
 
 /* The events that gather while one commit runs share the next. */
-typedef struct
+struct _LanesBatch
 {
   LanesHistory *history;
   GPtrArray *events;
+  GArray *amendments;
+  guint64 store_bytes;
   gboolean finished;
   GError *error;
   LanesCondition changed;
-} Batch;
-
-struct _LanesHistory
-{
-  GObject parent_instance;
-  LanesEventStore *store;
-  LanesLock store_lock;
-  Batch *gathering;
-};
-
-struct _LanesJournal
-{
-  GObject parent_instance;
-  LanesHistory *history;
-  char *lane_id;
-  char *lane_name;
 };
 
 G_DEFINE_FINAL_TYPE (LanesHistory, lanes_history, G_TYPE_OBJECT)
-G_DEFINE_FINAL_TYPE (LanesJournal, lanes_journal, G_TYPE_OBJECT)
 
 static guint recorded_signal;
 
 static void
-event_free (LanesEvent *event)
+amendment_clear (gpointer amendment)
 {
-  g_free (event->lane_id);
-  g_free (event->lane_name);
-  g_free (event->summary);
-  g_free (event->details);
-  g_free (event);
+  lanes_event_unref (((LanesAmendment *) amendment)->event);
+}
+
+GArray *
+lanes_amendments_new (void)
+{
+  GArray *amendments = g_array_new (FALSE, FALSE, sizeof (LanesAmendment));
+
+  g_array_set_clear_func (amendments, amendment_clear);
+  return amendments;
 }
 
 static void
-batch_clear (Batch *batch)
+batch_clear (LanesBatch *batch)
 {
   g_object_unref (batch->history);
   g_ptr_array_unref (batch->events);
+  g_array_unref (batch->amendments);
   g_clear_error (&batch->error);
 }
 
 static void
-batch_release (Batch *batch)
+batch_release (LanesBatch *batch)
 {
   g_rc_box_release_full (batch, (GDestroyNotify) batch_clear);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Batch, batch_release)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesBatch, batch_release)
 
 static gboolean
 append_in_thread (gpointer data, GError **error)
 {
-  Batch *batch = data;
+  LanesBatch *batch = data;
+  gboolean appended =
+      lanes_event_store_append (batch->history->store, batch->events, batch->amendments, error);
 
-  return lanes_event_store_append (batch->history->store, batch->events, error);
+  batch->store_bytes = lanes_event_store_measure (batch->history->store);
+  return appended;
 }
 
 static void
-announce (Batch *batch)
+announce (LanesBatch *batch)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  guint n_events = batch->events->len;
 
-  for (guint i = 0; i < batch->events->len; i++)
+  for (guint i = 0; i < n_events + batch->amendments->len; i++)
     {
-      LanesEvent *event = batch->events->pdata[i];
+      LanesEvent *event =
+          i < n_events ? batch->events->pdata[i]
+                       : g_array_index (batch->amendments, LanesAmendment, i - n_events).event;
 
       if (g_hash_table_add (seen, event->lane_name))
         g_signal_emit (batch->history, recorded_signal, 0, event->lane_name);
@@ -90,7 +81,7 @@ announce (Batch *batch)
 static LANES_SUSPENDS void
 commit (gpointer data)
 {
-  Batch *batch = data;
+  LanesBatch *batch = data;
   LanesLock *lock = lanes_lock_acquire (&batch->history->store_lock, NULL, NULL);
 
   batch->history->gathering = NULL;
@@ -99,28 +90,45 @@ commit (gpointer data)
   else
     g_message ("%s", batch->error->message);
 
+  batch->history->store_bytes = batch->store_bytes;
+  if (batch->events->len > 0)
+    lanes_history_plan_upkeep (batch->history);
+
   batch->finished = TRUE;
   lanes_condition_broadcast (&batch->changed);
   lanes_lock_release (lock);
 }
 
-static Batch *
+static LanesBatch *
 gather (LanesHistory *self)
 {
   if (self->gathering == NULL)
     {
-      self->gathering = g_rc_box_new0 (Batch);
+      self->gathering = g_rc_box_new0 (LanesBatch);
       self->gathering->history = g_object_ref (self);
-      self->gathering->events = g_ptr_array_new_with_free_func ((GDestroyNotify) event_free);
+      self->gathering->events = g_ptr_array_new_with_free_func ((GDestroyNotify) lanes_event_unref);
+      self->gathering->amendments = lanes_amendments_new ();
       lanes_fiber_spawn (commit, self->gathering, (GDestroyNotify) batch_release);
     }
   return self->gathering;
 }
 
-static LANES_SUSPENDS gboolean
-wait_for_commit (LanesHistory *self, GError **error)
+void
+lanes_history_add_event (LanesHistory *self, LanesEvent *event)
 {
-  g_autoptr (Batch) batch = g_rc_box_acquire (gather (self));
+  g_ptr_array_add (gather (self)->events, event);
+}
+
+void
+lanes_history_add_amendment (LanesHistory *self, LanesAmendment amendment)
+{
+  g_array_append_val (gather (self)->amendments, amendment);
+}
+
+gboolean
+lanes_history_wait_for_commit (LanesHistory *self, GError **error)
+{
+  g_autoptr (LanesBatch) batch = g_rc_box_acquire (gather (self));
 
   while (!batch->finished)
     lanes_condition_wait (&batch->changed, NULL, NULL);
@@ -132,7 +140,12 @@ wait_for_commit (LanesHistory *self, GError **error)
 static void
 lanes_history_finalize (GObject *object)
 {
-  g_clear_pointer (&LANES_HISTORY (object)->store, lanes_event_store_free);
+  LanesHistory *self = LANES_HISTORY (object);
+
+  g_clear_pointer (&self->store, lanes_event_store_free);
+  g_clear_pointer (&self->frames, lanes_frame_store_free);
+  g_array_unref (self->unwritten);
+  g_array_unref (self->amendments);
   G_OBJECT_CLASS (lanes_history_parent_class)->finalize (object);
 }
 
@@ -147,6 +160,8 @@ lanes_history_class_init (LanesHistoryClass *klass)
 static void
 lanes_history_init (LanesHistory *self)
 {
+  self->unwritten = lanes_unwritten_frames_new ();
+  self->amendments = lanes_amendments_new ();
 }
 
 typedef struct
@@ -159,9 +174,15 @@ static gboolean
 open_in_thread (gpointer data, GError **error)
 {
   Opening *opening = data;
+  LanesHistory *self = opening->history;
+  g_autofree char *folder = g_path_get_dirname (opening->path);
+  g_autofree char *frames = g_build_filename (folder, "frames", NULL);
 
-  opening->history->store = lanes_event_store_open (opening->path, error);
-  return opening->history->store != NULL;
+  self->frames = lanes_frame_store_new (frames);
+  if ((self->store = lanes_event_store_open (opening->path, error)) == NULL)
+    return FALSE;
+  self->store_bytes = lanes_event_store_measure (self->store);
+  return lanes_event_store_get_limit (self->store, &self->size.limit, error);
 }
 
 LanesHistory *
@@ -173,11 +194,23 @@ lanes_history_open (const char *path, GError **error)
   return lanes_await_thread (open_in_thread, &opening, error) ? g_steal_pointer (&self) : NULL;
 }
 
+gboolean
+lanes_history_use_store (LanesHistory *self, LanesThreadFunc func, gpointer data, GError **error)
+{
+  LanesLock *lock = lanes_lock_acquire (&self->store_lock, NULL, NULL);
+  gboolean ok = lanes_await_thread (func, data, error);
+
+  lanes_lock_release (lock);
+  return ok;
+}
+
 void
 lanes_history_flush (LanesHistory *self)
 {
+  if (self->unwritten->len > 0 || self->amendments->len > 0 || self->frames_lock.held)
+    lanes_history_keep_up (self);
   if (self->gathering != NULL)
-    wait_for_commit (self, NULL);
+    lanes_history_wait_for_commit (self, NULL);
   else
     lanes_lock_release (lanes_lock_acquire (&self->store_lock, NULL, NULL));
 }
@@ -185,20 +218,47 @@ lanes_history_flush (LanesHistory *self)
 typedef struct
 {
   LanesEventStore *store;
-  const char *lane_name;
-  gint64 after;
+  const char *lane;
+  gint64 number;
   guint limit;
-  GStrv events;
+  LanesNumbering numbering;
+  GStrv objects;
 } Reading;
 
 static gboolean
-read_in_thread (gpointer data, GError **error)
+read_events (gpointer data, GError **error)
 {
-  Reading *reading = data;
+  Reading *job = data;
 
-  reading->events = lanes_event_store_read (reading->store, reading->lane_name, reading->after,
-                                            reading->limit, error);
-  return reading->events != NULL;
+  job->objects = lanes_event_store_read (job->store, job->lane, job->number, job->limit, error);
+  return job->objects != NULL;
+}
+
+static gboolean
+read_outline (gpointer data, GError **error)
+{
+  Reading *job = data;
+
+  job->objects = lanes_event_store_read_outline (job->store, job->lane, job->numbering, job->number,
+                                                 job->limit, error);
+  return job->objects != NULL;
+}
+
+static gboolean
+read_lanes (gpointer data, GError **error)
+{
+  Reading *job = data;
+
+  job->objects = lanes_event_store_list_lanes (job->store, job->lane, job->limit, error);
+  return job->objects != NULL;
+}
+
+static LANES_SUSPENDS GStrv
+read_all_written (LanesHistory *self, LanesThreadFunc func, Reading job, GError **error)
+{
+  lanes_history_flush (self);
+  lanes_history_use_store (self, func, &job, error);
+  return job.objects;
 }
 
 GStrv
@@ -208,81 +268,24 @@ lanes_history_read (LanesHistory *self,
                     guint limit,
                     GError **error)
 {
-  Reading reading = { self->store, lane_name, after, limit };
-  LanesLock *lock;
-
-  lanes_history_flush (self);
-  lock = lanes_lock_acquire (&self->store_lock, NULL, NULL);
-  lanes_await_thread (read_in_thread, &reading, error);
-  lanes_lock_release (lock);
-  return reading.events;
+  return read_all_written (self, read_events, (Reading){ self->store, lane_name, after, limit },
+                           error);
 }
 
-static void
-lanes_journal_finalize (GObject *object)
+GStrv
+lanes_history_read_outline (LanesHistory *self,
+                            const char *lane_id,
+                            LanesNumbering numbering,
+                            gint64 first,
+                            guint limit,
+                            GError **error)
 {
-  LanesJournal *self = LANES_JOURNAL (object);
-
-  g_object_unref (self->history);
-  g_free (self->lane_id);
-  g_free (self->lane_name);
-  G_OBJECT_CLASS (lanes_journal_parent_class)->finalize (object);
+  return read_all_written (self, read_outline,
+                           (Reading){ self->store, lane_id, first, limit, numbering }, error);
 }
 
-static void
-lanes_journal_class_init (LanesJournalClass *klass)
+GStrv
+lanes_history_list_lanes (LanesHistory *self, const char *lane_name, guint limit, GError **error)
 {
-  G_OBJECT_CLASS (klass)->finalize = lanes_journal_finalize;
-}
-
-static void
-lanes_journal_init (LanesJournal *self)
-{
-}
-
-LanesJournal *
-lanes_journal_new (LanesHistory *history, const char *lane_id, const char *lane_name)
-{
-  LanesJournal *self = g_object_new (LANES_TYPE_JOURNAL, NULL);
-
-  self->history = g_object_ref (history);
-  self->lane_id = g_strdup (lane_id);
-  self->lane_name = g_strdup (lane_name);
-  return self;
-}
-
-const char *
-lanes_journal_get_lane_name (LanesJournal *self)
-{
-  return self->lane_name;
-}
-
-void
-lanes_journal_note (LanesJournal *self,
-                    LanesEventType type,
-                    const char *summary,
-                    JsonObject *details)
-{
-  LanesEvent *event = g_new (LanesEvent, 1);
-
-  *event = (LanesEvent){
-    .time = g_get_real_time (),
-    .lane_id = g_strdup (self->lane_id),
-    .lane_name = g_strdup (self->lane_name),
-    .type = type,
-    .summary = lanes_text_line (summary, MAX_SUMMARY),
-    .details = details != NULL ? lanes_json_print_object (details) : g_strdup ("{}"),
-  };
-  g_ptr_array_add (gather (self->history)->events, event);
-}
-
-gboolean
-lanes_journal_write (LanesJournal *self,
-                     LanesEventType type,
-                     const char *summary,
-                     JsonObject *details,
-                     GError **error)
-{
-  lanes_journal_note (self, type, summary, details);
-  return wait_for_commit (self->history, error);
+  return read_all_written (self, read_lanes, (Reading){ self->store, lane_name, 0, limit }, error);
 }

@@ -10,6 +10,7 @@
 #include "lanes-error.h"
 #include "lanes-gate-store.h"
 #include "lanes-record.h"
+#include "lanes-recorder.h"
 
 /* Under the 90 s after which systemd kills what is left of a session. */
 #define LEAVING_PATIENCE_MS 80000
@@ -135,6 +136,7 @@ take_up (LanesLane *lane)
   lane->parking_wish = LANES_PARKING_NONE;
   lane->holds_memory = remains.has_processes;
   lane->may_still_run = was_stopped;
+  lanes_recorder_withhold (lanes_recorder_for_lane (lane));
   status->offers_cold_boot &= status->parking == LANES_PARKING_SAVED;
   if (lane->record.is_stale)
     lanes_gate_mark_private (lane->parts.gate);

@@ -6,6 +6,7 @@
 #include <glib/gi18n.h>
 
 #include "lanes-deadline.h"
+#include "lanes-recorder.h"
 
 #define LAST_FRAME_MS 500
 
@@ -179,6 +180,7 @@ lanes_lane_disconnect (LanesLane *self)
     lanes_screen_refresh (self->screen, moment, NULL);
   lanes_screen_disconnect (self->screen);
   drop_link (self);
+  lanes_recorder_keep_last_frame (lanes_recorder_for_lane (self));
 }
 
 void

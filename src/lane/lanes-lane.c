@@ -7,6 +7,7 @@
 #include <glib/gi18n.h>
 
 #include "lanes-error.h"
+#include "lanes-recorder.h"
 #include "lanes-text.h"
 #include "lanes-token.h"
 
@@ -109,6 +110,7 @@ lanes_lane_new (LanesLaneParts *parts)
   self->proxy = lanes_proxy_new (self->parts.gate, self->parts.authority);
   g_free (self->parts.plan->authority);
   self->parts.plan->authority = g_strdup (lanes_authority_get_pem (self->parts.authority));
+  lanes_recorder_for_lane (self);
   self->status.memory_reserved = self->parts.plan->memory_expected;
 
   /* Only the guest program installs the gate's certificate by itself. */

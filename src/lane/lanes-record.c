@@ -262,7 +262,7 @@ lanes_record_save_frame (LanesLane *lane)
   g_autoptr (LanesLock) lock = lanes_lock_acquire (&lane->record.lock, NULL, NULL);
   g_autofree char *path = lane->record.id != NULL ? build_path (lane->record.id, FRAME_FILE) : NULL;
 
-  if (path != NULL)
+  if (path != NULL && !lanes_recorder_is_withholding (lanes_recorder_for_lane (lane)))
     lanes_screen_save_frame (lane->screen, path);
 }
 

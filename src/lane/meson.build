@@ -24,6 +24,7 @@ lane_dep = declare_dependency(
     'lanes-pool.c',
     'lanes-record-format.c',
     'lanes-record.c',
+    'lanes-recorder.c',
     'lanes-save.c',
     'lanes-seat.c',
     'lanes-settings.c',

@@ -5,12 +5,10 @@
 
 #include <glib/gi18n.h>
 
+#include "lanes-call-record.h"
 #include "lanes-error.h"
 #include "lanes-settle.h"
 #include "lanes-text.h"
-
-/* More than any command or typed text can have. */
-#define MAX_RECORDED_TEXT 120000
 
 static gboolean
 fail_as_overtaken (GError **error)
@@ -34,49 +32,6 @@ check_needs (LanesCall *call, GError **error)
   return call->link != NULL;
 }
 
-/* A larger text stands as its size and digest. A batch's actions each have a record of their own.
- */
-static void
-record_argument (JsonObject *arguments, const char *name, JsonNode *value, gpointer recorded)
-{
-  const char *text = lanes_json_holds_string (value) ? json_node_get_string (value) : "";
-
-  if (strlen (text) > MAX_RECORDED_TEXT)
-    {
-      g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
-      JsonObject *stand_in = lanes_json_add_object (recorded, name);
-
-      json_object_set_int_member (stand_in, "bytes", (gint64) strlen (text));
-      json_object_set_string_member (stand_in, "sha256", digest);
-    }
-  else if (!g_str_equal (name, "actions"))
-    json_object_set_member (recorded, name, json_node_copy (value));
-}
-
-static LANES_SUSPENDS gboolean
-record_action (LanesCall *call, const char *summary, GError **error)
-{
-  g_autoptr (JsonObject) details = json_object_new ();
-
-  json_object_set_string_member (details, "tool", call->tool->name);
-  json_object_foreach_member (call->arguments, record_argument,
-                              lanes_json_add_object (details, "arguments"));
-  return lanes_journal_write (lanes_lane_get_journal (call->lane), LANES_EVENT_ACTION, summary,
-                              details, error);
-}
-
-static void
-record_failure (LanesCall *call)
-{
-  g_autoptr (JsonObject) details = json_object_new ();
-  g_autofree char *text = lanes_result_dup_text (call->result);
-
-  json_object_set_string_member (details, "tool", call->tool->name);
-  json_object_set_string_member (
-      details, "outcome", lanes_enum_to_nick (LANES_TYPE_OUTCOME, (int) call->result->outcome));
-  lanes_journal_note (lanes_lane_get_journal (call->lane), LANES_EVENT_RESULT, text, details);
-}
-
 /* The lane may have been paused or taken over while the last step was suspended. */
 static LANES_SUSPENDS gboolean
 keep_turn (LanesCall *call, GError **error)
@@ -88,7 +43,7 @@ keep_turn (LanesCall *call, GError **error)
 
 /* Under the input lock, no other client can change what the gate has looked at. */
 static LANES_SUSPENDS gboolean
-gate_and_act (LanesCall *call, GError **error)
+gate_and_act (LanesCall *call, LanesEvent **action, GError **error)
 {
   g_autoptr (LanesLock) input = NULL;
   g_autofree char *summary = NULL;
@@ -100,7 +55,8 @@ gate_and_act (LanesCall *call, GError **error)
     return FALSE;
 
   summary = call->tool->describe (call);
-  if (!record_action (call, summary, error) || !keep_turn (call, error))
+  *action = lanes_call_record_action (call, summary, error);
+  if (*action == NULL || !keep_turn (call, error))
     return FALSE;
   lanes_lane_set_label (call->lane, LANES_LABEL_ACTIVITY, summary);
   return call->tool->act (call, error);
@@ -124,11 +80,11 @@ take_refusals (LanesLane *lane, gboolean *denied)
 }
 
 static LANES_SUSPENDS gboolean
-perform (LanesCall *call, GError **error)
+act_and_settle (LanesCall *call, LanesEvent **action, GError **error)
 {
   LanesTraffic before = lanes_traffic_measure (call->lane);
 
-  if (!check_needs (call, error) || !gate_and_act (call, error))
+  if (!check_needs (call, error) || !gate_and_act (call, action, error))
     return FALSE;
   if (!lanes_tool_shows_screen (call->tool) || !lanes_lane_has_display (call->lane))
     return TRUE;
@@ -140,6 +96,17 @@ perform (LanesCall *call, GError **error)
     return FALSE;
   return !lanes_json_get_boolean (call->arguments, "screenshot", TRUE) ||
          (keep_turn (call, error) && lanes_call_show_screen (call, error));
+}
+
+static LANES_SUSPENDS gboolean
+perform (LanesCall *call, GError **error)
+{
+  g_autoptr (LanesEvent) action = NULL;
+  gboolean done = act_and_settle (call, &action, error);
+
+  if (action != NULL && !g_cancellable_is_cancelled (call->cancellable))
+    lanes_call_record_frame (call, action);
+  return done;
 }
 
 static LANES_SUSPENDS gboolean
@@ -205,7 +172,7 @@ lanes_call_run (LanesCall *call)
   if (denied && lanes_tool_shows_screen (call->tool))
     result->outcome = LANES_OUTCOME_DENIED;
   if (lanes_result_is_error (result))
-    record_failure (call);
+    lanes_call_record_failure (call);
   else if (result->texts->len == 0 && result->picture == NULL)
     lanes_result_add_text (result, "%s", _ ("Done."));
 

@@ -1,5 +1,6 @@
 tools_dep = declare_dependency(
   link_with: static_library('lanes-tools',
+    'lanes-call-record.c',
     'lanes-call.c',
     'lanes-gesture.c',
     'lanes-guard.c',
