@@ -9,8 +9,12 @@
     <file>lanes-change-row.ui</file>
     <file>lanes-connect-dialog.ui</file>
     <file>lanes-details.ui</file>
+    <file>lanes-event-row.ui</file>
+    <file>lanes-event-view.ui</file>
     <file>lanes-field.ui</file>
     <file>lanes-files.ui</file>
+    <file>lanes-form.ui</file>
+    <file>lanes-history-dialog.ui</file>
     <file>lanes-image-bar.ui</file>
     <file>lanes-lane-menu.ui</file>
     <file>lanes-lane-page.ui</file>
@@ -19,7 +23,9 @@
     <file>lanes-need-row.ui</file>
     <file>lanes-new-dialog.ui</file>
     <file>lanes-overview.ui</file>
+    <file>lanes-policy-editor.ui</file>
     <file>lanes-policy-row.ui</file>
+    <file>lanes-replay.ui</file>
     <file>lanes-result-row.ui</file>
     <file>lanes-results-dialog.ui</file>
     <file>lanes-review-dialog.ui</file>
@@ -36,6 +42,7 @@
     <file>lanes-verify-dialog.ui</file>
     <file>lanes-welcome.ui</file>
     <file>lanes-window.ui</file>
+    <file>lanes-work-bar.ui</file>
   </gresource>
   <gresource prefix="/io/github/agentlanes/Lanes/icons/scalable/apps">
     <file alias="io.github.agentlanes.Lanes-symbolic.svg">icons/io.github.agentlanes.Lanes-symbolic.svg</file>

@@ -55,7 +55,9 @@ list (LanesClient *client, const char *lane, guint limit, GCancellable *cancella
 
   if (history == NULL)
     {
-      lanes_fail (error, LANES_ERROR_UNAVAILABLE, _ ("An older Lanes is still running. Run “lanes shutdown” once its lanes are done."));
+      lanes_fail (
+          error, LANES_ERROR_UNAVAILABLE,
+          _ ("An older Lanes is still running. Run “lanes shutdown” once its lanes are done."));
       return NULL;
     }
   lanes_bus_history_call_list_lanes (history, lane, limit, cancellable, LANES_AWAIT);

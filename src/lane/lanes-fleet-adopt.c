@@ -136,7 +136,8 @@ take_up (LanesLane *lane)
   lane->parking_wish = LANES_PARKING_NONE;
   lane->holds_memory = remains.has_processes;
   lane->may_still_run = was_stopped;
-  lanes_recorder_withhold (lanes_recorder_for_lane (lane));
+  if (status->takeovers > 0)
+    lanes_recorder_withhold (lanes_recorder_for_lane (lane));
   status->offers_cold_boot &= status->parking == LANES_PARKING_SAVED;
   if (lane->record.is_stale)
     lanes_gate_mark_private (lane->parts.gate);

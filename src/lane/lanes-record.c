@@ -8,6 +8,7 @@
 #include "lanes-error.h"
 #include "lanes-gate-store.h"
 #include "lanes-paths.h"
+#include "lanes-recorder.h"
 
 #define FORMAT_VERSION 1
 #define LANE_FILE "lane.json"

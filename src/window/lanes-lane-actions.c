@@ -5,6 +5,7 @@
 #include "lanes-application.h"
 #include "lanes-call-dialog.h"
 #include "lanes-lane-prompts.h"
+#include "lanes-replay.h"
 #include "lanes-report.h"
 #include "lanes-roster.h"
 #include "lanes-run-plan.h"
@@ -126,6 +127,13 @@ verify (LanesLaneItem *item)
 }
 
 static void
+replay (LanesLaneItem *item)
+{
+  lanes_application_present_dialog (
+      lanes_replay_new (lanes_lane_item_get_name (item), LANES_REPLAY_LATEST));
+}
+
+static void
 call_tool (LanesLaneItem *item)
 {
   lanes_application_present_dialog (lanes_call_dialog_new (item));
@@ -158,6 +166,7 @@ static const struct
   { "checkpoint", lanes_prompt_checkpoint, "can-checkpoint" },
   { "roll-back", lanes_prompt_roll_back, "can-roll-back" },
   { "verify", verify, "is-running" },
+  { "replay", replay },
   { "call", call_tool, "is-running" },
   { "variables", lanes_prompt_variables, "is-live" },
   { "save-image", lanes_prompt_save_image, "is-running" },

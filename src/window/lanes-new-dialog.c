@@ -15,6 +15,8 @@
 #include "lanes-tier-group.h"
 #include "lanes-units.h"
 
+#define ANY_HOST 1 /* its place among the choices */
+
 struct _LanesNewDialog
 {
   AdwWindow parent_instance;
@@ -28,6 +30,8 @@ struct _LanesNewDialog
   GtkEditable *image;
   GtkEditable *memory;
   GtkEditable *size;
+  AdwComboRow *source;
+  AdwComboRow *host;
   GtkLabel *forecast;
 
   LanesRefresher refresher;
@@ -41,7 +45,37 @@ set_if_given (LanesOptions *options, const char *name, GtkEditable *entry, GErro
 {
   g_autofree char *text = g_strstrip (g_strdup (gtk_editable_get_text (entry)));
 
-  return *text == '\0' || lanes_options_set (options, name, text, error);
+  return *text == '\0' || !gtk_widget_get_visible (GTK_WIDGET (entry)) ||
+         lanes_options_set (options, name, text, error);
+}
+
+/* NULL for the first choice, which stands for none. */
+static const char *
+get_choice (AdwComboRow *row)
+{
+  return adw_combo_row_get_selected (row) > 0
+             ? gtk_string_object_get_string (adw_combo_row_get_selected_item (row))
+             : NULL;
+}
+
+/* For the template: a fork has most of its options from its lane, so those are hidden. */
+static gboolean
+starts_afresh (LanesNewDialog *self, guint source)
+{
+  return source == 0;
+}
+
+static void
+read_choices (LanesNewDialog *self, LanesOptions *options)
+{
+  options->from = g_strdup (get_choice (self->source));
+  if (options->from != NULL)
+    return;
+  options->tier = lanes_tier_group_get_tier (self->tiers);
+  options->policy = g_strdup (lanes_policy_row_get_name (self->policy));
+  options->kind = adw_combo_row_get_selected (self->kind);
+  options->on = g_strdup (
+      adw_combo_row_get_selected (self->host) == ANY_HOST ? "any" : get_choice (self->host));
 }
 
 static LanesOptions *
@@ -50,9 +84,7 @@ read_options (LanesNewDialog *self, GError **error)
   g_autoptr (LanesOptions) options = lanes_options_new ();
   g_auto (GStrv) sites = g_strsplit_set (gtk_editable_get_text (self->sites), " ,;\t\n", -1);
 
-  options->tier = lanes_tier_group_get_tier (self->tiers);
-  options->policy = g_strdup (lanes_policy_row_get_name (self->policy));
-  options->kind = adw_combo_row_get_selected (self->kind);
+  read_choices (self, options);
   for (guint i = 0; sites[i] != NULL; i++)
     if (*sites[i] != '\0' && !lanes_options_set (options, "allow", sites[i], error))
       return NULL;
@@ -173,8 +205,6 @@ create (LanesNewDialog *self, GError **error)
     return start_run (self, client, plan, error);
   if (!lanes_client_add_secrets (client, plan->options, error))
     return FALSE;
-  if (!lanes_client_add_secrets (client, plan->options, error))
-    return FALSE;
   lanes_bus_fleet_call_create_lane (lanes_client_get_fleet (client),
                                     lanes_options_to_variant (plan->options), NULL, LANES_AWAIT);
   return lanes_bus_fleet_call_create_lane_finish (lanes_client_get_fleet (client), NULL,
@@ -207,6 +237,43 @@ start (GtkWidget *widget, const char *name, GVariant *unused)
 }
 
 static void
+offer (AdwComboRow *row, const char *choice)
+{
+  gtk_string_list_append (GTK_STRING_LIST (adw_combo_row_get_model (row)), choice);
+}
+
+LANES_SUSPENDS static void
+offer_lanes_and_hosts (LanesNewDialog *self)
+{
+  g_autoptr (LanesClient) client = lanes_roster_dup_client (lanes_roster_get_default (), NULL);
+  LanesBusHosts *hosts =
+      client != NULL ? lanes_bus_object_peek_hosts (lanes_client_get_root (client)) : NULL;
+  GListModel *lanes = lanes_roster_get_lanes (lanes_roster_get_default ());
+  g_autoptr (GVariant) list = NULL;
+
+  for (guint i = 0; i < g_list_model_get_n_items (lanes); i++)
+    {
+      g_autoptr (LanesLaneItem) item = g_list_model_get_item (lanes, i);
+
+      if (!lanes_lane_item_is_over (item))
+        offer (self->source, lanes_lane_item_get_name (item));
+    }
+  if (hosts == NULL)
+    return;
+
+  lanes_bus_hosts_call_list (hosts, NULL, LANES_AWAIT);
+  lanes_bus_hosts_call_list_finish (hosts, &list, lanes_await (), NULL);
+  for (gsize i = 0; list != NULL && i < g_variant_n_children (list); i++)
+    {
+      g_autoptr (GVariant) host = g_variant_get_child_value (list, i);
+      const char *name;
+
+      if (g_variant_lookup (host, "name", "&s", &name))
+        offer (self->host, name);
+    }
+}
+
+static void
 on_hidden (LanesNewDialog *self)
 {
   self->closed = TRUE;
@@ -233,8 +300,11 @@ lanes_new_dialog_class_init (LanesNewDialogClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, image);
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, memory);
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, size);
+  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, source);
+  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, host);
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, forecast);
   gtk_widget_class_bind_template_callback (widget_class, on_changed);
+  gtk_widget_class_bind_template_callback (widget_class, starts_afresh);
 }
 
 static void
@@ -244,5 +314,6 @@ lanes_new_dialog_init (LanesNewDialog *self)
   gtk_widget_init_template (GTK_WIDGET (self));
 
   g_signal_connect (self, "unmap", G_CALLBACK (on_hidden), NULL);
+  lanes_fiber_spawn_for (self, offer_lanes_and_hosts);
   on_changed (self);
 }

@@ -7,17 +7,19 @@
 #include "lanes-change-row.h"
 #include "lanes-report.h"
 #include "lanes-template.h"
+#include "lanes-work-bar.h"
 
 #define MAX_ROWS 500
+#define MAX_OPEN_ROWS 5
 
 struct _LanesReviewDialog
 {
   AdwWindow parent_instance;
 
-  GtkLabel *problem;
+  LanesWorkBar *work;
   AdwPreferencesGroup *group;
 
-  LanesBusFiles *files;
+  char *lane_name;
   char *lane_path;
   char *host_path;
   GPtrArray *rows; /* LanesChangeRow */
@@ -43,16 +45,22 @@ describe (LanesReviewDialog *self, gsize n_changes)
 LANES_SUSPENDS static void
 review (LanesReviewDialog *self)
 {
-  g_autoptr (GVariant) changes = NULL;
+  g_autoptr (GCancellable) cancellable = lanes_work_bar_begin (self->work, _ ("Comparing…"));
   g_autoptr (GError) error = NULL;
+  g_autoptr (LanesClient) client = lanes_work_connect (cancellable, &error);
+  LanesBusFiles *files = lanes_work_find_files (client, self->lane_name, &error);
+  g_autoptr (GVariant) changes = NULL;
   g_autofree char *description = NULL;
 
-  lanes_bus_files_call_review (self->files, self->lane_path, self->host_path, nothing_excluded,
-                               TRUE, NULL, LANES_AWAIT);
-  if (lanes_bus_files_call_review_finish (self->files, &changes, lanes_await (), &error))
-    description = describe (self, g_variant_n_children (changes));
+  if (files != NULL)
+    {
+      lanes_bus_files_call_review (files, self->lane_path, self->host_path, nothing_excluded, TRUE,
+                                   cancellable, LANES_AWAIT);
+      if (lanes_bus_files_call_review_finish (files, &changes, lanes_await (), &error))
+        description = describe (self, g_variant_n_children (changes));
+    }
   adw_preferences_group_set_description (self->group, description);
-  lanes_report_in_label (self->problem, error);
+  lanes_work_bar_end (self->work, NULL, error);
 
   for (gsize i = 0; changes != NULL && i < MIN (MAX_ROWS, g_variant_n_children (changes)); i++)
     {
@@ -60,31 +68,47 @@ review (LanesReviewDialog *self)
 
       g_ptr_array_add (self->rows, lanes_change_row_new (change));
       adw_preferences_group_add (self->group, self->rows->pdata[i]);
+      if (g_variant_n_children (changes) <= MAX_OPEN_ROWS)
+        adw_expander_row_set_expanded (self->rows->pdata[i], TRUE);
     }
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "review.copy-out", self->rows->len > 0);
+}
+
+static GStrv
+dup_chosen_tokens (LanesReviewDialog *self)
+{
+  g_autoptr (GStrvBuilder) chosen = g_strv_builder_new ();
+
+  for (guint i = 0; i < self->rows->len; i++)
+    if (lanes_change_row_get_chosen_token (self->rows->pdata[i]) != NULL)
+      g_strv_builder_add (chosen, lanes_change_row_get_chosen_token (self->rows->pdata[i]));
+  return g_strv_builder_end (chosen);
 }
 
 LANES_SUSPENDS static void
 copy_out (LanesReviewDialog *self)
 {
-  g_autoptr (GStrvBuilder) chosen = g_strv_builder_new ();
+  g_auto (GStrv) tokens = dup_chosen_tokens (self);
+  g_autoptr (GCancellable) cancellable = lanes_work_bar_begin (self->work, _ ("Copying…"));
   g_autoptr (GError) error = NULL;
-  g_auto (GStrv) tokens = NULL;
+  g_autoptr (LanesClient) client = lanes_work_connect (cancellable, &error);
+  LanesBusFiles *files = lanes_work_find_files (client, self->lane_name, &error);
+  guint n_changes = g_strv_length (tokens);
+  g_autofree char *message = g_strdup_printf (
+      ngettext ("%u change was copied out.", "%u changes were copied out.", n_changes), n_changes);
 
-  for (guint i = 0; i < self->rows->len; i++)
-    if (lanes_change_row_get_chosen_token (self->rows->pdata[i]) != NULL)
-      g_strv_builder_add (chosen, lanes_change_row_get_chosen_token (self->rows->pdata[i]));
-  tokens = g_strv_builder_end (chosen);
-
-  lanes_bus_files_call_copy_out (self->files, self->lane_path, self->host_path, nothing_excluded,
-                                 (const char *const *) tokens, NULL, LANES_AWAIT);
-  if (lanes_bus_files_call_copy_out_finish (self->files, lanes_await (), &error))
-    gtk_window_close (GTK_WINDOW (self));
-  else if (gtk_widget_get_mapped (GTK_WIDGET (self)))
-    lanes_report_in_label (self->problem, error);
-  else
-    lanes_report_error (error);
+  if (files != NULL)
+    {
+      lanes_bus_files_call_copy_out (files, self->lane_path, self->host_path, nothing_excluded,
+                                     (const char *const *) tokens, cancellable, LANES_AWAIT);
+      lanes_bus_files_call_copy_out_finish (files, lanes_await (), &error);
+    }
+  lanes_work_bar_end (self->work, NULL, error);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "review.copy-out", TRUE);
+  if (error != NULL)
+    return;
+  gtk_window_close (GTK_WINDOW (self));
+  lanes_report_message (message);
 }
 
 static void
@@ -101,7 +125,7 @@ lanes_review_dialog_new (LanesBusFiles *files, const char *lane_path, const char
 {
   LanesReviewDialog *self = g_object_new (LANES_TYPE_REVIEW_DIALOG, NULL);
 
-  self->files = g_object_ref (files);
+  self->lane_name = lanes_work_dup_lane_name (files);
   self->lane_path = g_strdup (lane_path);
   self->host_path = g_strdup (host_path);
   lanes_fiber_spawn_for (self, review);
@@ -113,7 +137,7 @@ lanes_review_dialog_dispose (GObject *object)
 {
   LanesReviewDialog *self = LANES_REVIEW_DIALOG (object);
 
-  g_clear_object (&self->files);
+  g_clear_pointer (&self->lane_name, g_free);
   g_clear_pointer (&self->lane_path, g_free);
   g_clear_pointer (&self->host_path, g_free);
   g_clear_pointer (&self->rows, g_ptr_array_unref);
@@ -128,9 +152,11 @@ lanes_review_dialog_class_init (LanesReviewDialogClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = lanes_review_dialog_dispose;
   gtk_widget_class_install_action (widget_class, "review.copy-out", NULL, on_copy_out);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
 
+  g_type_ensure (LANES_TYPE_WORK_BAR);
   lanes_template_install (widget_class, "review-dialog");
-  gtk_widget_class_bind_template_child (widget_class, LanesReviewDialog, problem);
+  gtk_widget_class_bind_template_child (widget_class, LanesReviewDialog, work);
   gtk_widget_class_bind_template_child (widget_class, LanesReviewDialog, group);
 }
 

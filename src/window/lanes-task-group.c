@@ -109,6 +109,11 @@ show_preview (LanesTaskGroup *self, const LanesRunPlan *plan, GStrvBuilder *note
 
       g_string_append_printf (text, "\n%u. %s", i + 1, line);
     }
+  if (plan->tasks->len > PREVIEW_TASKS)
+    g_string_append_printf (
+        g_string_append_c (text, '\n'),
+        ngettext ("and %u more", "and %u more", plan->tasks->len - PREVIEW_TASKS),
+        plan->tasks->len - PREVIEW_TASKS);
   shown = lanes_text_block (text->str, 1000);
   markup = g_markup_escape_text (shown, -1);
   adw_action_row_set_subtitle (self->file_row, markup);

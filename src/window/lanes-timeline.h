@@ -1,4 +1,4 @@
-/* The latest events of the lane "item", newest first. It reads them only while it is shown. */
+/* The events of the lane in its "item". Choosing one opens the replay there. */
 #pragma once
 
 #include <adwaita.h>

@@ -9,3 +9,6 @@
 G_DECLARE_FINAL_TYPE (LanesVerifyDialog, lanes_verify_dialog, LANES, VERIFY_DIALOG, AdwWindow)
 
 GtkWindow *lanes_verify_dialog_new (LanesBusFiles *files);
+
+/* The same for what a host needs to run lanes. */
+GtkWindow *lanes_verify_dialog_new_for_host (const char *name);

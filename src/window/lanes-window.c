@@ -6,11 +6,14 @@
 
 #include "lanes-approval-dialog.h"
 #include "lanes-connect-dialog.h"
+#include "lanes-dialog.h"
 #include "lanes-ending.h"
+#include "lanes-history-dialog.h"
 #include "lanes-lane-actions.h"
 #include "lanes-lane-page.h"
 #include "lanes-new-dialog.h"
 #include "lanes-overview.h"
+#include "lanes-preferences.h"
 #include "lanes-roster.h"
 #include "lanes-settings.h"
 #include "lanes-template.h"
@@ -42,24 +45,6 @@ static GListModel *
 get_lanes (void)
 {
   return lanes_roster_get_lanes (lanes_roster_get_default ());
-}
-
-static void
-fit_dialog (LanesWindow *self, GtkWindow *dialog)
-{
-  int width, height;
-
-  gtk_window_get_default_size (dialog, &width, &height);
-  if (width > 0 && height > 0 && gtk_widget_get_width (GTK_WIDGET (self)) > 0)
-    gtk_window_set_default_size (dialog, MIN (width, gtk_widget_get_width (GTK_WIDGET (self))),
-                                 MIN (height, gtk_widget_get_height (GTK_WIDGET (self))));
-}
-
-/* A dialog that is closed but still referenced must not point at a window that may go first. */
-static void
-forget_parent (GtkWindow *dialog)
-{
-  gtk_window_set_transient_for (dialog, NULL);
 }
 
 static gboolean
@@ -103,11 +88,8 @@ lanes_window_present_dialog (LanesWindow *self, GtkWindow *dialog)
 {
   close_dialog (self);
   lend_shortcuts (self, dialog);
-  fit_dialog (self, dialog);
   g_set_weak_pointer (&self->dialog, dialog);
-  gtk_window_set_transient_for (dialog, GTK_WINDOW (self));
-  g_signal_connect_after (dialog, "unrealize", G_CALLBACK (forget_parent), NULL);
-  gtk_window_present (dialog);
+  lanes_dialog_present (dialog, GTK_WIDGET (self));
 }
 
 void
@@ -291,6 +273,18 @@ connect_agent (LanesWindow *self)
 }
 
 static void
+show_history (LanesWindow *self)
+{
+  lanes_window_present_dialog (self, g_object_new (LANES_TYPE_HISTORY_DIALOG, NULL));
+}
+
+static void
+show_preferences (LanesWindow *self)
+{
+  lanes_window_present_dialog (self, lanes_preferences_new ());
+}
+
+static void
 search (LanesWindow *self)
 {
   go_back (self);
@@ -331,9 +325,11 @@ static const struct
   { "clear-finished", clear_finished, "any-finished" },
   { "connect-agent", connect_agent },
   { "fullscreen", toggle_fullscreen },
+  { "history", show_history, "connected" },
   { "new-lane", new_lane, "connected" },
   { "next-waiting", next_waiting, "anyone-waits" },
   { "pause-all", pause_all, "can-pause" },
+  { "preferences", show_preferences },
   { "resume-all", resume_all, "can-resume" },
   { "search", search, "has-lanes" },
   { "take-over", take_over },

@@ -133,6 +133,8 @@ test('after a reboot a lane is parked with its files, and wakes', async () => {
 });
 
 test('a parked lane still shows its last frame to the next daemon', async () => {
+  // Until the agent has looked, the screen counts as that of the takeover, which is never stored.
+  await lane.act('screenshot');
   await lanes.ok(['park', '--files-only', lane.name]);
   await lanes.stopDaemon();
   await lane.show();
