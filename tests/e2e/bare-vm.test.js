@@ -89,6 +89,13 @@ test('it pauses and resumes', async () => {
   assert.equal(await typed('echo awake'), 'awake');
 });
 
+test('it parks and wakes with its memory, its TPM and its network', async () => {
+  await typed('echo kept >/note');
+  await lanes.ok(['park', lane.name]);
+  assert.ok(!lanes.processes().some(({ name }) => name === 'lanes-net'));
+  assert.equal(await typed('cat /note; wc -c </sys/class/tpm/tpm0/pcr-sha256/0'), 'kept\n65');
+});
+
 test('a panic ends the lane with a reason', async () => {
   await lane.call('type', { text: 'echo c >/proc/sysrq-trigger\n', screenshot: false, settle: false });
   await lane.waitForPhase('failed');

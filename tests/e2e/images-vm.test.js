@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 
-import { Instance, LANES, busyboxArchive, ociLayout, onCleanUp, page, startServer } from './harness/index.js';
+import { Instance, LANES, Lane, busyboxArchive, ociLayout, onCleanUp, page, startServer } from './harness/index.js';
 import { scratchFolder, waitFor } from './harness/index.js';
 
 const lanes = new Instance();
@@ -82,6 +82,13 @@ test('a system installed from an ISO becomes the image, and so does that disk as
   await waitForColour(setup, BLUE);
   await setup.act('type', { text: 'y', screenshot: false });
   await waitForColour(setup, RED);
+
+  // Only its memory has the red screen. Without the kit, a fork must say what it shares.
+  const fork = new Lane(lanes, await lanes.ok(['fork', setup.name]));
+  await waitForColour(fork, RED);
+  assert.match(JSON.stringify(await fork.log()), /cannot reseed/);
+  await fork.remove();
+
   const [installed] = await lanes.json(['image', 'save', setup.name, image]);
   assert.equal(installed.is_installer, false);
   assert.equal((await setup.show()).control, 'agent');

@@ -152,6 +152,31 @@ test_starts (void)
   assert_vnc_answers ();
 }
 
+/* What a snapshot goes through, and then the set-up of a lane that starts from it. */
+LANES_SUSPENDS static void
+test_snapshot_serves_a_lane (void)
+{
+  static const char *const newest = "pgrep -n -f -- \"--type=[r]enderer.*$HOME\"";
+  const LanesDesktopSetup setup = { LANES_KIND_DESKTOP, 1280, 800,
+                                    .environment = (const char *const[]){ "OWN=yes", NULL } };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (JsonObject) reply = lanes_link_ask (guest->link, "come-to-rest", NULL, NULL, &error);
+  g_autofree char *blank = lanes_test_guest_run (guest, newest);
+  g_autofree char *site = NULL;
+
+  g_assert_no_error (error);
+  lanes_link_set_up (guest->link, &setup, NULL, &error);
+  g_assert_no_error (error);
+  lanes_test_guest_assert_prints (
+      guest, "grep -c -z OWN=yes /proc/$(pgrep -P $PPID -x openbox)/environ", "1\n");
+
+  navigate ("http://site.test/field", NULL);
+  site = lanes_test_guest_run (guest, newest);
+  g_assert_cmpstr (site, !=, blank);
+  g_assert_cmpuint (n_restarts[LANES_PART_BROWSER], ==, 0);
+  lanes_test_guest_set_up (guest, LANES_KIND_DESKTOP);
+}
+
 static void
 test_navigate_follows_redirects (void)
 {
@@ -335,6 +360,7 @@ main (int argc, char **argv)
   guest = lanes_test_guest_start (NULL);
 
   lanes_test_add ("/guest/desktop/starts", test_starts);
+  lanes_test_add ("/guest/desktop/snapshot-serves-a-lane", test_snapshot_serves_a_lane);
   lanes_test_add ("/guest/desktop/navigate-follows-redirects", test_navigate_follows_redirects);
   lanes_test_add ("/guest/desktop/navigate-says-why-it-failed", test_navigate_says_why_it_failed);
   lanes_test_add ("/guest/desktop/navigate-leaves-dialogs-behind",

@@ -129,7 +129,9 @@ boot_and_save (Start *self, GCancellable *cancellable, GError **error)
       lanes_vm_save (self->vm, self->folder, cancellable, &cause))
     return lanes_vm_renew (self->vm, cancellable, error);
 
-  lanes_remove_tree (self->folder, NULL);
+  /* The folder stays, since other lanes may be waiting for its lock. */
+  lanes_disks_remove (self->folder, NULL);
+  lanes_memory_file_remove (self->folder, NULL);
   g_message ("No snapshot was made: %s", cause->message);
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
