@@ -259,10 +259,28 @@ lanes_event_store_measure (LanesEventStore *self)
   return bytes;
 }
 
+/* Fails at once while another program reads the file, which then cannot shrink. */
+static gboolean
+empty_log (LanesEventStore *self, GError **error)
+{
+  gboolean emptied;
+
+  sqlite3_busy_timeout (self->database, 0);
+  emptied = sqlite3_wal_checkpoint_v2 (self->database, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL,
+                                       NULL) == SQLITE_OK ||
+            lanes_event_store_fail (self, error);
+  sqlite3_busy_timeout (self->database, BUSY_TIMEOUT_MS);
+  return emptied;
+}
+
 gboolean
 lanes_event_store_drop_oldest (LanesEventStore *self, GError **error)
 {
   gint64 can_shrink = 0, one_is_greedy = 0;
+
+  /* No event goes unless that makes room. */
+  if (!empty_log (self, error))
+    return FALSE;
 
   /* A file from the first version learns to shrink by being written anew, once. */
   if (!read_number (self, "PRAGMA auto_vacuum", &can_shrink, error) ||
@@ -272,7 +290,7 @@ lanes_event_store_drop_oldest (LanesEventStore *self, GError **error)
     return FALSE;
   if (sqlite3_changes (self->database) == 0)
     return lanes_fail (error, LANES_ERROR_FAILED, _ ("The history is empty, and still too large."));
-  return execute (self, "PRAGMA incremental_vacuum; PRAGMA wal_checkpoint (TRUNCATE)", error);
+  return execute (self, "PRAGMA incremental_vacuum", error) && empty_log (self, error);
 }
 
 gboolean

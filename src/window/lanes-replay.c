@@ -172,8 +172,6 @@ on_refreshed (LanesReplay *self)
   g_autofree char *started = lanes_recording_format_time (recording->started, "%x %R");
   gint64 last = MAX (recording->steps.first, recording->steps.last);
 
-  if (gtk_adjustment_get_upper (self->step) == 0)
-    gtk_widget_grab_focus (self->scrubber);
   adw_window_title_set_title (self->heading, recording->name);
   adw_window_title_set_subtitle (self->heading, started);
   self->is_adjusting = TRUE;
@@ -330,7 +328,6 @@ lanes_replay_class_init (LanesReplayClass *klass)
   gtk_widget_class_install_action (widget_class, "replay.move", "i", on_move);
   gtk_widget_class_install_action (widget_class, "replay.play", NULL, toggle_play);
   gtk_widget_class_install_action (widget_class, "replay.export", "s", on_export);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_space, 0, "replay.play", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
 
   g_type_ensure (LANES_TYPE_EVENT_VIEW);
@@ -359,4 +356,5 @@ static void
 lanes_replay_init (LanesReplay *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_window_set_focus (GTK_WINDOW (self), self->scrubber);
 }

@@ -280,6 +280,25 @@ test_first_version_opens_whole_and_shrinks (void)
 }
 
 static void
+test_reader_costs_no_events (void)
+{
+  g_autofree char *path = lanes_test_path ("history.db");
+  g_autoptr (LanesHistory) history = NULL;
+  sqlite3 *reader;
+
+  write_first_version ();
+  history = open_history (NULL);
+  g_assert_cmpint (sqlite3_open (path, &reader), ==, SQLITE_OK);
+  g_assert_cmpint (sqlite3_exec (reader, "BEGIN; SELECT count(*) FROM lanes", NULL, NULL, NULL), ==,
+                   SQLITE_OK);
+  g_assert_true (lanes_history_set_limit (history, LIMIT, NULL));
+  g_assert_cmpint (run_sql ("SELECT count(*) FROM events"), ==, 60001);
+
+  sqlite3_close (reader);
+  g_assert_cmpuint (lanes_history_measure (history).used, <=, LIMIT);
+}
+
+static void
 test_failed_migration_changes_nothing (void)
 {
   g_autoptr (GError) error = NULL;
@@ -315,6 +334,7 @@ main (int argc, char **argv)
   lanes_test_add ("/history/greedy-lane-loses-its-own", test_greedy_lane_loses_its_own);
   lanes_test_add ("/history/first-version-opens-whole-and-shrinks",
                   test_first_version_opens_whole_and_shrinks);
+  lanes_test_add ("/history/outside-reader-costs-no-events", test_reader_costs_no_events);
   lanes_test_add ("/history/failed-migration-changes-nothing",
                   test_failed_migration_changes_nothing);
   lanes_test_add ("/history/newer-format-is-refused-untouched", test_newer_format_is_refused);
