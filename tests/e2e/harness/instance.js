@@ -59,8 +59,8 @@ function quoteForShell(word) {
   return `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** @param {string} pid @param {string} file @returns {string} nothing if the process has gone */
-function readProc(pid, file) {
+/** @param {string | number} pid @param {string} file @returns {string} nothing if the process has gone */
+export function readProc(pid, file) {
   try {
     return readFileSync(`/proc/${pid}/${file}`, 'utf8');
   } catch {
@@ -103,8 +103,13 @@ export class Instance {
     return this;
   }
 
+  /** Removes every lane, at once. The first release has no --all. */
+  shutDown() {
+    return spawnSync(this.program, ['shutdown', ...(this.program === LANES ? ['--all'] : [])], { env: this.env, timeout: PATIENCE });
+  }
+
   #remove() {
-    const { status, stderr } = spawnSync(this.program, ['shutdown', ...(this.program === LANES ? ['--all'] : [])], { env: this.env, timeout: PATIENCE });
+    const { status, stderr } = this.shutDown();
 
     // The runner shows a file's output only if it failed, and then this is the first thing wanted.
     const log = this.daemonLog().split('\n').filter(Boolean).slice(-LOG_LINES_SHOWN);
@@ -170,7 +175,7 @@ export class Instance {
   async stopDaemon(signal = 'SIGKILL') {
     const pid = this.daemonPid();
     process.kill(pid, signal);
-    await waitFor('the daemon to end', () => !/^State:\t[^Z]/m.test(readProc(String(pid), 'status')));
+    await waitFor('the daemon to end', () => !/^State:\t[^Z]/m.test(readProc(pid, 'status')));
   }
 
   /**
