@@ -17,6 +17,7 @@
 #define LINK_NAME "owner"
 #define RETRY_MICROSECONDS 20000
 #define PATIENCE_SECONDS 120
+#define HELPERS_PATIENCE_SECONDS 30
 #define MAX_LOG_BYTES ((off_t) 4 * 1024 * 1024)
 
 static gboolean
@@ -29,6 +30,49 @@ door_is_open (void)
       g_socket_new (G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_DEFAULT, NULL);
 
   return address != NULL && socket != NULL && g_socket_connect (socket, address, NULL, NULL);
+}
+
+/* A zombie does nothing more. */
+static gboolean
+works_in_session (const char *name, pid_t session)
+{
+  pid_t pid = (pid_t) g_ascii_strtoll (name, NULL, 10);
+  g_autofree char *path = g_strdup_printf ("/proc/%d/cwd", pid);
+
+  return pid > 0 && getsid (pid) == session && (access (path, F_OK) == 0 || errno != ENOENT);
+}
+
+static gboolean
+session_is_at_work (pid_t session)
+{
+  g_autoptr (GDir) processes = g_dir_open ("/proc", 0, NULL);
+  const char *name;
+
+  while (processes != NULL && (name = g_dir_read_name (processes)) != NULL)
+    if (works_in_session (name, session))
+      return TRUE;
+  return FALSE;
+}
+
+/* A podman that a killed daemon had started would go on making or removing a container behind our
+ * back. The lock file names that daemon's session, which whatever is meant to last has left. */
+static void
+wait_for_helpers (int lock_fd)
+{
+  gint64 limit = g_get_monotonic_time () + (gint64) HELPERS_PATIENCE_SECONDS * G_USEC_PER_SEC;
+  pid_t own = getpid ();
+  pid_t earlier = 0;
+
+  /* With a leader at work, the session is another's. */
+  if (pread (lock_fd, &earlier, sizeof earlier, 0) == sizeof earlier && earlier > 0)
+    {
+      g_autofree char *leader = g_strdup_printf ("%d", earlier);
+
+      while (!works_in_session (leader, earlier) && session_is_at_work (earlier) && g_get_monotonic_time () < limit)
+        g_usleep (RETRY_MICROSECONDS);
+    }
+  if (pwrite (lock_fd, &own, sizeof own, 0) != sizeof own)
+    g_debug ("Could not note the daemon's session: %s", g_strerror (errno));
 }
 
 LanesResidenceClaim
@@ -54,6 +98,7 @@ lanes_residence_claim (GError **error)
         return LANES_RESIDENCE_LOST;
       g_usleep (RETRY_MICROSECONDS);
     }
+  wait_for_helpers (fd);
   return LANES_RESIDENCE_WON;
 }
 

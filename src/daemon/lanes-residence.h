@@ -1,7 +1,7 @@
 /* What makes this process the instance's one daemon: a lock, a log, and a link to its socket.
  *
  * The link is in the state folder, which clients find from HOME alone. One that is left behind
- * tells them that a daemon died, and that there may be lanes to clear away.
+ * tells them that there may be lanes for a new daemon to adopt.
  */
 #pragma once
 
@@ -14,7 +14,7 @@ typedef enum
   LANES_RESIDENCE_FAILED,
 } LanesResidenceClaim;
 
-/* Blocks while another daemon is starting or stopping. The lock lasts until this process exits. */
+/* Blocks while another daemon is starting or stopping, or what it started is still at work. The lock lasts until this process exits. */
 LanesResidenceClaim lanes_residence_claim (GError **error);
 
 /* Leaves the session of whoever started the daemon, and sends its messages to the log. */

@@ -221,16 +221,16 @@ start_backend (LanesLane *self, GCancellable *deadline, GError **error)
       set_frozen (self, FALSE);
       return TRUE;
     }
+  if (parts->save != NULL)
+    return lanes_backend_destroy (parts->backend, parts->id, NULL, error) &&
+           lanes_backend_start_from (parts->backend, parts->id, parts->save, parts->options,
+                                     parts->plan, deadline, error) &&
+           lanes_save_restore_copies (parts->save, self, error);
   if (is_waking (self))
     return lanes_backend_wake (parts->backend, parts->id, parts->options, parts->plan,
                                warm ? LANES_KEEP_MEMORY : LANES_KEEP_FILES, deadline, error);
-  if (parts->save == NULL)
-    return lanes_backend_start (parts->backend, parts->id, parts->options, parts->plan, deadline,
-                                error);
-  return lanes_backend_destroy (parts->backend, parts->id, NULL, error) &&
-         lanes_backend_start_from (parts->backend, parts->id, parts->save, parts->options,
-                                   parts->plan, deadline, error) &&
-         lanes_save_restore_copies (parts->save, self, error);
+  return lanes_backend_start (parts->backend, parts->id, parts->options, parts->plan, deadline,
+                              error);
 }
 
 /* @started tells whether the lane got as far as having processes. */
@@ -283,6 +283,19 @@ stay_parked (LanesLane *self, gboolean started, const GError *cause)
   become_parked (self, parking, error->message);
 }
 
+/* Failing would take its save with it. */
+static LANES_SUSPENDS void
+postpone_restart (LanesLane *self, const GError *cause)
+{
+  g_autoptr (GError) error = NULL;
+
+  end_stint (self);
+  lanes_backend_destroy (self->parts.backend, self->parts.id, NULL, NULL);
+  lanes_fail (&error, LANES_ERROR_FAILED, _ ("The lane did not start from its save, and tries again when it is next used. %s"), cause->message);
+  note_setback (self, error);
+  become_parked (self, LANES_PARKING_FILES, error->message);
+}
+
 static LANES_SUSPENDS void
 start (LanesLane *self)
 {
@@ -304,6 +317,8 @@ start (LanesLane *self)
       lanes_lane_commit (self);
       lanes_lane_change (self, LANES_CHANGE_READY, NULL, NULL);
     }
+  else if (self->has_run && self->parts.save != NULL)
+    postpone_restart (self, error);
   else if (is_waking (self))
     stay_parked (self, started, error);
   else

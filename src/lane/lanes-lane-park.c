@@ -213,18 +213,23 @@ lanes_lane_restart_from (LanesLane *self,
                          GCancellable *cancellable,
                          GError **error)
 {
+  guint n_setbacks;
+
   if (!prepare_to_stop (self, LANES_CHANGE_RESTART, error))
     return FALSE;
 
+  n_setbacks = self->n_setbacks;
+  g_free (self->parts.save);
   self->parts.save = g_strdup (save);
+  self->may_still_run = FALSE;
   self->status.parking = LANES_PARKING_NONE;
   interrupt (self);
   if (self->holds_memory)
     lanes_lane_change (self, LANES_CHANGE_RESTART, NULL, NULL);
   rouse (self);
 
-  while (self->parts.save != NULL)
-    if (!lanes_lane_wait_for_change (self, cancellable, error))
+  while (self->parts.save != NULL || get_phase (self) == LANES_PHASE_STARTING)
+    if (!lanes_lane_wait_for_change (self, cancellable, error) || !check_setbacks (self, n_setbacks, error))
       return FALSE;
   return TRUE;
 }
