@@ -5,9 +5,10 @@ import { test } from 'node:test';
 import { Instance, startServer, waitFor } from '../e2e/harness/index.js';
 import { findLeftovers } from './evidence.js';
 import { Flatness } from './flatness.js';
-import { Dice, SEED, sizeOf } from './settings.js';
+import { Dice, IS_LONG, SEED, sizeOf } from './settings.js';
 
 const COUNT = sizeOf(12, 500);
+const AT_ONCE = IS_LONG ? 10 : 3;
 const DESKTOP_EVERY = 25;
 
 const lanes = new Instance();
@@ -24,18 +25,24 @@ const USES = [
   (lane) => lanes.ok(['park', lane.name]),
   async (lane) => {
     await lane.act('shell', { command: 'curl -s https://other.test/', background: true });
-    await lanes.waitForApproval();
+    await lanes.waitForApproval((approval) => approval.lane === lane.name);
   },
 ];
 
+/** @param {number} number */
+async function makeUseAndRemove(number) {
+  const [kind, use] = [number % DESKTOP_EVERY === 0 ? 'desktop' : 'shell', dice.pick(USES)];
+  const lane = await lanes.newLane(['--kind', kind, ...site.allow('site.test'), ...site.map('other.test')]);
+  if (kind === 'desktop') await lane.act('screenshot');
+  await use(lane);
+  await lane.remove();
+}
+
 test(`${COUNT} lanes are created and removed (seed ${SEED})`, async (t) => {
-  for (let number = 0; number < COUNT; number++) {
-    const kind = number % DESKTOP_EVERY === 0 ? 'desktop' : 'shell';
-    const lane = await lanes.newLane(['--kind', kind, ...site.allow('site.test'), ...site.map('other.test')]);
-    if (kind === 'desktop') await lane.act('screenshot');
-    await dice.pick(USES)(lane);
-    await lane.remove();
+  for (let first = 0; first < COUNT; first += AT_ONCE) {
+    await Promise.all(Array.from({ length: Math.min(AT_ONCE, COUNT - first) }, (_, index) => makeUseAndRemove(first + index)));
     flatness.sample();
+    if (IS_LONG) console.log(`# ${first + AT_ONCE} lanes: ${flatness.describe()}`);
   }
 
   flatness.judge(t);

@@ -32,6 +32,11 @@ export class Flatness {
     for (const { pid, samples } of this.programs) samples.push(footprintOf(pid));
   }
 
+  /** @returns {string} the last sample */
+  describe() {
+    return this.programs.map(({ name, samples }) => `${name} ${(samples.at(-1).bytes / MB).toFixed(1)} MB, ${samples.at(-1).descriptors} descriptors`).join('; ');
+  }
+
   /**
    * Compares the last quarter with the second; the first fills caches. Only a long run judges memory.
    * @param {import('node:test').TestContext} t
