@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <glib/gi18n.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <sys/resource.h>
 
@@ -115,6 +116,16 @@ raise_descriptor_limit (void)
   setrlimit (RLIMIT_NOFILE, &limit);
 }
 
+/* glibc would give each worker thread a heap of its own, up to eight for each processor, and each
+ * keeps the few megabytes that it once needed. */
+static void
+limit_heaps (void)
+{
+#ifdef M_ARENA_MAX
+  mallopt (M_ARENA_MAX, 2);
+#endif
+}
+
 static void
 start (Daemon *self)
 {
@@ -147,6 +158,7 @@ main (int argc, char **argv)
 
   /* Before any thread starts. The daemon outlives the session whose GVfs it would use. */
   g_setenv ("GIO_USE_VFS", "local", TRUE);
+  limit_heaps ();
   lanes_init_locale ();
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
   if (g_option_context_parse (context, &argc, &argv, &self.error))
