@@ -83,11 +83,17 @@ struct _LanesEventStore
   sqlite3 *database;
   sqlite3_stmt *insert;
   sqlite3_stmt *amend;
+  char *path;
+  guint64 limit; /* as last read or set; 0 before that */
+  gboolean is_damaged;
 };
 
 gboolean
 lanes_event_store_fail (LanesEventStore *self, GError **error)
 {
+  int code = sqlite3_errcode (self->database);
+
+  self->is_damaged |= code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
   return lanes_fail (
       error, LANES_ERROR_FAILED,
       _ ("The history in %s cannot be used: %s. Free some disk space, or move the file away."),
@@ -145,44 +151,82 @@ migrate (LanesEventStore *self, gsize version, GError **error)
          execute (self, "PRAGMA wal_checkpoint (TRUNCATE)", error);
 }
 
+static gboolean
+open_file (LanesEventStore *self, GError **error)
+{
+  gint64 version = 0;
+
+  if (sqlite3_open (self->path, &self->database) != SQLITE_OK)
+    return lanes_fail (error, LANES_ERROR_FAILED, _ ("Could not open the history in %s: %s."), self->path,
+                       sqlite3_errmsg (self->database));
+  sqlite3_busy_timeout (self->database, BUSY_TIMEOUT_MS);
+
+  if (!read_number (self, "PRAGMA user_version", &version, error))
+    return FALSE;
+  if ((guint64) version > G_N_ELEMENTS (migrations))
+    return lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                       _ ("The history in %s was written by a newer Lanes. Upgrade Lanes to use it."), self->path);
+
+  return execute (self, settings, error) &&
+         ((guint64) version == G_N_ELEMENTS (migrations) || migrate (self, version, error)) &&
+         (self->insert = lanes_event_store_prepare (self, insert_sql, error)) != NULL &&
+         (self->amend = lanes_event_store_prepare (self, amend_sql, error)) != NULL &&
+         (self->limit != 0 ? lanes_event_store_set_limit (self, self->limit, error)
+                           : lanes_event_store_get_limit (self, &self->limit, error));
+}
+
+static void
+close_file (LanesEventStore *self)
+{
+  g_clear_pointer (&self->insert, sqlite3_finalize);
+  g_clear_pointer (&self->amend, sqlite3_finalize);
+  g_clear_pointer (&self->database, sqlite3_close);
+}
+
+/* Renames a damaged file, with its log, and begins a new one. If that failed, as on a full
+ * disk, it is called again. */
+static gboolean
+set_aside (LanesEventStore *self, GError **error)
+{
+  static const char *const endings[] = { "-shm", "-wal", "" };
+  g_autofree char *aside = g_strdup_printf ("%s.damaged-%" G_GINT64_FORMAT, self->path, g_get_real_time ());
+
+  if (self->database != NULL)
+    sqlite3_db_config (self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, TRUE, NULL);
+  close_file (self);
+  for (gsize i = 0; self->is_damaged && i < G_N_ELEMENTS (endings); i++)
+    {
+      g_autofree char *from = g_strconcat (self->path, endings[i], NULL);
+      g_autofree char *to = g_strconcat (aside, endings[i], NULL);
+
+      if (g_rename (from, to) != 0 && errno != ENOENT)
+        break;
+      if (*endings[i] == '\0')
+        g_message ("The history was damaged. It is now %s, and a new one begins.", aside);
+    }
+  self->is_damaged = FALSE;
+  return open_file (self, error);
+}
+
 LanesEventStore *
 lanes_event_store_open (const char *path, GError **error)
 {
   g_autoptr (LanesEventStore) self = g_new0 (LanesEventStore, 1);
-  gint64 version = 0;
 
-  if (sqlite3_open (path, &self->database) != SQLITE_OK)
-    {
-      lanes_fail (error, LANES_ERROR_FAILED, _ ("Could not open the history in %s: %s."), path,
-                  sqlite3_errmsg (self->database));
-      return NULL;
-    }
-  sqlite3_busy_timeout (self->database, BUSY_TIMEOUT_MS);
-
-  if (!read_number (self, "PRAGMA user_version", &version, error))
+  self->path = g_strdup (path);
+  if (open_file (self, error))
+    return g_steal_pointer (&self);
+  if (!self->is_damaged)
     return NULL;
-  if ((guint64) version > G_N_ELEMENTS (migrations))
-    {
-      lanes_fail (error, LANES_ERROR_UNAVAILABLE,
-                  _ ("The history in %s was written by a newer Lanes. Upgrade Lanes to use it."),
-                  path);
-      return NULL;
-    }
-
-  if (!execute (self, settings, error) ||
-      ((guint64) version < G_N_ELEMENTS (migrations) && !migrate (self, version, error)) ||
-      (self->insert = lanes_event_store_prepare (self, insert_sql, error)) == NULL ||
-      (self->amend = lanes_event_store_prepare (self, amend_sql, error)) == NULL)
-    return NULL;
-  return g_steal_pointer (&self);
+  g_clear_error (error);
+  return set_aside (self, error) ? g_steal_pointer (&self) : NULL;
 }
 
 void
 lanes_event_store_free (LanesEventStore *self)
 {
-  sqlite3_finalize (self->insert);
-  sqlite3_finalize (self->amend);
-  sqlite3_close (self->database);
+  close_file (self);
+  g_free (self->path);
   g_free (self);
 }
 
@@ -224,8 +268,8 @@ amend (LanesEventStore *self, const LanesAmendment *amendment, GError **error)
   return run (self, self->amend, error);
 }
 
-gboolean
-lanes_event_store_append (LanesEventStore *self,
+static gboolean
+append (LanesEventStore *self,
                           GPtrArray *events,
                           GArray *amendments,
                           GError **error)
@@ -243,6 +287,23 @@ lanes_event_store_append (LanesEventStore *self,
   for (guint i = 0; i < events->len; i++)
     ((LanesEvent *) events->pdata[i])->id = 0;
   return FALSE;
+}
+
+gboolean
+lanes_event_store_append (LanesEventStore *self, GPtrArray *events, GArray *amendments, GError **error)
+{
+  if (!self->is_damaged && self->amend != NULL)
+    {
+      if (append (self, events, amendments, error))
+        return TRUE;
+      if (!self->is_damaged)
+        return FALSE;
+      g_clear_error (error);
+    }
+
+  /* The events that they were for stay in the damaged file. */
+  g_array_set_size (amendments, 0);
+  return set_aside (self, error) && append (self, events, amendments, error);
 }
 
 guint64
@@ -305,5 +366,8 @@ lanes_event_store_set_limit (LanesEventStore *self, guint64 bytes, GError **erro
   g_autofree char *sql =
       g_strdup_printf ("UPDATE settings SET limit_bytes = %" G_GUINT64_FORMAT, bytes);
 
-  return execute (self, sql, error);
+  if (!execute (self, sql, error))
+    return FALSE;
+  self->limit = bytes;
+  return TRUE;
 }

@@ -8,8 +8,10 @@ import { readProc } from '../e2e/harness/instance.js';
 /** @typedef {import('../e2e/harness/index.js').Instance} Instance */
 
 const READ_ACTIONS = `import sqlite3, sys
-for (details,) in sqlite3.connect(f"file:{sys.argv[1]}?mode=ro", uri=True).execute("SELECT details FROM events WHERE type = 'action'"):
-    print(details)`;
+history = sqlite3.connect(sys.argv[1])
+for (details,) in history.execute("SELECT details FROM events WHERE type = 'action'"):
+    print(details)
+history.close()`;
 
 /** @param {string} folder @returns {string[]} */
 export const namesIn = (folder) => (existsSync(folder) ? readdirSync(folder) : []);

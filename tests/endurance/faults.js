@@ -1,6 +1,6 @@
 // The faults, and how many of each there are in three hundred. Each returns once it is over.
 import assert from 'node:assert/strict';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -104,6 +104,7 @@ export const FAULTS = {
   'history damaged': {
     share: 10,
     // What the damage destroys cannot be looked for afterwards, so the history is read just before.
+    // That also folds its log into it.
     async mend(world) {
       const { lanes } = world;
       const path = join(lanes.stateFolder, 'history.db');
@@ -111,7 +112,6 @@ export const FAULTS = {
       world.auditHistory();
       const damaged = readFileSync(path).fill(world.damage.byte, world.damage.from);
       writeFileSync(path, damaged);
-      rmSync(`${path}-wal`, { force: true });
       await world.lanes.ok(['budget']);
       await world.act(world.workers[0], 'true');
       const aside = namesIn(lanes.stateFolder).filter((name) => /^history\.db\.damaged-[^-]+$/.test(name));

@@ -322,6 +322,37 @@ test_newer_format_is_refused (void)
   g_assert_cmpint (run_sql ("SELECT count(*) FROM sqlite_master"), ==, 0);
 }
 
+static void
+test_damaged_file_is_set_aside (void)
+{
+  g_autofree char *path = lanes_test_path ("history.db");
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (LanesHistory) history = NULL;
+  g_autoptr (LanesJournal) journal = NULL;
+  g_autoptr (GDir) files = NULL;
+  g_autofree char *kept = NULL;
+  const char *name;
+
+  g_file_set_contents (path, "This is no longer a database, but it may hold something.", -1, NULL);
+  history = open_history (&error);
+  g_assert_no_error (error);
+  journal = lanes_journal_new (history, "1", "one");
+  lanes_journal_write (journal, LANES_EVENT_NOTICE, "After", NULL, &error);
+  g_assert_no_error (error);
+  g_assert_cmpint (run_sql ("SELECT count(*) FROM events"), ==, 1);
+
+  files = g_dir_open (folder, 0, NULL);
+  while ((name = g_dir_read_name (files)) != NULL)
+    if (g_regex_match_simple ("^history.db.damaged-[0-9]+$", name, 0, 0))
+      {
+        g_autofree char *aside = g_build_filename (folder, name, NULL);
+
+        g_file_get_contents (aside, &kept, NULL, NULL);
+      }
+  g_assert_cmpstr (kept, ==, "This is no longer a database, but it may hold something.");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -338,5 +369,6 @@ main (int argc, char **argv)
   lanes_test_add ("/history/failed-migration-changes-nothing",
                   test_failed_migration_changes_nothing);
   lanes_test_add ("/history/newer-format-is-refused-untouched", test_newer_format_is_refused);
+  lanes_test_add ("/history/damaged-file-is-set-aside", test_damaged_file_is_set_aside);
   return lanes_test_run ();
 }
