@@ -68,7 +68,8 @@ wait_for_helpers (int lock_fd)
     {
       g_autofree char *leader = g_strdup_printf ("%d", earlier);
 
-      while (!works_in_session (leader, earlier) && session_is_at_work (earlier) && g_get_monotonic_time () < limit)
+      while (!works_in_session (leader, earlier) && session_is_at_work (earlier) &&
+             g_get_monotonic_time () < limit)
         g_usleep (RETRY_MICROSECONDS);
     }
   if (pwrite (lock_fd, &own, sizeof own, 0) != sizeof own)

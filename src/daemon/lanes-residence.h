@@ -14,7 +14,8 @@ typedef enum
   LANES_RESIDENCE_FAILED,
 } LanesResidenceClaim;
 
-/* Blocks while another daemon is starting or stopping, or what it started is still at work. The lock lasts until this process exits. */
+/* Blocks while another daemon is starting or stopping, or what it started is still at work. The
+ * lock lasts until this process exits. */
 LanesResidenceClaim lanes_residence_claim (GError **error);
 
 /* Leaves the session of whoever started the daemon, and sends its messages to the log. */

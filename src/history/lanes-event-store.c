@@ -157,15 +157,16 @@ open_file (LanesEventStore *self, GError **error)
   gint64 version = 0;
 
   if (sqlite3_open (self->path, &self->database) != SQLITE_OK)
-    return lanes_fail (error, LANES_ERROR_FAILED, _ ("Could not open the history in %s: %s."), self->path,
-                       sqlite3_errmsg (self->database));
+    return lanes_fail (error, LANES_ERROR_FAILED, _ ("Could not open the history in %s: %s."),
+                       self->path, sqlite3_errmsg (self->database));
   sqlite3_busy_timeout (self->database, BUSY_TIMEOUT_MS);
 
   if (!read_number (self, "PRAGMA user_version", &version, error))
     return FALSE;
   if ((guint64) version > G_N_ELEMENTS (migrations))
-    return lanes_fail (error, LANES_ERROR_UNAVAILABLE,
-                       _ ("The history in %s was written by a newer Lanes. Upgrade Lanes to use it."), self->path);
+    return lanes_fail (
+        error, LANES_ERROR_UNAVAILABLE,
+        _ ("The history in %s was written by a newer Lanes. Upgrade Lanes to use it."), self->path);
 
   return execute (self, settings, error) &&
          ((guint64) version == G_N_ELEMENTS (migrations) || migrate (self, version, error)) &&
@@ -189,7 +190,8 @@ static gboolean
 set_aside (LanesEventStore *self, GError **error)
 {
   static const char *const endings[] = { "-shm", "-wal", "" };
-  g_autofree char *aside = g_strdup_printf ("%s.damaged-%" G_GINT64_FORMAT, self->path, g_get_real_time ());
+  g_autofree char *aside =
+      g_strdup_printf ("%s.damaged-%" G_GINT64_FORMAT, self->path, g_get_real_time ());
 
   if (self->database != NULL)
     sqlite3_db_config (self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, TRUE, NULL);
@@ -269,10 +271,7 @@ amend (LanesEventStore *self, const LanesAmendment *amendment, GError **error)
 }
 
 static gboolean
-append (LanesEventStore *self,
-                          GPtrArray *events,
-                          GArray *amendments,
-                          GError **error)
+append (LanesEventStore *self, GPtrArray *events, GArray *amendments, GError **error)
 {
   gboolean ok = execute (self, "BEGIN IMMEDIATE", error);
 
@@ -290,7 +289,10 @@ append (LanesEventStore *self,
 }
 
 gboolean
-lanes_event_store_append (LanesEventStore *self, GPtrArray *events, GArray *amendments, GError **error)
+lanes_event_store_append (LanesEventStore *self,
+                          GPtrArray *events,
+                          GArray *amendments,
+                          GError **error)
 {
   if (!self->is_damaged && self->amend != NULL)
     {

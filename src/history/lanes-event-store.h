@@ -25,8 +25,8 @@ typedef struct
   gint64 frame;
 } LanesAmendment;
 
-/* Brings a file of an older format up to date, wholly or not at all. One that is found to be damaged,
- * now or later, is renamed to PATH.damaged-TIME, and a new one begins. */
+/* Brings a file of an older format up to date, wholly or not at all. One that is found to be
+ * damaged, now or later, is renamed to PATH.damaged-TIME, and a new one begins. */
 LanesEventStore *lanes_event_store_open (const char *path, GError **error);
 void lanes_event_store_free (LanesEventStore *self);
 

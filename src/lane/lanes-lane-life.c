@@ -291,7 +291,9 @@ postpone_restart (LanesLane *self, const GError *cause)
 
   end_stint (self);
   lanes_backend_destroy (self->parts.backend, self->parts.id, NULL, NULL);
-  lanes_fail (&error, LANES_ERROR_FAILED, _ ("The lane did not start from its save, and tries again when it is next used. %s"), cause->message);
+  lanes_fail (&error, LANES_ERROR_FAILED,
+              _ ("The lane did not start from its save, and tries again when it is next used. %s"),
+              cause->message);
   note_setback (self, error);
   become_parked (self, LANES_PARKING_FILES, error->message);
 }
@@ -385,7 +387,11 @@ destroy (LanesLane *self)
   lanes_lane_commit (self);
   end_stint (self);
   if (!lanes_backend_destroy (self->parts.backend, self->parts.id, NULL, &error))
-    lanes_lane_report (self, error->message);
+    {
+      g_message ("%s is left for the next daemon to remove: %s", lanes_lane_get_name (self),
+                 error->message);
+      lanes_lane_report (self, error->message);
+    }
   give_memory_back (self);
 }
 

@@ -229,7 +229,8 @@ lanes_lane_restart_from (LanesLane *self,
   rouse (self);
 
   while (self->parts.save != NULL || get_phase (self) == LANES_PHASE_STARTING)
-    if (!lanes_lane_wait_for_change (self, cancellable, error) || !check_setbacks (self, n_setbacks, error))
+    if (!lanes_lane_wait_for_change (self, cancellable, error) ||
+        !check_setbacks (self, n_setbacks, error))
       return FALSE;
   return TRUE;
 }
