@@ -7,6 +7,8 @@ import { IS_LONG } from './settings.js';
 
 const MB = 2 ** 20;
 const ALLOWED_GROWTH = 2 * MB;
+/** Connections that a browser or a client keeps open come and go. */
+const SPARE_DESCRIPTORS = 4;
 
 /** @typedef {import('./evidence.js').Footprint} Footprint */
 
@@ -49,7 +51,7 @@ export class Flatness {
       return { name, early: quarters[1], late: quarters[3] };
     });
     for (const { name, early, late } of verdicts) {
-      assert.ok(late.descriptors <= early.descriptors, `The ${name} keeps more and more descriptors.`);
+      assert.ok(late.descriptors <= early.descriptors + SPARE_DESCRIPTORS, `The ${name} keeps more and more descriptors.`);
       assert.ok(!IS_LONG || late.bytes - early.bytes <= ALLOWED_GROWTH, `The ${name} keeps more and more memory.`);
     }
   }

@@ -11,7 +11,7 @@ import { Dice, IS_LONG, SEED, sizeOf } from './settings.js';
 const SECONDS = sizeOf(16, 1800);
 const DESKTOPS = IS_LONG ? 2 : 1;
 const LANES = 10;
-const LONGEST_PAUSE_MS = 6000;
+const LONGEST_PAUSE_MS = IS_LONG ? 6000 : 2000;
 
 const lanes = new Instance();
 const site = await startServer(({ path }) => page(`<h1>${path}</h1><input autofocus>`));
@@ -39,7 +39,9 @@ const workers = [];
 for (let index = 0; index < LANES; index++) {
   const kind = index < DESKTOPS ? 'desktop' : 'shell';
   const lane = await lanes.newLane(['--kind', kind, '--policy', 'locked', ...site.allow('site.test')]);
-  workers.push({ kind, door: await Door.open(lane), dice: new Dice(SEED * LANES + index) });
+  const door = await Door.open(lane);
+  await door.call(...CALLS[kind][0](1));
+  workers.push({ kind, door, dice: new Dice(SEED * LANES + index) });
 }
 const flatness = await Flatness.watch(lanes);
 
