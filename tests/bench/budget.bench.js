@@ -8,7 +8,8 @@ import { Instance, Lane, benchmark, needImage, report, scratchFolder } from './h
 import { MemorySampler } from './harness/sampler.js';
 
 const BUDGET = 4 * 2 ** 30;
-const WORK_SECONDS = 25;
+/** Real tasks take minutes. In short ones, most of a reservation goes on starting and stopping. */
+const WORK_SECONDS = Number(process.env.LANES_BENCH_SECONDS ?? 90);
 
 /** @param {number} megabytes */
 const hold = (megabytes) => `python3 -c 'import time; a = bytes([1]) * (${megabytes} << 20); time.sleep(${WORK_SECONDS})'`;

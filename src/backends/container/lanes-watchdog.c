@@ -18,6 +18,7 @@
 #define HOST_FLOOR (256 * LANES_MB)
 #define NOTABLE_GROWTH (64 * LANES_MB)
 
+#define NO_ALLOWANCE G_MAXINT64
 #define KERNEL_LEEWAY_PERCENT 3
 #define KERNEL_STEP (4 * LANES_MB)
 #define KERNEL_HEADROOM (64 * LANES_MB)
@@ -28,7 +29,7 @@ static struct
   GCond changed;
   GPtrArray *wards; /* NULL while there are none, and so no thread */
   guint64 allowance;
-} watchdog = { .allowance = G_MAXINT64 };
+} watchdog = { .allowance = NO_ALLOWANCE };
 
 /* All containers together. */
 typedef struct
@@ -100,7 +101,8 @@ patrol (GPtrArray *wards, guint64 allowance, const LanesOdometer *now, guint64 c
   else if (culprit >= 0 && now->available < HOST_FLOOR &&
            standings[culprit].used > standings[culprit].recent + NOTABLE_GROWTH)
     lanes_ward_cut_back (wards->pdata[culprit], NOTABLE_GROWTH);
-  limit_parent (wards, &total);
+  if (allowance != NO_ALLOWANCE)
+    limit_parent (wards, &total);
   return total;
 }
 
