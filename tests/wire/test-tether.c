@@ -108,8 +108,11 @@ carry_briefly (LanesTether *near, LanesTether *far)
       pass_some (middle[0], middle[1]);
       pass_some (middle[1], middle[0]);
     }
-  g_object_unref (middle[0]);
-  g_object_unref (middle[1]);
+  for (int i = 0; i < 2; i++)
+    {
+      g_io_stream_close (middle[i], NULL, NULL);
+      g_object_unref (middle[i]);
+    }
   lanes_test_wait_until (legs[0].done && legs[1].done);
 }
 
