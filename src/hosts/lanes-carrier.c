@@ -112,9 +112,13 @@ lanes_carrier_wait (LanesCarrier *self, GCancellable *cancellable)
 char *
 lanes_carrier_dup_complaint (LanesCarrier *self)
 {
-  gsize length = MIN (self->words->len, MAX_SHOWN);
+  /* Kubectl logs each of its retries before it says what is wrong. */
+  g_autoptr (GRegex) log_line =
+      g_regex_new ("^[EWI]\\d{4} .*\n", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autofree char *words = g_regex_replace_literal (log_line, self->words->str, -1, 0, "", 0, NULL);
+  gsize length = strlen (words ?: "");
   g_autofree char *end =
-      g_utf8_make_valid (self->words->str + self->words->len - length, (gssize) length);
+      g_utf8_make_valid (words != NULL ? words + length - MIN (length, MAX_SHOWN) : "", -1);
 
   g_strstrip (g_strdelimit (end, "\r\n\t", ' '));
   return lanes_text_line (*end != '\0' ? end : _ ("no reason was given"), MAX_SHOWN);

@@ -404,3 +404,23 @@ lanes_host_erase (LanesHost *self, GError **error)
 
   return lanes_await_thread (remove_in_thread, path, error);
 }
+
+void
+lanes_host_empty_outbox (const char *path)
+{
+  lanes_await_thread (remove_in_thread, (gpointer) path, NULL);
+}
+
+char *
+lanes_host_dup_outbox (LanesHost *self, LanesTier tier, GError **error)
+{
+  g_autofree char *folder = dup_path (self, "outbox", NULL, NULL);
+  g_autofree char *path =
+      g_build_filename (folder, lanes_enum_to_nick (LANES_TYPE_TIER, (int) tier), NULL);
+
+  lanes_host_empty_outbox (path);
+  if (g_mkdir_with_parents (folder, 0700) == 0)
+    return g_steal_pointer (&path);
+  lanes_fail_errno (error, _ ("Could not create %s"), folder);
+  return NULL;
+}

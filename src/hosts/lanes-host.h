@@ -75,6 +75,11 @@ LANES_SUSPENDS gboolean lanes_host_erase (LanesHost *self, GError **error);
  * be copied to another computer. */
 const char *lanes_host_get_tenant (LanesHost *self, GError **error);
 
+/* A path, with nothing at it, to which to copy an image before it is sent. Podman lets no lane
+ * start or stop for as long as it reads from its store, so it must never wait for a link. */
+LANES_SUSPENDS char *lanes_host_dup_outbox (LanesHost *self, LanesTier tier, GError **error);
+LANES_SUSPENDS void lanes_host_empty_outbox (const char *path);
+
 /* @problem is NULL if it answered. */
 void lanes_host_report (LanesHost *self, const char *problem);
 

@@ -15,6 +15,10 @@
 #define MAX_VALUES 500000
 #define TIME_LIMIT_MS 90000
 
+#define BAD_CREDENTIALS                                                                                \
+  N_ ("The cluster refused your credentials (%s). Log in to it again, so that “kubectl get pods” " \
+      "works.")
+
 /* What kubectl says, the most telling first. The advice follows its words. */
 static const struct
 {
@@ -27,9 +31,8 @@ static const struct
     N_ ("Your kubeconfig has no such context (%s). See “kubectl config get-contexts”.") },
   { "\" does not exist", LANES_REFUSAL_OTHER,
     N_ ("Your kubeconfig has no such context (%s). See “kubectl config get-contexts”.") },
-  { "must be logged in", LANES_REFUSAL_NO_ANSWER,
-    N_ ("The cluster refused your credentials (%s). Log in to it again, so that “kubectl get pods” "
-        "works.") },
+  { "provide credentials", LANES_REFUSAL_NO_ANSWER, BAD_CREDENTIALS },
+  { "(Unauthorized)", LANES_REFUSAL_NO_ANSWER, BAD_CREDENTIALS },
   { "x509:", LANES_REFUSAL_NO_ANSWER,
     N_ ("The cluster’s certificate is not the one in your kubeconfig (%s). Get a new kubeconfig "
         "from its administrator.") },

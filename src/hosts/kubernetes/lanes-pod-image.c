@@ -97,6 +97,36 @@ choose_tls_option (const char *reference)
              : "--tls-verify=true";
 }
 
+/* Only an index can be pushed from a folder. */
+static LANES_SUSPENDS gboolean
+push_folder (LanesHost *host,
+             const char *folder,
+             const char *index,
+             const char *tag,
+             GCancellable *cancellable,
+             GError **error)
+{
+  g_autofree char *reference = lanes_pod_image_dup_reference (host, tag);
+  g_autofree char *target = g_strconcat ("docker://", reference, NULL);
+  g_autofree char *source = g_strconcat ("oci:", folder, NULL);
+  g_autoptr (GError) cause = NULL;
+
+  run_podman (LANES_ARGV ("manifest", "rm", index), -1, NULL, NULL);
+  if (!run_podman (LANES_ARGV ("manifest", "create", index, source), -1, NULL, error))
+    return FALSE;
+
+  run_podman (LANES_ARGV ("manifest", "push", "--quiet", "--all", "--compression-format=zstd",
+                          choose_tls_option (reference), index, target),
+              -1, cancellable, &cause);
+  run_podman (LANES_ARGV ("manifest", "rm", index), -1, NULL, NULL);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error) &&
+         (cause == NULL ||
+          lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                      _ ("The image could not be pushed to %s. Check that name, and log in with "
+                         "“podman login”. %s"),
+                      lanes_host_get_setting (host, "registry"), cause->message));
+}
+
 gboolean
 lanes_pod_image_push (LanesHost *host,
                       const LanesImage *image,
@@ -104,29 +134,24 @@ lanes_pod_image_push (LanesHost *host,
                       GCancellable *cancellable,
                       GError **error)
 {
-  g_autofree char *reference = lanes_pod_image_dup_reference (host, tag);
-  g_autofree char *target = g_strconcat ("docker://", reference, NULL);
   g_autofree char *container =
       g_strdup_printf ("lanes-push-%s", lanes_host_get_tenant (host, NULL));
   g_autofree char *result = g_strconcat ("localhost/", container, NULL);
-  g_autoptr (GError) cause = NULL;
-  gboolean made;
+  g_autofree char *index = g_strconcat (result, "-index", NULL);
+  g_autofree char *folder = lanes_host_dup_outbox (host, LANES_TIER_CONTAINER, error);
+  gboolean done;
 
-  if (!lanes_podman_prepare (cancellable, error))
+  if (folder == NULL || !lanes_podman_prepare (cancellable, error))
     return FALSE;
 
-  made = add_kit (image, container, result, error);
+  done = add_kit (image, container, result, error) &&
+         run_podman (LANES_ARGV ("save", "--quiet", "--format=oci-dir", "--uncompressed",
+                                 "--output", folder, result),
+                     -1, cancellable, error);
   run_podman (LANES_ARGV ("rm", "--force", "--ignore", container), -1, NULL, NULL);
-  if (!made)
-    return FALSE;
-
-  run_podman (LANES_ARGV ("push", "--quiet", choose_tls_option (reference), result, target), -1,
-              cancellable, &cause);
   run_podman (LANES_ARGV ("rmi", "--no-prune", result), -1, NULL, NULL);
-  return !g_cancellable_set_error_if_cancelled (cancellable, error) &&
-         (cause == NULL ||
-          lanes_fail (error, LANES_ERROR_UNAVAILABLE,
-                      _ ("The image could not be pushed to %s. Check that name, and log in with "
-                         "“podman login”. %s"),
-                      lanes_host_get_setting (host, "registry"), cause->message));
+
+  done = done && push_folder (host, folder, index, tag, cancellable, error);
+  lanes_host_empty_outbox (folder);
+  return done;
 }

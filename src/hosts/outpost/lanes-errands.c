@@ -336,6 +336,16 @@ on_notice (LanesBackend *backend, const char *id, const char *text, Mailbox *mai
   lanes_condition_broadcast (&mailbox->changed);
 }
 
+/* Its notice has only just been queued, unless the queue is full. */
+static void
+on_breach (LanesBackend *backend, const char *id, LanesBreach breach, Mailbox *mailbox)
+{
+  JsonObject *notice = g_queue_peek_tail (&mailbox->unsent);
+
+  if (g_str_equal (lanes_json_get_string (notice, "id", ""), id))
+    json_object_set_int_member (notice, "breach", breach);
+}
+
 static LANES_SUSPENDS void
 deliver_notices (gpointer data)
 {
@@ -404,6 +414,7 @@ lanes_errands_begin (void)
       guint64 bytes;
 
       g_signal_connect (backend, "notice", G_CALLBACK (on_notice), &mailboxes[tier]);
+      g_signal_connect (backend, "breach", G_CALLBACK (on_breach), &mailboxes[tier]);
       lanes_fiber_spawn (deliver_notices, &mailboxes[tier], NULL);
       for (gsize i = 0; ids != NULL && ids[i] != NULL; i++)
         lanes_backend_read_memory (backend, ids[i], &bytes, NULL, NULL);

@@ -129,11 +129,10 @@ lanes_sent_image_receive (const char *id, const char *part, guint64 size, GError
       (count = spool (workshop, part, error)) < 0)
     return lanes_workshop_explain (error);
 
-  /* Podman refuses an archive that was cut short. */
+  if ((guint64) count != size)
+    return lanes_fail (error, LANES_ERROR_FAILED, _ ("The connection closed early."));
   if (g_str_equal (part, ARCHIVE))
     return lanes_workshop_use_podman (workshop, error) &&
            lanes_oci_pull (workshop, "docker-archive:" ARCHIVE, error);
-  if ((guint64) count != size)
-    return lanes_fail (error, LANES_ERROR_FAILED, _ ("The connection closed early."));
   return lanes_workshop_keep (workshop, part, error);
 }

@@ -11,7 +11,7 @@ char *lanes_sent_image_dup_name (JsonObject *arguments);
 
 LANES_SUSPENDS gboolean lanes_sent_image_announce (LanesErrand *errand, GError **error);
 
-/* Takes @part, which is "files" or a boot file of @size bytes, from standard input. */
+/* Takes @part, which is "files" or a boot file and has @size bytes, from standard input. */
 LANES_SUSPENDS gboolean lanes_sent_image_receive (const char *id,
                                                   const char *part,
                                                   guint64 size,

@@ -175,6 +175,7 @@ provide_image (LanesSshBackend *self,
   LanesSshLine *line = LANES_SSH_LINE (self->line);
   g_autoptr (LanesImage) image = lanes_image_find (name, self->tier, error);
   g_autoptr (LanesLock) lock = NULL;
+  g_autofree char *outbox = NULL;
   g_autofree char *size = NULL;
   g_autofree char *text = NULL;
   gboolean is_there;
@@ -189,7 +190,8 @@ provide_image (LanesSshBackend *self,
   text = g_strdup_printf (_ ("Sending the image “%s” (%s) to the host."), name, size);
   lanes_backend_emit_progress (LANES_BACKEND (self), id, text);
 
-  if ((lock = lanes_lock_acquire (&self->sending, cancellable, error)) == NULL)
+  if ((lock = lanes_lock_acquire (&self->sending, cancellable, error)) == NULL ||
+      (outbox = lanes_host_dup_outbox (self->host, self->tier, error)) == NULL)
     return FALSE;
 
   /* Another lane may have sent it meanwhile. After a broken link, announcing waits for its return.
@@ -198,7 +200,8 @@ provide_image (LanesSshBackend *self,
     {
       if (!lanes_ssh_image_announce (line, image, self->tier, &is_there, cancellable, error))
         return FALSE;
-      if (is_there || lanes_ssh_image_send (line, image, cancellable, left == 0 ? error : NULL))
+      if (is_there ||
+          lanes_ssh_image_send (line, image, outbox, cancellable, left == 0 ? error : NULL))
         return TRUE;
     }
   return FALSE;
@@ -496,8 +499,12 @@ pass_notices_on (LanesSshBackend *self)
       const char *id = lanes_json_get_string (notice, "id", NULL);
       g_autofree char *text =
           lanes_text_line (lanes_json_get_string (notice, "text", NULL), MAX_TEXT_CHARS);
+      gint64 breach = lanes_json_get_int (notice, "breach", LANES_BREACH_OTHER);
 
-      if (lanes_backend_id_is_valid (id))
+      if (lanes_backend_id_is_valid (id) &&
+          (breach == LANES_BREACH_MEMORY || breach == LANES_BREACH_DISK))
+        lanes_backend_emit_breach (LANES_BACKEND (self), id, text, (LanesBreach) breach);
+      else if (lanes_backend_id_is_valid (id))
         lanes_backend_emit_notice (LANES_BACKEND (self), id, text);
       json_object_unref (notice);
       lanes_sleep (NOTICE_INTERVAL_MS, NULL, NULL);

@@ -3,26 +3,21 @@
 #include "lanes-ssh-image.h"
 
 #include <fcntl.h>
-#include <glib-unix.h>
 #include <glib/gi18n.h>
 #include <sys/stat.h>
 
 #include "lanes-boot.h"
-#include "lanes-deadline.h"
 #include "lanes-error.h"
 #include "lanes-podman.h"
-
-#define EXIT_LIMIT_MS 2000
 
 static LANES_SUSPENDS gboolean
 send_file (LanesSshLine *line,
            const LanesImage *image,
-           const char *folder,
+           const char *path,
            const char *name,
            GCancellable *cancellable,
            GError **error)
 {
-  g_autofree char *path = g_build_filename (folder, name, NULL);
   struct stat status;
   int fd;
 
@@ -36,10 +31,11 @@ static LANES_SUSPENDS gboolean
 send_kernel (LanesSshLine *line, const LanesImage *image, GCancellable *cancellable, GError **error)
 {
   g_autofree char *kernel = lanes_boot_prepare_kernel (cancellable, error);
-  g_autofree char *folder = kernel != NULL ? g_path_get_dirname (kernel) : NULL;
+  g_autofree char *folder = g_path_get_dirname (kernel ?: "");
+  g_autofree char *initrd = g_build_filename (folder, LANES_INITRD_FILE, NULL);
 
-  return folder != NULL && send_file (line, image, folder, LANES_INITRD_FILE, cancellable, error) &&
-         send_file (line, image, folder, LANES_KERNEL_FILE, cancellable, error);
+  return kernel != NULL && send_file (line, image, initrd, LANES_INITRD_FILE, cancellable, error) &&
+         send_file (line, image, kernel, LANES_KERNEL_FILE, cancellable, error);
 }
 
 gboolean
@@ -69,40 +65,18 @@ lanes_ssh_image_announce (LanesSshLine *line,
 gboolean
 lanes_ssh_image_send (LanesSshLine *line,
                       const LanesImage *image,
+                      const char *outbox,
                       GCancellable *cancellable,
                       GError **error)
 {
-  g_autoptr (GSubprocessLauncher) launcher = NULL;
   g_autofree char *reference = lanes_image_dup_reference (image);
-  g_autoptr (GStrvBuilder) builder = NULL;
-  g_autoptr (LanesCarrier) podman = NULL;
-  g_autoptr (GCancellable) grace = NULL;
-  g_auto (GStrv) argv = NULL;
+  g_autofree char *output = NULL;
   gboolean sent;
-  int pipe[2];
 
-  if (!lanes_podman_prepare (cancellable, error) || !g_unix_open_pipe (pipe, FD_CLOEXEC, error))
-    return FALSE;
-
-  builder = lanes_podman_new_argv ();
-  g_strv_builder_add_many (builder, "save", "--quiet", reference, NULL);
-  argv = g_strv_builder_end (builder);
-  launcher = lanes_podman_new_launcher (G_SUBPROCESS_FLAGS_NONE);
-  podman = lanes_carrier_spawn (launcher, (const char *const *) argv, -1, pipe[1], error);
-  if (podman == NULL)
-    {
-      close (pipe[0]);
-      return FALSE;
-    }
-
-  sent = lanes_ssh_line_send (line, image->id, "files", 0, pipe[0], cancellable, error);
-  grace = lanes_deadline_new (NULL, EXIT_LIMIT_MS);
-  if (lanes_carrier_wait (podman, grace) > 0 && !sent &&
-      !lanes_carrier_said (podman, "broken pipe"))
-    {
-      g_autofree char *complaint = lanes_carrier_dup_complaint (podman);
-
-      g_prefix_error (error, _ ("Podman could not read the image (%s). "), complaint);
-    }
+  sent = lanes_podman_prepare (cancellable, error) &&
+         (output = lanes_podman_run (LANES_ARGV ("save", "--quiet", "--output", outbox, reference),
+                                     cancellable, error)) != NULL &&
+         send_file (line, image, outbox, "files", cancellable, error);
+  lanes_host_empty_outbox (outbox);
   return sent;
 }

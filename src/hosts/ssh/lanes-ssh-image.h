@@ -17,5 +17,6 @@ LANES_SUSPENDS gboolean lanes_ssh_image_announce (LanesSshLine *line,
 
 LANES_SUSPENDS gboolean lanes_ssh_image_send (LanesSshLine *line,
                                               const LanesImage *image,
+                                              const char *outbox,
                                               GCancellable *cancellable,
                                               GError **error);
