@@ -4,6 +4,7 @@
 #include "lanes-page-input.h"
 #include "lanes-screencast.h"
 #include "lanes-stream.h"
+#include "lanes-zrle.h"
 
 #define VERSION "RFB 003.008\n"
 #define ENCODING_RAW 0
@@ -38,6 +39,7 @@ typedef struct
   GCancellable *ended;
   LanesPageInput input;
 
+  GConverter *zrle; /* for a client that asks for it */
   gboolean wants_changes;
   LanesBox demanded; /* to be sent whether or not it changed; empty for nothing */
   LanesCondition changed;
@@ -138,6 +140,9 @@ receive_message (Server *self)
       for (int n = get_short (body + 1); n > 0; n--)
         if (!receive_bytes (self, body, 4))
           return FALSE;
+        else if (get_short (body) == 0 && get_short (body + 2) == LANES_ENCODING_ZRLE &&
+                 self->zrle == NULL)
+          self->zrle = lanes_zrle_new_stream ();
       return TRUE;
     case UPDATE_REQUEST:
       request_update (self, body);
@@ -175,6 +180,13 @@ put_pixels (Server *self, GByteArray *output, const guint32 *pixels, const Lanes
     return;
 
   put_box (output, box);
+  if (self->zrle != NULL && box->height > 1)
+    {
+      put (output, LANES_ENCODING_ZRLE, 4);
+      lanes_zrle_put (self->zrle, output, pixels, self->size.width, box);
+      return;
+    }
+
   put (output, ENCODING_RAW, 4);
   for (gsize y = box->y; y < (gsize) box->y + box->height; y++)
     g_byte_array_append (output, (const guint8 *) &pixels[y * self->size.width + box->x],
@@ -255,4 +267,5 @@ lanes_rfb_serve (GIOStream *stream, LanesBrowser *browser, GCancellable *cancell
   g_cancellable_cancel (ended);
   while (!self.reader_done)
     lanes_condition_wait (&self.changed, NULL, NULL);
+  g_clear_object (&self.zrle);
 }

@@ -45,6 +45,7 @@ guest_lib = static_library('guest',
   'lanes-typing.c',
   'lanes-widgets.c',
   'lanes-x11.c',
+  'lanes-zrle.c',
   dependencies: guest_deps,
 )
 

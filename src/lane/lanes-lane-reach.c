@@ -45,6 +45,7 @@ lanes_lane_follow_reach (LanesLane *self)
                            self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->parts.backend, "progress", G_CALLBACK (on_progress), self,
                            G_CONNECT_SWAPPED);
+  lanes_screen_set_far (self->screen, self->parts.plan->host != NULL);
   on_reach_changed (self);
 }
 

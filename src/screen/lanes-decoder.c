@@ -5,6 +5,7 @@
 #include "lanes-condition.h"
 #include "lanes-deadline.h"
 #include "lanes-error.h"
+#include "lanes-fences.h"
 #include "lanes-paths.h"
 #include "lanes-rate.h"
 #include "lanes-stream.h"
@@ -16,6 +17,16 @@
 /* libgvnc garbles a write that blocks. This many events fit any socket's buffer. */
 #define MAX_UNFENCED_INPUT 48
 #define ANSWER_LIMIT_MS 60000
+
+/* The stream to a far server: a fence and a request take turns, until a while after the last input.
+ * A fence uses up a request that arrives together with it, so fences give way if nothing else does.
+ */
+#define STREAM_TICK_MS 8
+#define STREAM_AFTER_INPUT (2 * G_TIME_SPAN_SECOND)
+#define MAX_FENCES_WITHOUT_UPDATE 3
+
+/* An update of more pixels is followed by a fence, which shows how long the link needed for it. */
+#define SMALL_UPDATE (128 * 128)
 
 /* A server can send frames that nobody asked for, and fill the screen with a few bytes. */
 #define REPORT_RATE ((LanesRate){ .burst = 20000, .per_second = 4000 })
@@ -44,8 +55,7 @@ struct _LanesDecoder
   guint64 sizes;
   guint64 updates;
   guint64 updates_at_fence;
-  guint64 fences_sent;
-  guint64 fences_answered;
+  LanesFences fences;
   guint64 freezes;
 
   guint unfenced_input;
@@ -56,6 +66,15 @@ struct _LanesDecoder
   gboolean requested;
   gint64 last_update_time;
   guint request_timer;
+
+  gboolean is_far;
+  guint stream_timer;
+  gboolean fence_was_last;
+  gint64 input_time;
+  gint64 input_handled_time;
+  guint64 input_fence;    /* the first after the last input */
+  guint64 updated_fence;  /* the last that an update has followed */
+  guint64 complete_fence; /* the last such whose update has ended */
 };
 
 enum
@@ -76,6 +95,7 @@ stop (LanesDecoder *self)
 {
   g_clear_handle_id (&self->request_timer, g_source_remove);
   g_clear_handle_id (&self->rest_timer, g_source_remove);
+  g_clear_handle_id (&self->stream_timer, g_source_remove);
   g_cancellable_cancel (self->relay);
   if (self->socket_source != NULL)
     g_source_destroy (self->socket_source);
@@ -126,7 +146,49 @@ send_order (LanesDecoder *self, LanesOrderType type)
   send_with (self, &(LanesOrder){ .type = type }, NULL);
 }
 
+static void
+send_fence (LanesDecoder *self, LanesOrderType type)
+{
+  send_order (self, type);
+  lanes_fences_send (&self->fences, g_get_monotonic_time ());
+  self->fence_was_last = TRUE;
+}
+
 static void request_if_wanted (LanesDecoder *self);
+
+static void
+on_stream_tick (gpointer data)
+{
+  LanesDecoder *self = data;
+  gint64 now = g_get_monotonic_time ();
+  const LanesFences *fences = &self->fences;
+
+  self->stream_timer = 0;
+  if (self->frozen || (self->hurries == 0 && now - self->input_time > STREAM_AFTER_INPUT))
+    {
+      request_if_wanted (self);
+      return;
+    }
+
+  self->stream_timer = g_timeout_add_once (STREAM_TICK_MS, on_stream_tick, self);
+  if (lanes_fences_are_congested (fences, now))
+    return;
+  if (fences->sent < self->input_fence ||
+      (!self->fence_was_last && fences->answered - self->updated_fence < MAX_FENCES_WITHOUT_UPDATE))
+    send_fence (self, LANES_ORDER_FENCE);
+  else
+    {
+      send_order (self, LANES_ORDER_REQUEST);
+      self->fence_was_last = FALSE;
+    }
+}
+
+static void
+start_stream (LanesDecoder *self)
+{
+  if (self->stream_timer == 0 && self->closed == NULL && self->frame != NULL)
+    self->stream_timer = g_timeout_add_once (0, on_stream_tick, self);
+}
 
 static gboolean
 on_request_due (gpointer data)
@@ -144,13 +206,20 @@ request_if_wanted (LanesDecoder *self)
   gint64 wait_ms = 0;
 
   g_clear_handle_id (&self->request_timer, g_source_remove);
+  if (self->is_far && self->hurries > 0 && !self->frozen)
+    start_stream (self);
   if (self->closed != NULL || self->frame == NULL || self->requested || self->frozen ||
       self->holds > 0 || (self->hurries == 0 && self->frame_rate == 0))
     return;
 
+  /* Over a slow link, viewers get a frame only as often as leaves it half free. */
+  if (self->is_far && (self->stream_timer != 0 || self->fences.answered < self->fences.sent))
+    return;
   if (self->hurries == 0)
     wait_ms =
-        (self->last_update_time + G_USEC_PER_SEC / self->frame_rate - g_get_monotonic_time ()) /
+        (self->last_update_time +
+         MAX (G_USEC_PER_SEC / self->frame_rate, self->is_far ? 2 * self->fences.backlog : 0) -
+         g_get_monotonic_time ()) /
         1000;
 
   if (wait_ms > 0)
@@ -197,6 +266,31 @@ is_valid_update (LanesDecoder *self, const LanesReport *report)
   return TRUE;
 }
 
+static void
+take_fence (LanesDecoder *self)
+{
+  gint64 now = g_get_monotonic_time ();
+
+  lanes_fences_answer (&self->fences, now);
+  self->updates_at_fence = self->updates;
+  self->complete_fence = self->updated_fence;
+  if (self->fences.answered == self->input_fence)
+    {
+      self->input_handled_time = now;
+      self->unfenced_input = 0;
+    }
+}
+
+static guint64
+measure_area (const LanesReport *report)
+{
+  guint64 area = 0;
+
+  for (guint i = 0; i < report->n_rects; i++)
+    area += (guint64) report->rects[i].width * report->rects[i].height;
+  return area;
+}
+
 static gboolean
 take_report (LanesDecoder *self, const LanesReport *report, GError **error)
 {
@@ -207,8 +301,7 @@ take_report (LanesDecoder *self, const LanesReport *report, GError **error)
 
   if (report->type == LANES_REPORT_FENCE)
     {
-      self->fences_answered = self->fences_sent;
-      self->updates_at_fence = self->updates;
+      take_fence (self);
       return TRUE;
     }
 
@@ -217,6 +310,10 @@ take_report (LanesDecoder *self, const LanesReport *report, GError **error)
                        _ ("The lane’s screen sent something that makes no sense."));
 
   self->updates++;
+  self->updated_fence = self->fences.answered;
+  if (self->is_far && !self->frozen && self->fences.answered == self->fences.sent &&
+      measure_area (report) > SMALL_UPDATE)
+    send_fence (self, LANES_ORDER_FENCE);
   if (report->n_rects > 0)
     {
       self->last_update_time = g_get_monotonic_time ();
@@ -228,13 +325,10 @@ take_report (LanesDecoder *self, const LanesReport *report, GError **error)
 static guint
 weigh (LanesDecoder *self, const LanesReport *report)
 {
-  guint64 area = 0;
-
   if (report->type != LANES_REPORT_UPDATE)
     return report->type == LANES_REPORT_SIZE ? REPORTS_PER_RESIZE : 1;
-  for (guint i = 0; i < report->n_rects; i++)
-    area += (guint64) report->rects[i].width * report->rects[i].height;
-  return 1 + area * REPORTS_PER_SCREENFUL / ((guint64) self->frame->width * self->frame->height);
+  return 1 + measure_area (report) * REPORTS_PER_SCREENFUL /
+                 ((guint64) self->frame->width * self->frame->height);
 }
 
 static gboolean listen_for_reports (gpointer data);
@@ -334,27 +428,41 @@ wait_for (LanesDecoder *self,
 static LANES_SUSPENDS gboolean
 pass_fence (LanesDecoder *self, LanesOrderType type, GCancellable *cancellable, GError **error)
 {
-  guint covered;
-
-  /* Answers carry no number, so only one fence is out at a time. */
+  /* A server may answer several at once with one, though no far one does. */
   do
-    if (!wait_for (self, &self->fences_answered, self->fences_sent, cancellable, error))
+    if (!wait_for (self, &self->fences.answered, self->is_far ? 0 : self->fences.sent, cancellable,
+                   error))
       return FALSE;
-  while (self->fences_answered < self->fences_sent);
+  while (!self->is_far && self->fences.answered < self->fences.sent);
 
-  covered = self->unfenced_input;
-  send_order (self, type);
-  if (!wait_for (self, &self->fences_answered, ++self->fences_sent, cancellable, error))
-    return FALSE;
-
-  self->unfenced_input -= MIN (covered, self->unfenced_input);
-  return TRUE;
+  send_fence (self, type);
+  return wait_for (self, &self->fences.answered, self->fences.sent, cancellable, error);
 }
 
 gboolean
 lanes_decoder_fence (LanesDecoder *self, GCancellable *cancellable, GError **error)
 {
+  if (self->is_far && self->fences.sent >= self->input_fence)
+    return wait_for (self, &self->fences.answered, self->input_fence, cancellable, error);
   return pass_fence (self, LANES_ORDER_FENCE, cancellable, error);
+}
+
+gboolean
+lanes_decoder_had_input_by (LanesDecoder *self, gint64 time)
+{
+  return self->input_handled_time - self->fences.round_trip <= time;
+}
+
+static LANES_SUSPENDS gboolean
+wait_in_stream (LanesDecoder *self, GCancellable *cancellable, GError **error)
+{
+  guint64 fence = lanes_fences_find_fresh (&self->fences, g_get_monotonic_time ());
+  gboolean ok;
+
+  lanes_decoder_begin_hurry (self);
+  ok = wait_for (self, &self->complete_fence, MAX (fence, self->input_fence), cancellable, error);
+  lanes_decoder_end_hurry (self);
+  return ok;
 }
 
 /* Waits for the start of an update that the server made after this call. */
@@ -383,13 +491,14 @@ lanes_decoder_hold_fresh_frame (LanesDecoder *self, GCancellable *cancellable, G
     {
       guint64 sizes = self->sizes;
       gboolean ok;
+      gboolean streams = self->is_far && self->is_whole;
 
-      if (!wait_for_fresh_update (self, cancellable, error))
+      if (!(streams ? wait_in_stream : wait_for_fresh_update) (self, cancellable, error))
         return NULL;
 
       /* This fence comes back only after the end of that update. */
       self->holds++;
-      ok = lanes_decoder_fence (self, cancellable, error);
+      ok = streams || pass_fence (self, LANES_ORDER_FENCE, cancellable, error);
       if (ok && sizes == self->sizes)
         break;
 
@@ -416,6 +525,10 @@ lanes_decoder_try_input (LanesDecoder *self, const LanesOrder *order)
     return FALSE;
 
   self->unfenced_input++;
+  self->input_fence = self->fences.sent + 1;
+  self->input_time = g_get_monotonic_time ();
+  if (self->is_far)
+    start_stream (self);
   send_with (self, order, NULL);
   return TRUE;
 }
@@ -509,7 +622,7 @@ open_command_socket (LanesDecoder *self, GSubprocessLauncher *launcher, GError *
 }
 
 LanesDecoder *
-lanes_decoder_new (GIOStream *vnc, GError **error)
+lanes_decoder_new (GIOStream *vnc, gboolean is_far, GError **error)
 {
   g_autoptr (LanesDecoder) self = g_object_new (LANES_TYPE_DECODER, NULL);
   g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
@@ -526,7 +639,9 @@ lanes_decoder_new (GIOStream *vnc, GError **error)
   /* The daemon's environment may hold keys. */
   g_subprocess_launcher_set_environ (launcher, (char *[]){ NULL });
   g_subprocess_launcher_take_fd (launcher, fd, LANES_SCREEN_VNC_FD);
-  self->process = g_subprocess_launcher_spawn (launcher, error, program, NULL);
+  self->is_far = is_far;
+  self->process = g_subprocess_launcher_spawn (launcher, error, program,
+                                               is_far ? LANES_SCREEN_COMPRESS : NULL, NULL);
   if (self->process == NULL)
     return NULL;
 

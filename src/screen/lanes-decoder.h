@@ -3,6 +3,10 @@
  * That process may have fallen to the server, so each of its reports is checked, and a wrong one
  * ends the connection. Frames are requested here, and only while someone wants them.
  *
+ * To a *far* server, each question would cost a round trip. So while something is going on, fences
+ * and requests go out in a steady stream without waiting for their answers, and a caller takes the
+ * first answer that is new enough. The stream stops whenever the link falls behind.
+ *
  * Signals:
  *   "resized" ()                                there is a new frame, blank until a refresh
  *   "updated" (const LanesRect *, guint count)  these pixels have changed
@@ -18,7 +22,7 @@
 #define LANES_TYPE_DECODER (lanes_decoder_get_type ())
 G_DECLARE_FINAL_TYPE (LanesDecoder, lanes_decoder, LANES, DECODER, GObject)
 
-LanesDecoder *lanes_decoder_new (GIOStream *vnc, GError **error);
+LanesDecoder *lanes_decoder_new (GIOStream *vnc, gboolean is_far, GError **error);
 void lanes_decoder_close (LanesDecoder *self);
 
 LanesFramebuffer *lanes_decoder_get_frame (LanesDecoder *self);
@@ -41,8 +45,13 @@ LANES_SUSPENDS gboolean lanes_decoder_fence (LanesDecoder *self,
                                              GCancellable *cancellable,
                                              GError **error);
 
+/* After that, for a far server: whether something that was sent to the lane at @time, by another
+ * way, came after the last input had been handled. */
+gboolean lanes_decoder_had_input_by (LanesDecoder *self, gint64 time);
+
 /* Returns the frame, whole and no older than this call. No other is requested until
- * lanes_decoder_let_go(), so that it can be read in one piece. */
+ * lanes_decoder_let_go(), so that it can be read in one piece; but a far screen that is moving
+ * goes on doing so. */
 LANES_SUSPENDS LanesFramebuffer *
 lanes_decoder_hold_fresh_frame (LanesDecoder *self, GCancellable *cancellable, GError **error);
 void lanes_decoder_let_go (LanesDecoder *self);

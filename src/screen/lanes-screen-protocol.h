@@ -14,6 +14,7 @@
 
 #define LANES_SCREEN_COMMAND_FD 3
 #define LANES_SCREEN_VNC_FD 4
+#define LANES_SCREEN_COMPRESS "--compress" /* its one argument, for a far server */
 #define LANES_REPORT_MAX_RECTS 32
 
 typedef enum

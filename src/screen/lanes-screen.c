@@ -27,6 +27,7 @@ struct _LanesScreen
 
   guint frame_rate;
   gboolean frozen;
+  gboolean is_far;
   LanesTypist typist;
   GWeakRef typist_owner;
 };
@@ -163,7 +164,7 @@ on_closed (LanesScreen *self)
 gboolean
 lanes_screen_connect (LanesScreen *self, GIOStream *vnc, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (LanesDecoder) decoder = lanes_decoder_new (vnc, error);
+  g_autoptr (LanesDecoder) decoder = lanes_decoder_new (vnc, self->is_far, error);
   g_autoptr (GObject) typist_owner = NULL;
 
   lanes_screen_disconnect (self);
@@ -226,6 +227,18 @@ lanes_screen_set_frame_rate (LanesScreen *self, guint frame_rate)
   self->frame_rate = frame_rate;
   if (self->input != NULL)
     lanes_decoder_set_frame_rate (self->decoder, frame_rate);
+}
+
+void
+lanes_screen_set_far (LanesScreen *self, gboolean is_far)
+{
+  self->is_far = is_far;
+}
+
+gboolean
+lanes_screen_had_input_by (LanesScreen *self, gint64 time)
+{
+  return self->decoder != NULL && lanes_decoder_had_input_by (self->decoder, time);
 }
 
 void

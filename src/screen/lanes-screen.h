@@ -43,6 +43,13 @@ const LanesCursor *lanes_screen_get_cursor (LanesScreen *self);
 /* How many frames a second the fastest viewer wants; 0 when nobody is watching. */
 void lanes_screen_set_frame_rate (LanesScreen *self, guint frame_rate);
 
+/* For a lane on another machine, from the next connection on: see lanes-decoder.h. */
+void lanes_screen_set_far (LanesScreen *self, gboolean is_far);
+
+/* After a sync of such a screen: whether a request that was sent to its guest at the monotonic
+ * @time came after the last input had been handled. */
+gboolean lanes_screen_had_input_by (LanesScreen *self, gint64 time);
+
 /* While the lane is frozen nothing is sent to it, and whatever needs its answer waits. */
 void lanes_screen_set_frozen (LanesScreen *self, gboolean frozen);
 

@@ -19,6 +19,7 @@
 typedef struct
 {
   VncConnection *connection;
+  gboolean compresses;
   int width;
   int height;
   guint32 *pixels;
@@ -233,9 +234,12 @@ on_initialized (VncConnection *connection, Viewer *self)
 {
   /* All are lossless. Asking for the cursor's shape keeps it out of the picture. */
   gint32 encodings[] = {
-    VNC_CONNECTION_ENCODING_HEXTILE,   VNC_CONNECTION_ENCODING_COPY_RECT,
-    VNC_CONNECTION_ENCODING_RAW,       VNC_CONNECTION_ENCODING_RICH_CURSOR,
-    VNC_CONNECTION_ENCODING_LAST_RECT, VNC_CONNECTION_ENCODING_EXTENDED_DESKTOP_RESIZE,
+    self->compresses ? VNC_CONNECTION_ENCODING_ZRLE : VNC_CONNECTION_ENCODING_HEXTILE,
+    VNC_CONNECTION_ENCODING_COPY_RECT,
+    VNC_CONNECTION_ENCODING_RAW,
+    VNC_CONNECTION_ENCODING_RICH_CURSOR,
+    VNC_CONNECTION_ENCODING_LAST_RECT,
+    VNC_CONNECTION_ENCODING_EXTENDED_DESKTOP_RESIZE,
   };
 
   vnc_connection_set_pixel_format (connection, &pixel_format);
@@ -256,9 +260,11 @@ on_ended (void)
 }
 
 int
-main (void)
+main (int argc, char **argv)
 {
-  Viewer self = { .connection = vnc_connection_new (), .update.type = LANES_REPORT_UPDATE };
+  Viewer self = { .connection = vnc_connection_new (),
+                  .compresses = g_strcmp0 (argv[1], LANES_SCREEN_COMPRESS) == 0,
+                  .update.type = LANES_REPORT_UPDATE };
 
   g_unix_fd_add (LANES_SCREEN_COMMAND_FD, G_IO_IN | G_IO_HUP, on_order, &self);
   if (!lanes_confine ())

@@ -14,6 +14,9 @@
 /* Without a guest to ask, only a longer quiet shows that a program is done. */
 #define UNAIDED_QUIET_MS 300
 
+/* How long input usually takes to be handled once it has arrived. */
+#define INPUT_LEAD_MS 12
+
 /* Each answer may lead to another request. A page that polls would go on for ever. */
 #define MAX_ROUNDS 5
 
@@ -36,6 +39,12 @@ lanes_traffic_measure (LanesLane *lane)
 }
 
 static gboolean
+is_far (LanesLane *lane)
+{
+  return lanes_lane_get_plan (lane)->host != NULL;
+}
+
+static gboolean
 has_guest (LanesLane *lane)
 {
   return lanes_lane_get_plan (lane)->has_guest;
@@ -45,7 +54,7 @@ has_guest (LanesLane *lane)
 static LANES_SUSPENDS gboolean
 catch_up (LanesLane *lane, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GCancellable) deadline = lanes_deadline_new (cancellable, GUEST_LIMIT_MS);
+  g_autoptr (GCancellable) deadline = lanes_lane_new_deadline (lane, cancellable, GUEST_LIMIT_MS);
   g_autoptr (LanesLink) link = has_guest (lane) ? lanes_lane_dup_link (lane, deadline, NULL) : NULL;
   g_autoptr (JsonObject) reply =
       link != NULL ? lanes_link_ask (link, "catch-up", NULL, deadline, NULL) : NULL;
@@ -53,11 +62,28 @@ catch_up (LanesLane *lane, GCancellable *cancellable, GError **error)
   return reply != NULL || !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 
+/* To a far lane, the question follows the input without waiting for word that it has been handled.
+ * That saves a round trip, unless it turns out to have come too early. */
+static LANES_SUSPENDS gboolean
+catch_up_from_afar (LanesLane *lane, GCancellable *cancellable, GError **error)
+{
+  LanesScreen *screen = lanes_lane_get_screen (lane);
+  gint64 asked_at;
+
+  if (!lanes_sleep (INPUT_LEAD_MS, cancellable, error))
+    return FALSE;
+  asked_at = g_get_monotonic_time ();
+  return catch_up (lane, cancellable, error) && lanes_screen_sync (screen, cancellable, error) &&
+         (lanes_screen_had_input_by (screen, asked_at) || catch_up (lane, cancellable, error));
+}
+
 gboolean
 lanes_settle_input (LanesLane *lane, GCancellable *cancellable, GError **error)
 {
   LanesScreen *screen = lanes_lane_get_screen (lane);
 
+  if (is_far (lane))
+    return catch_up_from_afar (lane, cancellable, error);
   if (!lanes_screen_sync (screen, cancellable, error))
     return FALSE;
   if (has_guest (lane))
@@ -89,7 +115,7 @@ wait_for_answers (Settling *self, GError **error)
         if (!lanes_lane_wait_for_change (call->lane, call->cancellable, error))
           return FALSE;
         g_object_unref (self->network);
-        self->network = lanes_deadline_new (call->cancellable, NETWORK_LIMIT_MS);
+        self->network = lanes_lane_new_deadline (call->lane, call->cancellable, NETWORK_LIMIT_MS);
       }
     else if (!is_loading (self) || !lanes_lane_wait_for_change (call->lane, self->network, NULL))
       return TRUE;
@@ -101,6 +127,10 @@ run_rounds (Settling *self, GError **error)
   LanesCall *call = self->call;
   guint quiet_ms = has_guest (call->lane) ? QUIET_MS : UNAIDED_QUIET_MS;
 
+  if (!is_far (call->lane) &&
+      !lanes_screen_sync (lanes_lane_get_screen (call->lane), call->cancellable, error))
+    return FALSE;
+
   for (guint round = 1;; round++)
     {
       gboolean is_last = round >= MAX_ROUNDS || g_cancellable_is_cancelled (self->network);
@@ -109,7 +139,8 @@ run_rounds (Settling *self, GError **error)
         return FALSE;
 
       self->saw_traffic = FALSE;
-      if (!catch_up (call->lane, call->cancellable, error))
+      if (!(is_far (call->lane) ? catch_up_from_afar : catch_up) (call->lane, call->cancellable,
+                                                                  error))
         return FALSE;
       if (self->saw_traffic && !is_last)
         continue;
@@ -133,7 +164,8 @@ gboolean
 lanes_settle (LanesCall *call, LanesTraffic before, GError **error)
 {
   LanesProxy *proxy = lanes_lane_get_proxy (call->lane);
-  Settling self = { call, before, lanes_deadline_new (call->cancellable, NETWORK_LIMIT_MS) };
+  Settling self = { call, before,
+                    lanes_lane_new_deadline (call->lane, call->cancellable, NETWORK_LIMIT_MS) };
   gulong handler = g_signal_connect_swapped (proxy, "changed", G_CALLBACK (on_traffic), &self);
   gboolean settled = run_rounds (&self, error);
 

@@ -148,19 +148,36 @@ test('the gate stays here, and a broken link loses nothing and repeats nothing',
   await waitForDisconnected(lane, false);
   assert.match((await lane.act('read_screen')).text, /Thanks/);
   assert.equal(site.requests.filter(({ method }) => method === 'POST').length, 1);
-  await waitFor('the host’s notice', async () => (await lane.log()).some(({ summary }) => /memory/.test(summary)));
+  await waitFor('the host’s notice', async () => (await lane.show()).offered_bytes > 0);
   await lane.remove();
 });
 
-test('a lane outlives the program that watches it there', async () => {
+test('a browser lane’s compressed screen is the same picture as here', async () => {
+  const flags = ['--kind', 'browser', '--size', '650x490', ...site.allow('count.test')];
+  const pictures = [];
+  for (const lane of await Promise.all([lanes.newLane(flags), lanes.newLane([...flags, '--on', 'far'])])) {
+    await lane.act('navigate', { url: 'https://count.test/' });
+    pictures.push((await lane.act('click', { x: 300, y: 300 })).image);
+    await lane.remove();
+  }
+  assert.ok(pictures[0].equals(pictures[1]));
+});
+
+test('a lane outlives the program that watches it there and the daemon here, and parks and forks', async () => {
   const lane = await lanes.newLane(['--on', 'far', ...SHELL]);
   await lane.shell('echo kept >~/note');
   process.kill(host.residents().find((resident) => resident.tenant === tenant()).pid, 'SIGKILL');
   await waitFor('the lane to answer', async () => /kept/.test((await lane.call('read_file', { path: 'note' })).text));
 
-  await lanes.ok(['park', lane.name, '--files-only']);
+  await lanes.stopDaemon('SIGKILL');
   assert.equal((await lane.shell('cat ~/note')).stdout, 'kept\n');
-  await lane.remove();
+
+  await lanes.ok(['park', lane.name, '--files-only']);
+  const fork = new Lane(lanes, await lanes.ok(['fork', lane.name]));
+  assert.equal((await fork.show()).host, 'far');
+  assert.equal((await fork.shell('cat ~/note')).stdout, 'kept\n');
+  assert.equal((await lane.shell('cat ~/note')).stdout, 'kept\n');
+  await lanes.ok(['rm', lane.name, fork.name]);
 });
 
 test('a lane that is removed while the link is down goes when it is back', async () => {

@@ -2,6 +2,7 @@ screen_test_deps = [test_dep, screen_dep, dependency('gdk-pixbuf-2.0')]
 
 screen_tests = {
   'confinement': [confinement_dep],
+  'fences': [],
   'keys': [],
   'motion': [],
   'picture': [],
