@@ -16,10 +16,17 @@
 /* QEMU rounds a fence's one pixel up to this many. */
 #define CORNER_WIDTH 16
 
+enum
+{
+  RFB_UPDATE_REQUEST = 3,
+  RFB_KEY,
+  RFB_POINTER,
+};
+
 typedef struct
 {
   VncConnection *connection;
-  gboolean compresses;
+  gboolean is_far;
   int width;
   int height;
   guint32 *pixels;
@@ -132,18 +139,63 @@ draw_into (Viewer *self, int fd)
   g_object_unref (framebuffer);
 }
 
+/* Libgvnc reads whatever has arrived each time that it is given a message. The answer to one fence
+ * could so slip in behind the shield of the next, so messages to a far server go past it. */
+static void
+send_directly (const guint8 *message, gsize size)
+{
+  if (TEMP_FAILURE_RETRY (send (LANES_SCREEN_VNC_FD, message, size, MSG_NOSIGNAL)) != (gssize) size)
+    _exit (EXIT_FAILURE);
+}
+
+#define SHORT(number) (guint8) ((number) >> 8), (guint8) (number)
+
+static void
+send_request (Viewer *self, gboolean incremental, int width, int height)
+{
+  const guint8 message[] = { RFB_UPDATE_REQUEST, incremental,   0, 0, 0, 0,
+                             SHORT (width),      SHORT (height) };
+
+  if (!self->is_far)
+    vnc_connection_framebuffer_update_request (self->connection, incremental, 0, 0, width, height);
+  else if (width > 0)
+    send_directly (message, sizeof message);
+}
+
+static void
+send_key (Viewer *self, gboolean down, guint32 keysym)
+{
+  const guint8 message[] = { RFB_KEY, down != 0, 0, 0, SHORT (keysym >> 16), SHORT (keysym) };
+
+  if (self->is_far)
+    send_directly (message, sizeof message);
+  else
+    vnc_connection_key_event (self->connection, down, keysym, 0);
+}
+
+static void
+send_pointer (Viewer *self, guint buttons, int x, int y)
+{
+  const guint8 message[] = { RFB_POINTER, buttons, SHORT (x), SHORT (y) };
+
+  if (self->is_far)
+    send_directly (message, sizeof message);
+  else
+    vnc_connection_pointer_event (self->connection, buttons, x, y);
+}
+
 static void
 send_fence (Viewer *self, int width, int height)
 {
   /* QEMU looks at an idle screen only every few seconds, unless there is input. Both servers
    * drop the release of a key that is not down. */
-  vnc_connection_key_event (self->connection, FALSE, XKB_KEY_Scroll_Lock, 0);
+  send_key (self, FALSE, XKB_KEY_Scroll_Lock);
 
   /* Empty requests shield the fence from libgvnc, which weakens the first request after a size
    * and repeats the last one when the cursor changes. */
-  vnc_connection_framebuffer_update_request (self->connection, TRUE, 0, 0, 0, 0);
-  vnc_connection_framebuffer_update_request (self->connection, FALSE, 0, 0, width, height);
-  vnc_connection_framebuffer_update_request (self->connection, TRUE, 0, 0, 0, 0);
+  send_request (self, TRUE, 0, 0);
+  send_request (self, FALSE, width, height);
+  send_request (self, TRUE, 0, 0);
 }
 
 /* Blocks until the next order, and carries it out. */
@@ -172,8 +224,7 @@ obey (Viewer *self)
       draw_into (self, fd);
       break;
     case LANES_ORDER_REQUEST:
-      vnc_connection_framebuffer_update_request (self->connection, TRUE, 0, 0, self->width,
-                                                 self->height);
+      send_request (self, TRUE, self->width, self->height);
       break;
     case LANES_ORDER_FENCE:
       send_fence (self, 1, 1);
@@ -182,10 +233,10 @@ obey (Viewer *self)
       send_fence (self, self->width, self->height);
       break;
     case LANES_ORDER_POINTER:
-      vnc_connection_pointer_event (self->connection, order.buttons, order.point.x, order.point.y);
+      send_pointer (self, order.buttons, order.point.x, order.point.y);
       break;
     case LANES_ORDER_KEY:
-      vnc_connection_key_event (self->connection, order.down, order.keysym, 0);
+      send_key (self, order.down, order.keysym);
       break;
     }
 }
@@ -234,7 +285,7 @@ on_initialized (VncConnection *connection, Viewer *self)
 {
   /* All are lossless. Asking for the cursor's shape keeps it out of the picture. */
   gint32 encodings[] = {
-    self->compresses ? VNC_CONNECTION_ENCODING_ZRLE : VNC_CONNECTION_ENCODING_HEXTILE,
+    self->is_far ? VNC_CONNECTION_ENCODING_ZRLE : VNC_CONNECTION_ENCODING_HEXTILE,
     VNC_CONNECTION_ENCODING_COPY_RECT,
     VNC_CONNECTION_ENCODING_RAW,
     VNC_CONNECTION_ENCODING_RICH_CURSOR,
@@ -244,6 +295,10 @@ on_initialized (VncConnection *connection, Viewer *self)
 
   vnc_connection_set_pixel_format (connection, &pixel_format);
   vnc_connection_set_encodings (connection, G_N_ELEMENTS (encodings), encodings);
+
+  /* This is what libgvnc then repeats when the cursor changes. */
+  if (self->is_far)
+    vnc_connection_framebuffer_update_request (connection, TRUE, 0, 0, 0, 0);
   resize (self, vnc_connection_get_width (connection), vnc_connection_get_height (connection));
 }
 
@@ -263,7 +318,7 @@ int
 main (int argc, char **argv)
 {
   Viewer self = { .connection = vnc_connection_new (),
-                  .compresses = g_strcmp0 (argv[1], LANES_SCREEN_COMPRESS) == 0,
+                  .is_far = g_strcmp0 (argv[1], LANES_SCREEN_COMPRESS) == 0,
                   .update.type = LANES_REPORT_UPDATE };
 
   g_unix_fd_add (LANES_SCREEN_COMMAND_FD, G_IO_IN | G_IO_HUP, on_order, &self);
