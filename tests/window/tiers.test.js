@@ -13,7 +13,7 @@ const form = (color) =>
   page(`<form action="/typed"><input name="text" style="position: fixed; inset: 0; width: 100%; height: 100%; background: #${color}"
     onclick="fetch('/clicked/${color}')"></form>`);
 
-const lanes = new Instance();
+const lanes = new Instance().shareSnapshot();
 const site = await startServer(({ query }) => (query.has('color') ? form(query.get('color')) : page('')));
 const desktop = await Desktop.start(lanes);
 await lanes.ok(['budget', '6G']);
@@ -21,7 +21,8 @@ await desktop.openWindow();
 
 /** @param {string} tier @param {string} color */
 async function startLane(tier, color) {
-  const flags = ['--name', tier, '--tier', tier, '--size', '800x600', ...site.allow('form.test')];
+  const size = tier === 'microvm' ? [] : ['--size', '800x600'];
+  const flags = ['--name', tier, '--tier', tier, ...size, ...site.allow('form.test')];
   const lane = await lanes.newLane(flags, { timeout: BOOT_PATIENCE });
   await lane.act('navigate', { url: `http://form.test/?color=${color}`, screenshot: false });
 }
