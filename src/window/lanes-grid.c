@@ -330,7 +330,7 @@ take_cell (LanesGrid *self, LanesLaneItem *item, guint first, guint count)
   for (guint i = first; i < first + count; i++)
     if (get_cell (self, i)->item == item)
       return (Cell){ g_steal_pointer (&get_cell (self, i)->item),
-                     g_steal_pointer (&get_cell (self, i)->tile) };
+                     g_steal_pointer (&get_cell (self, i)->tile), get_cell (self, i)->place };
   return (Cell){ g_object_ref (item) };
 }
 

@@ -439,6 +439,10 @@ lanes_window_dispose (GObject *object)
 {
   LanesWindow *self = LANES_WINDOW (object);
 
+  /* GTK's group of these can outlive the window and still point at it, while the roster goes on
+   * enabling and disabling them. */
+  for (gsize i = 0; i < G_N_ELEMENTS (entries); i++)
+    g_action_map_remove_action (G_ACTION_MAP (self), entries[i].name);
   g_clear_weak_pointer (&self->dialog);
   g_clear_weak_pointer (&self->notice);
   g_clear_weak_pointer (&self->attended);

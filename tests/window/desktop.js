@@ -185,7 +185,9 @@ export class Desktop extends Session {
   /** @param {Widget} widget */
   async pointAt(widget) {
     const { id, x, y, width, height } = await this.place(widget);
-    await this.xdotool('mousemove', '--window', id, x + (width >> 1), y + (height >> 1));
+
+    // After a menu has closed, GTK does not know what is under the pointer until it has moved.
+    for (const offset of [1, 0]) await this.xdotool('mousemove', '--window', id, x + (width >> 1) + offset, y + (height >> 1));
   }
 
   /** @param {string} role @param {string | RegExp} name */

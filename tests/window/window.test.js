@@ -3,9 +3,11 @@ import assert from 'node:assert/strict';
 import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { test } from 'node:test';
+import { fileURLToPath } from 'node:url';
 
-import { Instance, Process, page, scratchFolder, startServer } from '../e2e/harness/index.js';
+import { Instance, Lane, Process, page, scratchFolder, startServer, waitFor } from '../e2e/harness/index.js';
 import { Desktop } from './desktop.js';
+import { walkByKeyboard } from './walk.js';
 
 // Reports every key and button, in order, with the text that the field then holds.
 const RECORDER = page(`<textarea autofocus style="position: fixed; inset: 0; width: 100%; height: 100%"></textarea>
@@ -21,16 +23,22 @@ const RECORDER = page(`<textarea autofocus style="position: fixed; inset: 0; wid
     addEventListener('input', (event) => tell('text ' + event.target.value));
     tell('ready');
   </script>`);
-const HOSTILE = '<b>bold</b> &amp; \u202eevil\u0007';
+const HOSTILE = '<b>bold</b> &amp; \u202eevil\u0007\u001b[2J';
+const LONG_AND_HOSTILE = HOSTILE.padEnd(10_000, 'x');
+const UNSAFE = /[\u202e\u0007\u001b]/;
+const TRAP = page(`<script>document.title = ${JSON.stringify(LONG_AND_HOSTILE)}</script>
+  <button style="position: fixed; inset: 0; width: 100%">Buy now ${LONG_AND_HOSTILE.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</button>`);
 
 const lanes = new Instance();
-const site = await startServer(({ path, query }) => (path === '/record' ? RECORDER : page(`<body bgcolor="#${query.get('color')}">`)));
-const [desktop, lane] = await Promise.all([
-  Desktop.start(lanes),
-  lanes.newLane(['--name', 'first', ...site.allow('site.test'), ...site.map('allowed.test', 'denied.test')]),
-]);
+const site = await startServer(({ path, query }) => ({ '/record': RECORDER, '/trap': TRAP })[path] ?? page(`<body bgcolor="#${query.get('color')}">`));
+const desktop = await Desktop.start(lanes);
+const notifier = new Process('/usr/bin/python3', [fileURLToPath(new URL('notifications.py', import.meta.url))], { env: desktop.env });
+await notifier.waitForOutput(/ready/);
+await lanes.ok(['budget', '4G']);
 await desktop.openWindow();
+const lane = new Lane(lanes, 'first');
 
+const notifications = () => notifier.stdout.trimEnd().split('\n').map((line) => JSON.parse(line));
 const seen = () => site.requestsFor('/saw').map(({ query }) => query.get('what'));
 /** @param {string} what */
 const waitToSee = (what) => desktop.until(`the page to see “${what}”`, () => seen().includes(what));
@@ -51,7 +59,18 @@ async function focusScreen() {
   await desktop.find('label', /^Press Ctrl\+Alt/);
 }
 
+/** Another program takes the focus. @returns {Promise<{other: Process, otherId: string}>} */
+async function lookAway() {
+  const other = new Process('xterm', ['-T', 'other', '-geometry', '9x2-0-0', '-e', 'cat'], { env: desktop.env });
+  const otherId = await desktop.until('another window', async () => (await desktop.windowsNamed('other'))[0]);
+  await desktop.xdotool('windowactivate', '--sync', otherId);
+  return { other, otherId };
+}
+
+walkByKeyboard(desktop);
+
 test('a thumbnail follows its screen', async () => {
+  await lanes.newLane(['--name', lane.name, ...site.allow('site.test'), ...site.map('allowed.test', 'denied.test')]);
   const thumbnail = await desktop.find('image', 'Live Screen');
   for (const color of ['FF0000', '0000FF']) {
     await lane.act('navigate', { url: `https://site.test/?color=${color}` });
@@ -78,21 +97,8 @@ test('a held HTTPS request reaches the server only after Allow', async () => {
   await desktop.waitUntilGone('button', 'Allow Once');
 });
 
-test('a request that is denied by keyboard never arrives, and the agent reads the note', async () => {
-  const call = lane.call('shell', { command: 'curl -s https://denied.test/held' });
-  await desktop.find('button', 'Review…');
-  await desktop.xdotool('key', 'ctrl+j');
-  await desktop.find('button', 'Allow Once');
-  await desktop.xdotool('type', 'not there');
-  await desktop.tabTo('button', 'Deny');
-  await desktop.xdotool('key', 'space');
-  assert.match((await call).text, /not there/);
-  assert.deepEqual(reached('denied.test'), []);
-  await desktop.waitUntilGone('button', 'Allow Once');
-});
-
 test('hostile words stay harmless text, and a request for help can be answered', async () => {
-  const call = lane.call('ask_human', { question: HOSTILE + 'x'.repeat(900) });
+  const call = lane.finish('ask_human', { question: HOSTILE + 'x'.repeat(900) });
   await desktop.click('button', 'Answer…');
   await desktop.find('button', 'Answer');
   const texts = (await desktop.widgets()).map(({ name }) => name);
@@ -102,6 +108,48 @@ test('hostile words stay harmless text, and a request for help can be answered',
   await desktop.xdotool('key', 'Return');
   assert.match((await call).text, /the blue one/);
   await desktop.waitUntilGone('button', 'Answer');
+});
+
+test('a hostile title, URL or name is harmless in the window, in a notification and on the terminal', async () => {
+  const refused = await lanes.run(['new', '--name', LONG_AND_HOSTILE]);
+  assert.equal(refused.status, 2);
+  assert.doesNotMatch(refused.stderr, UNSAFE);
+
+  await lane.act('navigate', { url: 'https://site.test/trap' });
+  const { other } = await lookAway();
+  const attempts = [
+    ['click', { x: 600, y: 400 }, 'Purchase'],
+    ['navigate', { url: `https://denied.test/${LONG_AND_HOSTILE.slice(0, 7000)}` }, 'Another Site'],
+  ];
+  for (const [tool, args, title] of attempts) {
+    const before = notifications().length;
+    const call = lane.finish(tool, args);
+    const { id } = await lanes.waitForApproval();
+    const notice = await desktop.until('a notification', () => notifications().slice(before).find(({ shown }) => shown));
+    assert.equal(notice.title, `first: ${title}`);
+    assert.doesNotMatch(notice.body, /[<>&\u202e\u0007\u001b]/);
+    assert.ok(notice.body.length < 400);
+
+    for (const command of [['approvals'], ['list'], ['show', lane.name], ['log', lane.name]]) assert.doesNotMatch(await lanes.ok(command), UNSAFE);
+    if (tool === 'click') {
+      await desktop.find('button', 'Review…');
+      assert.doesNotMatch((await desktop.texts()).join(), UNSAFE);
+      await lanes.deny(id);
+      await desktop.until('its withdrawal', () => notifications().some(({ withdrawn }) => withdrawn === notice.shown));
+    } else {
+      notifier.child.stdin.write(`${notice.shown}\n`);
+      const { box } = await desktop.find('button', 'Allow Once');
+      assert.ok(box[1] < 900, 'The text has pushed the buttons off the screen');
+      assert.doesNotMatch((await desktop.texts()).join(), UNSAFE);
+      await desktop.click('button', 'Deny');
+    }
+    assert.equal((await call).status, 3);
+  }
+  other.kill();
+  await desktop.click('button', 'Open first');
+  await desktop.find('label', /denied\.test\/.*bold.*&amp;/);
+  assert.doesNotMatch((await desktop.texts()).join(), UNSAFE);
+  await desktop.click('button', 'Back');
 });
 
 test('one lane or all can be paused and resumed', async () => {
@@ -134,7 +182,7 @@ test('in a takeover the person’s input arrives, and the agent can neither act 
   await startRecording();
   await desktop.click('button', 'Take Over');
   await waitForControl('human');
-  const attempts = [lane.call('type', { text: 'AGENT' }), lane.call('screenshot')];
+  const attempts = [lane.finish('type', { text: 'AGENT' }), lane.finish('screenshot')];
   let answered = 0;
   for (const attempt of attempts) attempt.then(({ status }) => (answered += Number(status === 0)));
 
@@ -147,7 +195,9 @@ test('in a takeover the person’s input arrives, and the agent can neither act 
 
   // The person's own layout applies, with its dead keys.
   await desktop.run('setxkbmap', 'us', '-variant', 'intl');
-  await desktop.xdotool('key', 'dead_acute', 'e');
+  await desktop.key('dead_acute');
+  await desktop.find('label', /^['´]$/);
+  await desktop.key('e');
   await waitToSee('text Hi <you>é');
   await desktop.run('setxkbmap', 'us', '-variant', '');
 
@@ -157,6 +207,10 @@ test('in a takeover the person’s input arrives, and the agent can neither act 
   await waitToSee('text Hi <you>é 東京');
   assert.equal(answered, 0);
 
+  await desktop.choose('Send Keys', 'Super', 's');
+  await waitToSee('keyup Meta');
+
+  await focusScreen();
   await desktop.xdotool('key', 'Control_L+Alt_L');
   await desktop.find('label', 'Click the screen to type in it');
   await desktop.xdotool('key', 'space');
@@ -176,9 +230,7 @@ test('keys and buttons are released when the focus moves away, and at hand-back'
   await waitToSee('mouseup 0');
   site.requests.length = 0;
 
-  const other = new Process('xterm', ['-T', 'other', '-geometry', '9x2-0-0', '-e', 'cat'], { env: desktop.env });
-  const otherId = await desktop.until('another window', async () => (await desktop.windowsNamed('other'))[0]);
-  await desktop.xdotool('windowactivate', otherId);
+  const { other, otherId } = await lookAway();
   await desktop.find('label', 'Click the screen to type in it');
   await focusScreen();
   await waitToSee('mouseup 0');
@@ -314,14 +366,24 @@ test('it needs no session bus', async () => {
   await desktop.window.done;
 });
 
-test('the window finds a new daemon by itself', async () => {
+test('the window finds a new daemon by itself, and returns to the lane’s page', async () => {
   await desktop.openWindow();
-  await desktop.find('button', 'Open first');
+  await desktop.click('button', 'Open first');
+  await desktop.find('button', 'Lane Menu');
   const old = lanes.daemonPid();
   process.kill(old, 'SIGKILL');
   await desktop.until('a new daemon', () => (lanes.daemonPid() ?? old) !== old);
-  await lanes.ok(['budget', '2G']);
-  await desktop.find('label', / of 2 GB$/);
+  await lanes.ok(['resume', lane.name]);
+  await desktop.find('label', 'Running');
+  await desktop.find('button', 'Take Over');
+});
+
+test('closing can end the lanes', async () => {
+  await desktop.key('ctrl+q');
+  await desktop.click('button', 'End Running Lanes');
+  assert.equal((await desktop.window.done).status, 0);
+  await waitFor('the daemon to go', () => !lanes.daemonPid());
+  assert.deepEqual(await lanes.json(['list']), []);
 });
 
 test('with no display it says so in one line', async () => {
