@@ -68,6 +68,15 @@ export function walkByKeyboard(desktop) {
     await desktop.key('space');
     await desktop.waitUntilGone('button', 'Hand Back');
     await lanes.waitForApproval(({ untrusted }) => untrusted?.includes('still there'));
+  });
+
+  test('by keyboard: replay', async () => {
+    await desktop.key('alt+x');
+    await desktop.find('label', /^Step \d+ of/);
+    await desktop.key('Home', 'Right');
+    await desktop.find('label', /^Step 2 of/);
+    await desktop.key('Escape');
+    await desktop.waitUntilGone('label', /^Step \d+ of/);
     await desktop.key('alt+Left');
   });
 

@@ -9,8 +9,11 @@ import { Instance, Lane, Process, page, scratchFolder, startServer, waitFor } fr
 import { Desktop } from './desktop.js';
 import { walkByKeyboard } from './walk.js';
 
+const CURSOR = '<svg xmlns="http://www.w3.org/2000/svg" width="21" height="13"><rect width="21" height="13"/></svg>';
+
 // Reports every key and button, in order, with the text that the field then holds.
-const RECORDER = page(`<textarea autofocus style="position: fixed; inset: 0; width: 100%; height: 100%"></textarea>
+const RECORDER = page(`<textarea autofocus style="position: fixed; inset: 0; width: 100%; height: 100%;
+    cursor: url('data:image/svg+xml,${encodeURIComponent(CURSOR)}') 3 5, auto"></textarea>
   <script>
     let sent = Promise.resolve();
     const tell = (what) => (sent = sent.then(() => fetch('/saw?' + new URLSearchParams({ what }))));
@@ -192,6 +195,9 @@ test('in a takeover the person’s input arrives, and the agent can neither act 
   await waitToSee('text Hi <you>');
   await waitToSee('wheel 1');
   assert.deepEqual(seen().slice(0, 2), ['mousedown 0', 'mouseup 0']);
+
+  const cursor = fileURLToPath(new URL('cursor.py', import.meta.url));
+  await desktop.until('the page’s cursor', async () => (await desktop.run('/usr/bin/python3', cursor)) === '21 13 3 5');
 
   // The person's own layout applies, with its dead keys.
   await desktop.run('setxkbmap', 'us', '-variant', 'intl');
