@@ -83,7 +83,9 @@ test('a lane that keeps writing past it is paused, and loses nothing', async () 
   await waitFor('the pause', async () => (await capped.show()).control === 'paused');
   assert.match((await capped.show()).reason, /kept writing past its disk cap/);
 
-  await lanes.ok(['resume', capped.name]);
-  const { stdout } = await capped.shell('kill $(cat pid); du -sm own; rm -r own');
+  // The writer can earn the lane another pause before it is ended.
+  let stdout;
+  const call = capped.shell('kill $(cat pid); du -sm own; rm -r own').then((result) => (stdout = result.stdout));
+  await Promise.all([call, waitFor('the clean-up', async () => (await lanes.ok(['resume', capped.name]), stdout !== undefined))]);
   assert.ok(parseInt(stdout) > 100 && parseInt(stdout) < 1000, stdout);
 });

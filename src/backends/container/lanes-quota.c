@@ -129,7 +129,7 @@ lanes_quota_enforce (LanesWard *ward, const char *layer, guint64 cap, GCancellab
           /* What was on its way meanwhile is not held against it a second time. */
           lanes_sleep (MIN_INTERVAL_MS, cancellable, NULL);
           lanes_await_thread (measure_in_thread, &usage, NULL);
-          line = MAX (usage.bytes, cap) + MIN_GROWTH;
+          line = usage.bytes > cap ? usage.bytes + MIN_GROWTH : cap;
         }
     }
   while (wait_for_growth (layer, free_space, MAX (line - usage.bytes, LANES_MB), cancellable));
