@@ -84,6 +84,14 @@ test('the Flatpak’s manifest is one that flatpak-builder reads whole, with eve
     for (const { url, sha256 } of sources) assert.match(`${url} ${sha256}`, /^https:\S+ [0-9a-f]{64}$/);
 });
 
+test('every library that Lanes needs is in the GNOME SDK or in the manifest', () => {
+  const inSdk = /^(gio-.*|glib-2.0|gnutls|gtk4|json-glib-1.0|lib(adwaita-1|archive|idn2|jpeg|png|psl|seccomp|secret-1|soup-3.0)|sqlite3|xcb.*|xkbcommon)$/;
+  const moduleOf = { 'gvnc-1.0': 'gtk-vnc', libisal: 'isa-l', libllhttp: 'llhttp', 'libvirt-gobject-1.0': 'libvirt-glib', slirp: 'libslirp' };
+  const modules = JSON.parse(readFileSync(join(ROOT, `flatpak/${ID}.json`), 'utf8')).modules.map(({ name }) => name);
+  const needed = run('grep', ['-rhoP', "\\bdependency\\('\\K[^']+", '--include=meson.build', 'src']).trimEnd().split('\n');
+  assert.deepEqual(needed.filter((name) => !inSdk.test(name) && !modules.includes(moduleOf[name] ?? name)), []);
+});
+
 test('the Flatpak carries a daemon that runs on the host with no library of the host’s', async () => {
   run('flatpak/bundle', [prefix]);
   assert.deepEqual(readdirSync(join(prefix, 'libexec/lanes')).sort(), ['host', 'lanes-window', 'lanesd']);
