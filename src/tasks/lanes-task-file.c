@@ -113,7 +113,8 @@ fill_pattern (const Pattern *pattern, const int *indices, const LanesRow *row, G
                       row->line, pattern->columns[i]);
           return NULL;
         }
-      g_string_append (g_string_append (text, cell), pattern->texts[i + 1]);
+      g_string_append (text, cell);
+      g_string_append (text, pattern->texts[i + 1]);
       if (text->len > LANES_MAX_TASK_BYTES)
         {
           lanes_fail (error, LANES_ERROR_INVALID,
