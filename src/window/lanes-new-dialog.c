@@ -30,6 +30,7 @@ struct _LanesNewDialog
   GtkEditable *image;
   GtkEditable *memory;
   GtkEditable *size;
+  GtkEditable *group;
   AdwComboRow *source;
   AdwComboRow *host;
   GtkLabel *forecast;
@@ -92,6 +93,7 @@ read_options (LanesNewDialog *self, GError **error)
   if (set_if_given (options, "name", self->name, error) &&
       set_if_given (options, "image", self->image, error) &&
       set_if_given (options, "memory", self->memory, error) &&
+      set_if_given (options, "share", self->group, error) &&
       set_if_given (options, "size", self->size, error))
     return g_steal_pointer (&options);
   return NULL;
@@ -300,6 +302,7 @@ lanes_new_dialog_class_init (LanesNewDialogClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, image);
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, memory);
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, size);
+  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, group);
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, source);
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, host);
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, forecast);
