@@ -6,6 +6,8 @@
  */
 #pragma once
 
+#include <gtk/gtk.h>
+
 #include "lanes-lane-item.h"
 
 #define LANES_TYPE_GRID (lanes_grid_get_type ())

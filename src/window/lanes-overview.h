@@ -1,6 +1,8 @@
 /* The main page: the grid of all lanes, and the queue of what waits for the person. */
 #pragma once
 
+#include <gtk/gtk.h>
+
 #include "lanes-lane-item.h"
 
 #define LANES_TYPE_OVERVIEW (lanes_overview_get_type ())
