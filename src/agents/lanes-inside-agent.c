@@ -8,6 +8,7 @@
 #include "lanes-deadline.h"
 #include "lanes-endpoint.h"
 #include "lanes-error.h"
+#include "lanes-lane-life.h"
 #include "lanes-token.h"
 
 #include <glib/gi18n.h>
@@ -134,20 +135,31 @@ add_export (GString *script, const char *name, const char *value)
   g_string_append_printf (script, "export %s=%s; ", name, quoted);
 }
 
-/* A command outlives a lost wire, and is joined again on the next. */
+/* A command outlives a lost wire, and is joined again on the next. A guest that has started
+ * afresh does not know it, and would run it a second time. */
 LANES_SUSPENDS static LanesCommandResult *
 run_to_its_end (LanesLane *lane, const char *script, GCancellable *cancellable, GError **error)
 {
   g_autofree char *id = lanes_token_new (COMMAND_ID_BYTES);
+  guint n_fresh_starts = lanes_lane_count_fresh_starts (lane);
 
   do
     {
       g_autoptr (LanesLink) link = lanes_lane_dup_link (lane, cancellable, error);
       g_autoptr (GError) cause = NULL;
-      LanesCommandResult *result =
-          link != NULL ? lanes_link_run_with_id (link, id, script, FALSE, NULL, cancellable, &cause)
-                       : NULL;
+      LanesCommandResult *result;
 
+      if (link == NULL)
+        return NULL;
+      if (lanes_lane_count_fresh_starts (lane) != n_fresh_starts)
+        {
+          lanes_fail (error, LANES_ERROR_FAILED,
+                      _ ("The lane was started again from its files. The programs "
+                         "that ran in it, and what they had not saved, are gone."));
+          return NULL;
+        }
+
+      result = lanes_link_run_with_id (link, id, script, FALSE, NULL, cancellable, &cause);
       if (cause == NULL)
         return result;
       if (cause->domain == LANES_ERROR)

@@ -95,6 +95,7 @@ run (gpointer data)
     close (self->ready_fd);
   serve (self);
 
+  lanes_fleet_prepare_to_leave (self->fleet);
   lanes_owner_door_close (self->owner_door);
   lanes_fleet_leave (self->fleet);
   unlink (agent_socket);

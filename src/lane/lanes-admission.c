@@ -28,6 +28,7 @@ struct _LanesAdmission
   gint64 last_ticket;
   guint review_source;
   gboolean scheduling;
+  gboolean has_begun;
   gboolean closed;
 };
 
@@ -173,7 +174,7 @@ schedule (LanesAdmission *self)
   g_autofree LanesClaim *claims = NULL;
 
   /* Obeying a claim changes a lane, which comes back here. */
-  if (self->scheduling || self->closed)
+  if (self->scheduling || !self->has_begun || self->closed)
     return;
 
   line_up (self);
@@ -220,6 +221,13 @@ on_lane_changed (LanesAdmission *self, LanesLane *lane)
   if (lanes_seat_teach (seat, self->forecast))
     for (guint i = 0; i < self->seats->len; i++)
       reprice (self, self->seats->pdata[i]);
+  schedule (self);
+}
+
+void
+lanes_admission_begin (LanesAdmission *self)
+{
+  self->has_begun = TRUE;
   schedule (self);
 }
 

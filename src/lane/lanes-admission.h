@@ -17,6 +17,9 @@ G_DECLARE_FINAL_TYPE (LanesAdmission, lanes_admission, LANES, ADMISSION, GObject
 
 LANES_SUSPENDS LanesAdmission *lanes_admission_open (void);
 
+/* Nothing is admitted, parked or cut back before this, so that every lane is counted first. */
+void lanes_admission_begin (LanesAdmission *self);
+
 /* Admits no more. */
 void lanes_admission_close (LanesAdmission *self);
 

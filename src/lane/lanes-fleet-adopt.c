@@ -72,7 +72,18 @@ lanes_fleet_recall (LanesFleet *self, GHashTable *spared, GError **error)
   return g_steal_pointer (&lanes);
 }
 
-/* A lane on another host is taken to run, since asking could take as long as its link is down. */
+/* Another host may or may not have finished the parking or waking that the last daemon asked for.
+ */
+static gboolean
+is_in_doubt (LanesLane *lane)
+{
+  return lane->parts.plan->host != NULL && lane->has_run && lane->parts.save == NULL &&
+         (lane->parking_wish == LANES_PARKING_SAVED || lane->parking_wish == LANES_PARKING_FILES ||
+          lane->status.state.phase == LANES_PHASE_STARTING);
+}
+
+/* Any other lane on another host is taken to run, since asking could take as long as its link is
+ * down. */
 static LANES_SUSPENDS gboolean
 has_processes (LanesLane *lane)
 {
@@ -80,7 +91,7 @@ has_processes (LanesLane *lane)
                         lane->status.parking != LANES_PARKING_FROZEN &&
                         lane->status.state.phase != LANES_PHASE_STARTING;
 
-  return lane->has_run && lane->parts.save == NULL && !is_on_disk &&
+  return lane->has_run && lane->parts.save == NULL && !is_on_disk && !is_in_doubt (lane) &&
          (lane->parts.plan->host != NULL ||
           lanes_backend_read_memory (lane->parts.backend, lane->parts.id, &lane->status.memory_used,
                                      NULL, NULL));
@@ -122,6 +133,7 @@ static LANES_SUSPENDS void
 take_up (LanesLane *lane)
 {
   LanesLaneStatus *status = &lane->status;
+  gboolean was_in_doubt = is_in_doubt (lane);
   LanesRemains remains = { status->state,
                            status->parking,
                            lane->parking_wish,
@@ -135,7 +147,7 @@ take_up (LanesLane *lane)
 
   lane->parking_wish = LANES_PARKING_NONE;
   lane->holds_memory = remains.has_processes;
-  lane->may_still_run = was_stopped;
+  lane->may_still_run = was_stopped || was_in_doubt;
   if (status->takeovers > 0)
     lanes_recorder_withhold (lanes_recorder_for_lane (lane));
   status->offers_cold_boot &= status->parking == LANES_PARKING_SAVED;
@@ -242,12 +254,20 @@ farewell_free (gpointer farewell)
 }
 
 void
+lanes_fleet_prepare_to_leave (LanesFleet *self)
+{
+  lanes_fleet_stop_admitting (self);
+  for (guint i = 0; lanes_fleet_peek (self, i) != NULL; i++)
+    lanes_fleet_peek (self, i)->is_leaving = TRUE;
+}
+
+void
 lanes_fleet_leave (LanesFleet *self)
 {
   g_autoptr (GCancellable) patience = lanes_deadline_new (NULL, LEAVING_PATIENCE_MS);
   Departure *departure = g_rc_box_new0 (Departure);
 
-  lanes_fleet_stop_admitting (self);
+  lanes_fleet_prepare_to_leave (self);
   for (LanesLane *lane; (lane = lanes_fleet_peek (self, departure->n_lanes)) != NULL;
        departure->n_lanes++)
     {

@@ -90,6 +90,7 @@ lanes_fleet_open (GError **error)
       (recalled = lanes_fleet_recall (self, spared, error)) == NULL)
     return NULL;
   self->admission = lanes_admission_open ();
+  lanes_fleet_narrow_budget (self, 0);
 
   for (int tier = tiers->minimum; tier <= tiers->maximum; tier++)
     {
@@ -104,7 +105,7 @@ lanes_fleet_open (GError **error)
     lanes_fleet_adopt (self, recalled->pdata[i]);
 
   lanes_checkpoints_adopt (G_LIST_MODEL (self->lanes));
-  lanes_fleet_narrow_budget (self, 0);
+  lanes_admission_begin (self->admission);
   self->pool = lanes_pool_new (self->admission, self->authority);
   for (guint i = 0; i < self->settings.pool->len; i++)
     lanes_pool_set_wish (self->pool, &g_array_index (self->settings.pool, LanesPoolWish, i));

@@ -18,6 +18,9 @@ LANES_SUSPENDS void lanes_fleet_close (LanesFleet *self);
  */
 LANES_SUSPENDS void lanes_fleet_leave (LanesFleet *self);
 
+/* From now on no lane starts, and one that stops keeps its files for the next daemon. */
+void lanes_fleet_prepare_to_leave (LanesFleet *self);
+
 /* FALSE if every lane is parked on disk, and would lose nothing with the daemon. */
 gboolean lanes_fleet_needs_daemon (LanesFleet *self);
 

@@ -9,12 +9,16 @@
 
 #include "lanes-deadline.h"
 #include "lanes-error.h"
+#include "lanes-lane-life.h"
 #include "lanes-record.h"
 #include "lanes-save.h"
 
 #define EXIT_GRACE_MS 30000
 #define FLUSH_PATIENCE_MS 30000
 #define RECONNECT_INTERVAL_MS 250
+
+/* A logout signals the lanes and the daemon together, in no order. */
+#define LOGOUT_GRACE_MS 500
 
 static void
 fail (LanesLane *self, const char *reason)
@@ -38,7 +42,14 @@ on_notice (LanesLane *self, const char *id, const char *text)
 
 /* What goes on beside a stint */
 
-/* A lane that dies as it wakes still has its files, which wake() keeps. */
+static gboolean
+can_wake_from_files (LanesLane *self)
+{
+  return LANES_BACKEND_GET_IFACE (self->parts.backend)->wake != NULL;
+}
+
+/* Failing removes a lane's files. One that dies while it is parked or wakes keeps them, and so does
+ * one that goes down with the daemon, which the next daemon finds stopped. */
 static LANES_SUSPENDS void
 watch_for_exit (LanesLane *self)
 {
@@ -46,11 +57,18 @@ watch_for_exit (LanesLane *self)
   g_autofree char *reason =
       lanes_backend_wait_for_exit (self->parts.backend, self->parts.id, stint);
 
+  if (reason != NULL && self->status.state.phase == LANES_PHASE_RUNNING)
+    lanes_sleep (LOGOUT_GRACE_MS, stint, NULL);
   if (reason == NULL || g_cancellable_is_cancelled (stint))
     return;
-  if (is_waking (self))
-    g_cancellable_cancel (stint);
-  else
+
+  if (is_waking (self) ||
+      (self->status.state.phase == LANES_PHASE_PARKED && can_wake_from_files (self)))
+    {
+      g_cancellable_cancel (stint);
+      lanes_lane_emit_changed (self);
+    }
+  else if (!self->is_leaving)
     fail (self, reason);
 }
 
@@ -201,6 +219,19 @@ park (LanesLane *self)
   lanes_lane_emit_changed (self);
 }
 
+/* Its programs have ended while they were frozen. */
+static LANES_SUSPENDS void
+park_remains (LanesLane *self)
+{
+  end_stint (self);
+  self->parking_wish = LANES_PARKING_NONE;
+
+  /* A rollback may have come meanwhile. */
+  if (self->status.state.phase != LANES_PHASE_STARTING)
+    become_parked (self, LANES_PARKING_FILES, lanes_parking_describe (LANES_PARKING_FILES));
+  lanes_lane_emit_changed (self);
+}
+
 /* Starting */
 
 static LANES_SUSPENDS gboolean
@@ -310,14 +341,22 @@ start (LanesLane *self)
     lanes_lane_commit (self);
   if (bring_up (self, &started, &error))
     {
-      if (is_waking (self) && (self->wakes_cold || self->status.parking == LANES_PARKING_FILES))
+      gboolean is_cold =
+          is_waking (self) && (self->wakes_cold || self->status.parking == LANES_PARKING_FILES);
+
+      if (is_cold || self->parts.save != NULL)
+        self->n_fresh_starts++;
+      if (is_cold)
         lanes_lane_tell_agent (self, _ ("The lane was started again from its files. The programs "
                                         "that ran in it, and what they had not saved, are gone."));
       g_clear_pointer (&self->parts.save, g_free);
       self->has_run = TRUE;
       self->may_still_run = FALSE;
       lanes_lane_commit (self);
-      lanes_lane_change (self, LANES_CHANGE_READY, NULL, NULL);
+      if (is_waking (self) && g_cancellable_set_error_if_cancelled (self->stint, &error))
+        stay_parked (self, started, error);
+      else
+        lanes_lane_change (self, LANES_CHANGE_READY, NULL, NULL);
     }
   else if (self->has_run && self->parts.save != NULL)
     postpone_restart (self, error);
@@ -435,6 +474,8 @@ live (LanesLane *self)
     {
       if (self->status.state.phase == LANES_PHASE_STARTING)
         start (self);
+      else if (g_cancellable_is_cancelled (self->stint))
+        park_remains (self);
       else if (self->parking_wish != LANES_PARKING_NONE)
         park (self);
       else if (self->holds_memory)
@@ -478,6 +519,12 @@ lanes_lane_adopt (LanesLane *self)
   self->last_use = g_get_monotonic_time ();
   lanes_lane_update_gate (self);
   tend (self);
+}
+
+guint
+lanes_lane_count_fresh_starts (LanesLane *self)
+{
+  return self->n_fresh_starts;
 }
 
 void

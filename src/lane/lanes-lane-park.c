@@ -14,9 +14,10 @@ lanes_parking_describe (LanesParking parking)
 {
   static const char *const sentences[] = {
     [LANES_PARKING_SAVED] = N_ ("Parked on disk with its running programs. It uses no memory."),
-    [LANES_PARKING_FROZEN] = N_ ("Parked, with its programs frozen. They cannot be saved to disk, "
-                                 "so they stay in memory, and only its files outlast a reboot. "
-                                 "“lanes park --files-only” ends them and frees the memory."),
+    [LANES_PARKING_FROZEN] =
+        N_ ("Parked, with its programs frozen. They cannot be saved to disk, "
+            "so they stay in memory, and only its files outside ~/Downloads outlast a reboot. "
+            "“lanes park --files-only” ends them and frees the memory."),
     [LANES_PARKING_FILES] =
         N_ ("Parked with its files only. It uses no memory, and its programs will start afresh."),
   };
@@ -132,12 +133,30 @@ is_in_memory (LanesLane *self)
   return self->holds_memory && !lanes_lane_is_over (self);
 }
 
+/* Whichever member wakes first brings back the memory of all. */
+static void
+note_group_size (LanesLane *self, GPtrArray *fellows)
+{
+  guint64 bytes = self->status.memory_used;
+
+  for (guint i = 0; i < fellows->len; i++)
+    bytes += ((LanesLane *) fellows->pdata[i])->status.memory_used;
+  if (bytes == 0)
+    return;
+
+  self->group_bytes = bytes;
+  for (guint i = 0; i < fellows->len; i++)
+    ((LanesLane *) fellows->pdata[i])->group_bytes = bytes;
+}
+
 /* Its fellows lose nothing, whatever @keep says. */
 gboolean
 lanes_lane_park (LanesLane *self, LanesKeep keep, GError **error)
 {
   g_autoptr (GPtrArray) fellows = lanes_group_dup_fellows (self);
 
+  if (self->parts.options->share != NULL)
+    note_group_size (self, fellows);
   for (guint i = 0; i < fellows->len; i++)
     {
       LanesLane *fellow = fellows->pdata[i];

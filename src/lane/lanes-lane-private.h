@@ -47,6 +47,7 @@ struct _LanesLane
   LanesRecordKeeping record;
   gboolean has_run;       /* it is no longer half-made */
   gboolean may_still_run; /* it seemed to have stopped when it was adopted */
+  gboolean is_leaving;    /* the daemon has stopped serving */
   gboolean is_left;       /* for the next daemon */
   gboolean clock_is_stale;
 
@@ -63,6 +64,8 @@ struct _LanesLane
   GError *setback;           /* why the last parking or waking failed */
   guint n_setbacks;
   gboolean wakes_cold;
+  guint n_fresh_starts;
+  guint64 group_bytes;  /* the size of its group's VM when that was last parked */
   guint64 screen_bytes; /* the part of its memory that is for its screen, outside the backend */
   guint n_uses;
   gint64 last_use;

@@ -53,31 +53,43 @@ cancel_unless_paused (LanesLane *self, GCancellable *cancellable)
     g_cancellable_cancel (cancellable);
 }
 
+/* Parking, a fork or a checkpoint would let the guest run for a moment, so they wait. */
+static LANES_SUSPENDS gboolean
+copy_disk (LanesLane *self, LanesImageJob *job, LanesImage *image, GError **error)
+{
+  GCancellable *cancellable = lanes_image_job_get_cancellable (job);
+  g_autoptr (LanesLock) body = lanes_lock_acquire (&self->body_lock, cancellable, error);
+  g_autofree char *nvram = NULL;
+  g_autofree char *disk = NULL;
+  gboolean saved;
+  gulong watch;
+
+  if (body == NULL)
+    return FALSE;
+  if (!self->stands_still)
+    return lanes_fail (error, LANES_ERROR_FAILED,
+                       _ ("The lane could not be stopped, so its disk was not copied. Try again."));
+
+  disk = lanes_backend_dup_disk (self->parts.backend, self->parts.id, &nvram);
+  watch = g_signal_connect (self, "changed", G_CALLBACK (cancel_unless_paused), cancellable);
+  cancel_unless_paused (self, cancellable);
+  saved = lanes_image_save_disk (job, image, disk, nvram, error);
+  g_signal_handler_disconnect (self, watch);
+  return saved;
+}
+
 static LANES_SUSPENDS gboolean
 save_disk (LanesLane *self, LanesImageJob *job, LanesImage *image, GError **error)
 {
-  GCancellable *cancellable = lanes_image_job_get_cancellable (job);
-  LanesBackend *backend = lanes_lane_get_backend (self);
-  g_autofree char *nvram = NULL;
-  g_autofree char *disk = lanes_backend_dup_disk (backend, lanes_lane_get_id (self), &nvram);
   gboolean was_the_agents, saved;
-  gulong watch;
 
-  if (image->has_guest && !flush_home (self, cancellable, error))
+  if (image->has_guest && !flush_home (self, lanes_image_job_get_cancellable (job), error))
     return FALSE;
   was_the_agents = get_control (self) == LANES_CONTROL_AGENT;
   if (!lanes_lane_pause (self, error))
     return FALSE;
 
-  watch = g_signal_connect (self, "changed", G_CALLBACK (cancel_unless_paused), cancellable);
-  cancel_unless_paused (self, cancellable);
-  saved = self->stands_still
-              ? lanes_image_save_disk (job, image, disk, nvram, error)
-              : lanes_fail (
-                    error, LANES_ERROR_FAILED,
-                    _ ("The lane could not be stopped, so its disk was not copied. Try again."));
-  g_signal_handler_disconnect (self, watch);
-
+  saved = copy_disk (self, job, image, error);
   if (was_the_agents && get_control (self) == LANES_CONTROL_PAUSED)
     lanes_lane_resume (self, NULL);
   return saved;
@@ -86,6 +98,7 @@ save_disk (LanesLane *self, LanesImageJob *job, LanesImage *image, GError **erro
 LanesImage *
 lanes_lane_save (LanesLane *self, LanesImageJob *job, GError **error)
 {
+  g_autoptr (LanesLaneUse) use G_GNUC_UNUSED = lanes_lane_use (self);
   const char *name = lanes_lane_get_name (self);
   const LanesPlan *plan = lanes_lane_get_plan (self);
   g_autoptr (LanesImage) base =

@@ -58,6 +58,7 @@ static const Member lane_members[] = {
   { "parking", FORM_NICK, LANE (status.parking), lanes_parking_get_type },
   { "parking_wish", FORM_NICK, LANE (parking_wish), lanes_parking_get_type },
   { "offers_cold_boot", FORM_FLAG, LANE (status.offers_cold_boot) },
+  { "group_bytes", FORM_UINT64, LANE (group_bytes) },
   { "has_run", FORM_FLAG, LANE (has_run) },
   { "has_display", FORM_FLAG, LANE (has_display) },
   { "agent", FORM_TEXT, LANE (status.agent) },

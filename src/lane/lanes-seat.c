@@ -52,6 +52,17 @@ lanes_seat_reserve (LanesSeat *self, guint64 bytes)
   self->lane->status.memory_reserved = bytes;
 }
 
+/* A parked group's VM wakes as large as it was. Once it runs, it is measured. */
+static void
+price_unit (LanesSeat *self)
+{
+  const LanesPlace *place = self->places->pdata[0];
+  LanesBid *bid = &g_array_index (self->bids, LanesBid, 0);
+  guint64 size = self->lane->status.parking != LANES_PARKING_NONE ? self->lane->group_bytes : 0;
+
+  bid->unit_reserved = MAX (place->unit_expected, size - MIN (size, bid->reserved));
+}
+
 gboolean
 lanes_seat_follow (LanesSeat *self)
 {
@@ -63,6 +74,7 @@ lanes_seat_follow (LanesSeat *self)
   if (state == LANES_CLAIM_NONE && status->parking == LANES_PARKING_SAVED &&
       self->used > status->memory_reserved && g_array_index (self->bids, LanesBid, 0).unit == 0)
     lanes_seat_reserve (self, MIN (self->used, self->lane->parts.plan->memory_limit));
+  price_unit (self);
 
   self->state = state;
   self->used = status->memory_used;

@@ -10,6 +10,17 @@ const lane = await lanes.newLane(['--kind', 'shell']);
 const show = () => lane.show();
 const sh = async (command) => (await lane.shell(command)).stdout.trim();
 
+async function killContainers() {
+  for (const { pid } of lanes.laneProcesses(/./)) {
+    try {
+      process.kill(pid, 'SIGKILL');
+    } catch (error) {
+      assert.equal(error.code, 'ESRCH');
+    }
+  }
+  await waitFor('the container to stop', () => lanes.laneProcesses(/./).length === 0);
+}
+
 await lane.act('shell', { command: 'exec sleep 7777', background: true });
 const SLEEPERS = 'cat /proc/[0-9]*/cmdline | tr "\\0" " " | grep -o "sleep [7]777" | wc -l';
 
@@ -57,6 +68,49 @@ test('with --files-only it has no process and no reservation, and wakes with its
 
   const { text } = await lane.act('shell', { command: `cat note.txt; ${SLEEPERS}` });
   assert.match(text, /"kept0\\n"[^]*started again from its files/);
+});
+
+test('a frozen lane that is killed stays parked with its files, and can be saved', async () => {
+  await lanes.ok(['park', lane.name]);
+  await killContainers();
+  await waitFor('the lane to notice', async () => (await show()).parking !== 'frozen');
+  assert.deepEqual([(await show()).phase, (await show()).parking], ['parked', 'files']);
+  await lanes.ok(['checkpoint', lane.name]);
+  await lanes.ok(['rollback', lane.name]);
+  assert.equal(await sh('cat note.txt'), 'kept');
+});
+
+test('a logout that reaches the lane before the daemon costs it no files, and it can be forked', async () => {
+  const daemon = lanes.daemonPid();
+  process.kill(daemon, 'SIGSTOP');
+  await killContainers();
+  process.kill(daemon, 'SIGTERM');
+  await lanes.stopDaemon('SIGCONT');
+  assert.deepEqual([(await show()).phase, (await show()).parking], ['parked', 'files']);
+
+  const fork = await lanes.newLane(['--from', lane.name]);
+  assert.equal((await fork.shell('cat note.txt')).stdout, 'kept');
+  await fork.remove();
+});
+
+test('adoption ends no program of a lane that has outgrown its reservation', async () => {
+  await lane.act('shell', { command: '(head -c 300M /dev/zero; sleep 9999) | tail -c 300M', background: true });
+  await waitFor('the lane to grow', async () => (await show()).memory_bytes > 290 * 2 ** 20);
+  const other = await lanes.newLane(['--kind', 'shell']);
+  await lanes.stopDaemon();
+  await other.remove();
+  assert.equal(await sh('cat /proc/[0-9]*/comm | grep -cx tail'), '1');
+});
+
+test('an inside: command is not run again in a lane that has started afresh', async () => {
+  const agent = 'inside:test -e began && exit; touch began; sleep 6666';
+  const run = lanes.start(['run', '--agent', agent, '--kind', 'shell'], { cwd: scratchFolder() });
+  await waitFor('the command to begin', () => lanes.laneProcesses(/^sleep\x006666/).length > 0);
+  const { name } = (await lanes.json(['list'])).find((other) => other.name !== lane.name);
+  await lanes.ok(['park', '--files-only', name]);
+  const { status, stderr } = await run.done;
+  assert.equal(status, 1);
+  assert.match(stderr, /started again from its files/);
 });
 
 test('shutdown keeps a parked lane, and a daemon with no other exits', async () => {

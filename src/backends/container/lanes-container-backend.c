@@ -494,6 +494,22 @@ wake (LanesBackend *backend,
   return FALSE;
 }
 
+/* As after a reboot: podman still has its files, but it has no process. */
+static LANES_SUSPENDS gboolean
+has_stopped (LanesBackend *backend, const char *id, GCancellable *cancellable)
+{
+  LanesContainer *known = g_hash_table_lookup (LANES_CONTAINER_BACKEND (backend)->containers, id);
+  g_autofree char *name = lanes_container_backend_dup_name (id);
+  g_autoptr (JsonObject) description = NULL;
+
+  if (known != NULL)
+    return lanes_container_has_ended (known);
+  if (lanes_podman_prepare (cancellable, NULL))
+    description = lanes_container_inspect (name, cancellable, NULL);
+  return description != NULL &&
+         lanes_json_get_int (lanes_json_get_object (description, "State"), "Pid", 0) <= 0;
+}
+
 static gboolean
 save (LanesBackend *backend,
       const char *id,
@@ -503,10 +519,13 @@ save (LanesBackend *backend,
 {
   g_autofree char *folder = lanes_save_folder_path (LANES_TIER_CONTAINER, save_id, NULL);
   g_autofree char *parked = dup_parked_folder (id);
+  g_autofree char *name = lanes_container_backend_dup_name (id);
   g_autoptr (LanesContainer) container = NULL;
 
   if (lanes_bundle_exists (parked))
     return lanes_bundle_copy (parked, folder, error);
+  if (has_stopped (backend, id, cancellable))
+    return lanes_bundle_pack (folder, name, cancellable, error);
   container = dup_container (backend, id, cancellable, error);
   return container != NULL &&
          lanes_container_pack (container, folder, LANES_GO_ON, cancellable, error);
