@@ -4,6 +4,7 @@
 #include "lanes-export-private.h"
 
 #include <fcntl.h>
+#include <gio/gunixoutputstream.h>
 #include <glib-unix.h>
 #include <glib/gi18n.h>
 
@@ -88,7 +89,7 @@ start_encoder (int input, int video, GError **error)
                                       "--kf-max-dist=20",
                                       "--color-space=bt601",
                                       "--webm",
-                                      "--output=/dev/fd/" G_STRINGIFY (VIDEO_FD),
+                                      ("--output=/dev/fd/" G_STRINGIFY (VIDEO_FD)),
                                       "-",
                                       NULL };
   g_autoptr (GSubprocessLauncher) launcher =
@@ -142,6 +143,10 @@ feed (LanesExport *self, GSubprocess *slides, GSubprocess *encoder, GError **err
   g_autoptr (GError) cause = NULL;
   Show show = { 0 };
 
+  /* A slide is larger than the pipe, and a blocking write of it would stop the main loop. */
+  if (!g_unix_set_fd_nonblocking (g_unix_output_stream_get_fd (G_UNIX_OUTPUT_STREAM (stream)), TRUE,
+                                  error))
+    return FALSE;
   if (lanes_export_each_event (self, stream, add_event, &show, &cause) && !show.has_begun)
     return lanes_fail (error, LANES_ERROR_FAILED,
                        _ ("The history has no frame of this lane to make a video of. Export it as "

@@ -38,6 +38,8 @@ struct _LanesGate
 
   GCancellable *closed;
   LanesControl control;
+  gboolean awaits_hand_back;
+  gboolean has_personal_tabs;
   gboolean unattended;
   gboolean destinations_only;
   gboolean holds_private;

@@ -47,7 +47,7 @@ lanes_gate_get_site_uses (LanesGate *self)
   return self->site_uses;
 }
 
-/* What may be said of a request: while a person has the lane, only where it went. */
+/* What may be said of a request: if it may be a person's, only where it went. */
 static char *
 name_request (const LanesRequest *request)
 {
@@ -70,14 +70,15 @@ describe_verdict (const LanesRequest *request, LanesVerdict verdict, const char 
   lanes_json_set_text (details, "verdict", lanes_verdict_names[verdict]);
   lanes_json_set_text (details, "host", site);
   lanes_json_set_text (details, "rule", reason);
-  if (request->personal)
-    return details;
-
-  lanes_json_set_text (details, "method", request->method);
-  lanes_json_set_text (details, "url", recorded);
-  json_object_set_boolean_member (
-      details, "write", verdict == LANES_VERDICT_ALLOW && lanes_request_is_write (request));
-  if (g_bytes_get_size (request->body) > 0)
+  if (!request->personal)
+    {
+      lanes_json_set_text (details, "method", request->method);
+      lanes_json_set_text (details, "url", recorded);
+    }
+  if (!request->in_takeover)
+    json_object_set_boolean_member (
+        details, "write", verdict == LANES_VERDICT_ALLOW && lanes_request_is_write (request));
+  if (!request->personal && g_bytes_get_size (request->body) > 0)
     {
       json_object_set_int_member (details, "body_bytes", g_bytes_get_size (request->body));
       lanes_json_set_text (details, "body_sha256", request->body_hash);
@@ -139,7 +140,7 @@ lanes_gate_refuse (LanesGate *self,
   use = find_use (self, site);
   use->blocked++;
   use->last_blocked |= of_site;
-  if (request->personal)
+  if (request->in_takeover)
     return FALSE;
   if (of_site && (request->sender == LANES_SENDER_PAGE || request->sender == LANES_SENDER_FRAME))
     keep_once (self->refused_parts, site);

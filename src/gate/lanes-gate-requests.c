@@ -286,6 +286,14 @@ hold (LanesGate *self,
   return held.refusal;
 }
 
+void
+lanes_gate_note_sender (LanesGate *self, LanesRequest *request)
+{
+  request->in_takeover |= self->control == LANES_CONTROL_HUMAN || self->awaits_hand_back;
+  request->personal |=
+      request->in_takeover || (self->has_personal_tabs && request->sender != LANES_SENDER_PROGRAM);
+}
+
 gboolean
 lanes_gate_check_request (LanesGate *self,
                           LanesRequest *request,
@@ -296,7 +304,7 @@ lanes_gate_check_request (LanesGate *self,
   LanesDecision decision = lanes_gate_decide (self, request);
   g_autofree char *reason = NULL;
 
-  request->personal = self->control == LANES_CONTROL_HUMAN;
+  lanes_gate_note_sender (self, request);
   *held = decision.verdict == LANES_VERDICT_ASK;
   if (use_pass (self, request) && *held)
     decision = (LanesDecision){ LANES_VERDICT_ALLOW, LANES_CAUSE_GRANTED };

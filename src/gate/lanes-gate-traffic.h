@@ -5,6 +5,14 @@
 #include "lanes-request.h"
 #include "lanes-secrets.h"
 
+/* From the lane: a takeover has ended in a pause, or the browser may have tabs that a person left.
+ */
+void lanes_gate_set_awaits_hand_back (LanesGate *self, gboolean awaits_hand_back);
+void lanes_gate_set_has_personal_tabs (LanesGate *self, gboolean has_personal_tabs);
+
+/* Marks @request if it may be a person's. Call it before any wait, which may outlast their turn. */
+void lanes_gate_note_sender (LanesGate *self, LanesRequest *request);
+
 /* Decides on @request, holds it while the person is asked, and records the verdict. @held tells
  * whether it had to wait. Cancelling withdraws it. */
 LANES_SUSPENDS gboolean lanes_gate_check_request (LanesGate *self,

@@ -246,6 +246,18 @@ lanes_gate_set_control (LanesGate *self, LanesControl control)
   lanes_condition_broadcast (&self->moved);
 }
 
+void
+lanes_gate_set_awaits_hand_back (LanesGate *self, gboolean awaits_hand_back)
+{
+  self->awaits_hand_back = awaits_hand_back;
+}
+
+void
+lanes_gate_set_has_personal_tabs (LanesGate *self, gboolean has_personal_tabs)
+{
+  self->has_personal_tabs = has_personal_tabs;
+}
+
 gboolean
 lanes_gate_wait_open (LanesGate *self, GCancellable *cancellable, GError **error)
 {

@@ -9,6 +9,7 @@
 #include "lanes-paths.h"
 #include "lanes-policy-file.h"
 #include "lanes-policy-format.h"
+#include "lanes-replace.h"
 #include "lanes-text.h"
 #include "lanes-units.h"
 
@@ -241,7 +242,6 @@ lanes_policy_write_text (const char *name, const char *old_text, const char *tex
 {
   g_autofree char *path = build_path (name);
   g_autofree char *folder = g_path_get_dirname (path);
-  g_autoptr (GFile) file = g_file_new_for_path (path);
   g_autoptr (GBytes) expected = g_bytes_new (old_text, strlen (old_text));
   g_autoptr (GBytes) found = NULL;
   g_autoptr (LanesPolicy) policy = NULL;
@@ -260,9 +260,7 @@ lanes_policy_write_text (const char *name, const char *old_text, const char *tex
   if (g_mkdir_with_parents (folder, 0700) != 0)
     return lanes_fail_errno (error, _ ("Could not create %s"), folder);
 
-  /* This keeps the file's permissions, and writes through a link. */
-  return g_file_replace_contents (file, text, strlen (text), NULL, FALSE, G_FILE_CREATE_NONE, NULL,
-                                  NULL, error);
+  return lanes_replace_file (path, text, 0666, error);
 }
 
 char *

@@ -27,7 +27,8 @@ typedef struct
   LanesUrl *url;
   LanesPairs headers;
   GBytes *body;
-  gboolean personal; /* sent while a person had the lane, so only its destination is recorded */
+  gboolean in_takeover; /* sent before a person handed the lane back; the agent is not told of it */
+  gboolean personal;    /* that, or perhaps from a tab that they left: its URL is not recorded */
 
   /* Worked out from the above. */
   char *body_hash;

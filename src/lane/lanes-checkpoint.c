@@ -10,6 +10,7 @@
 #include "lanes-lane-folder.h"
 #include "lanes-lane-private.h"
 #include "lanes-paths.h"
+#include "lanes-recorder.h"
 
 #define VERSION 1
 #define FOLDER "checkpoints"
@@ -146,6 +147,10 @@ lanes_checkpoint_roll_back (LanesLane *lane, GError **error)
         error, LANES_ERROR_FAILED,
         _ ("The lane has ended. “lanes fork %s” starts a new one from its checkpoint."),
         lanes_lane_get_name (lane));
+
+  /* The checkpoint may hold what a person left, in this lane or in its original. */
+  if (lane->status.takeovers > 0 || lanes_lane_get_options (lane)->from != NULL)
+    lanes_recorder_withhold (lanes_recorder_for_lane (lane));
   if (!lanes_lane_restart_from (lane, lanes_save_get_id (self->save), NULL, error))
     return FALSE;
 

@@ -5,6 +5,7 @@
 #include "lanes-condition.h"
 #include "lanes-json.h"
 #include "lanes-paths.h"
+#include "lanes-replace.h"
 #include "lanes-units.h"
 
 #define FORMAT_VERSION 1
@@ -93,9 +94,7 @@ lanes_forecast_flush (LanesForecast *self)
   json_object_set_int_member (stored, "version", FORMAT_VERSION);
   json_object_set_object_member (stored, "peaks", json_object_ref (self->peaks));
   text = lanes_json_print_object (stored);
-  g_file_replace_contents_async (self->file, text, strlen (text), NULL, FALSE,
-                                 G_FILE_CREATE_PRIVATE, NULL, LANES_AWAIT);
-  if (!g_file_replace_contents_finish (self->file, lanes_await (), NULL, &error))
+  if (!lanes_await_replace_file (g_file_peek_path (self->file), text, 0600, &error))
     g_message ("Could not save what lanes use: %s", error->message);
 }
 

@@ -1,6 +1,7 @@
 #include "config.h"
 
 /* A lane's changes of state, and who may act in it when. */
+#include "lanes-gate-traffic.h"
 #include "lanes-lane-private.h"
 
 #include <glib/gi18n.h>
@@ -90,6 +91,7 @@ lanes_lane_is_held (LanesLane *self)
 void
 lanes_lane_update_gate (LanesLane *self)
 {
+  lanes_gate_set_awaits_hand_back (self->parts.gate, self->status.awaits_hand_back);
   lanes_gate_set_control (self->parts.gate, lanes_lane_is_held (self) ? LANES_CONTROL_PAUSED
                                                                       : self->status.state.control);
 }

@@ -3,6 +3,7 @@
 #include "lanes-recorder.h"
 
 #include "lanes-deadline.h"
+#include "lanes-gate-traffic.h"
 
 /* Actions that come faster than this, and bring no picture, share a frame. */
 #define REST_MS 200
@@ -18,6 +19,7 @@ struct _LanesRecorder
   GCancellable *interruption;
   gboolean is_capturing;
   gboolean withholds;
+  guint n_withholdings;
 };
 
 G_DEFINE_FINAL_TYPE (LanesRecorder, lanes_recorder, G_TYPE_OBJECT)
@@ -88,10 +90,24 @@ is_with_person (LanesRecorder *self)
   return status->state.control == LANES_CONTROL_HUMAN || status->awaits_hand_back;
 }
 
+/* A browser that starts again loads its tabs again, so the gate withholds their URLs as long. */
+static void
+set_withholds (LanesRecorder *self, gboolean withholds)
+{
+  /* Only a desktop can be taken over, and a lane that is starting has no display yet. */
+  gboolean is_personal =
+      withholds && (lanes_lane_has_display (self->lane) ||
+                    lanes_lane_get_options (self->lane)->kind == LANES_KIND_DESKTOP);
+
+  self->withholds = withholds;
+  self->n_withholdings += is_personal;
+  lanes_gate_set_has_personal_tabs (lanes_lane_get_gate (self->lane), is_personal);
+}
+
 void
 lanes_recorder_note_screen_use (LanesRecorder *self)
 {
-  self->withholds = is_with_person (self);
+  set_withholds (self, is_with_person (self));
 }
 
 void
@@ -165,7 +181,7 @@ lanes_recorder_withhold (LanesRecorder *self)
 {
   g_autoptr (GCancellable) interruption = self->interruption;
 
-  self->withholds = TRUE;
+  set_withholds (self, TRUE);
   g_ptr_array_set_size (self->waiting, 0);
   lanes_journal_set_picture (lanes_lane_get_journal (self->lane), NULL);
   self->interruption = g_cancellable_new ();
@@ -176,6 +192,12 @@ gboolean
 lanes_recorder_is_withholding (LanesRecorder *self)
 {
   return self->withholds;
+}
+
+guint
+lanes_recorder_count_withholdings (LanesRecorder *self)
+{
+  return self->n_withholdings;
 }
 
 static void
@@ -197,7 +219,7 @@ lanes_recorder_for_lane (LanesLane *lane)
   self->lane = lane;
 
   /* A copy may show what a person left on the screen of its original. */
-  self->withholds = lanes_lane_get_options (lane)->from != NULL;
+  set_withholds (self, lanes_lane_get_options (lane)->from != NULL);
   g_object_set_qdata_full (G_OBJECT (lane), recorder_quark (), self, g_object_unref);
   g_signal_connect_object (lane, "changed", G_CALLBACK (on_lane_changed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (lanes_lane_get_journal (lane), "noted", G_CALLBACK (on_noted), self,

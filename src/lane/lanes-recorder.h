@@ -18,6 +18,9 @@ LanesRecorder *lanes_recorder_for_lane (LanesLane *lane);
 void lanes_recorder_withhold (LanesRecorder *self);
 gboolean lanes_recorder_is_withholding (LanesRecorder *self);
 
+/* Grows whenever what a person left may have come back, as in a fork or after a rollback. */
+guint lanes_recorder_count_withholdings (LanesRecorder *self);
+
 /* The agent has looked at the screen or acted on it, in a turn that no takeover cut short. */
 void lanes_recorder_note_screen_use (LanesRecorder *self);
 

@@ -8,6 +8,7 @@
 #include "lanes-json.h"
 #include "lanes-options.h"
 #include "lanes-paths.h"
+#include "lanes-replace.h"
 
 #define FORMAT_VERSION 1
 
@@ -161,7 +162,5 @@ lanes_settings_save (const LanesSettings *self, GError **error)
 
   if (!lanes_folder_ensure (LANES_FOLDER_CONFIG, error))
     return FALSE;
-  g_file_replace_contents_async (file, text, strlen (text), NULL, FALSE, G_FILE_CREATE_PRIVATE,
-                                 NULL, LANES_AWAIT);
-  return g_file_replace_contents_finish (file, lanes_await (), NULL, error);
+  return lanes_await_replace_file (g_file_peek_path (file), text, 0600, error);
 }

@@ -319,6 +319,7 @@ decide_and_send (Exchange *self, GError **error)
   gboolean answered;
 
   lanes_peer_watch (connection->client, TRUE);
+  lanes_gate_note_sender (gate, self->request);
   if (!lanes_gate_wait_open (gate, connection->cancellable, error) ||
       !lanes_gate_check_request (gate, self->request, &self->held, connection->cancellable, error))
     return FALSE;

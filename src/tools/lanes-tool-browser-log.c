@@ -3,6 +3,7 @@
 #include "lanes-tool.h"
 
 #include "lanes-link-look.h"
+#include "lanes-recorder.h"
 
 #include <glib/gi18n.h>
 
@@ -17,10 +18,18 @@ describe (LanesCall *call)
   return g_strdup (_ ("Read the browser’s log"));
 }
 
+/* A fork or a rollback can bring back the log of a takeover, so each counts as one. */
+static guint
+count_takeovers (LanesLane *lane)
+{
+  return lanes_lane_get_status (lane)->takeovers +
+         lanes_recorder_count_withholdings (lanes_recorder_for_lane (lane));
+}
+
 static LANES_SUSPENDS gboolean
 act (LanesCall *call, GError **error)
 {
-  gpointer takeovers = GUINT_TO_POINTER (lanes_lane_get_status (call->lane)->takeovers);
+  gpointer takeovers = GUINT_TO_POINTER (count_takeovers (call->lane));
   gboolean is_private = g_object_get_data (G_OBJECT (call->lane), TAKEOVERS_KEY) != takeovers;
   g_autofree char *log = lanes_link_take_browser_log (call->link, call->cancellable, error);
 

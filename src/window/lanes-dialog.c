@@ -2,13 +2,52 @@
 
 #include "lanes-dialog.h"
 
+static GtkWindow *
+find_main_window (GtkWindow *window)
+{
+  while (gtk_window_get_transient_for (window) != NULL)
+    window = gtk_window_get_transient_for (window);
+  return window;
+}
+
+GtkWindow *
+lanes_dialog_find_front (GtkWindow *window)
+{
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
+
+  for (GList *link = windows; link != NULL; link = link->next)
+    if (gtk_window_get_transient_for (link->data) == window && gtk_widget_get_visible (link->data))
+      return lanes_dialog_find_front (link->data);
+  return window;
+}
+
+static gboolean
+activate_in_main_window (GtkWidget *dialog, GVariant *unused, gpointer action)
+{
+  return gtk_widget_activate_action (GTK_WIDGET (find_main_window (GTK_WINDOW (dialog))), action,
+                                     NULL);
+}
+
+void
+lanes_dialog_lend_shortcut (GtkWindow *dialog, const char *action)
+{
+  GtkEventController *controller = gtk_shortcut_controller_new ();
+  g_auto (GStrv) keys = gtk_application_get_accels_for_action (
+      GTK_APPLICATION (g_application_get_default ()), action);
+
+  gtk_shortcut_controller_add_shortcut (
+      GTK_SHORTCUT_CONTROLLER (controller),
+      gtk_shortcut_new (
+          gtk_shortcut_trigger_parse_string (keys[0]),
+          gtk_callback_action_new (activate_in_main_window, (gpointer) action, NULL)));
+  gtk_widget_add_controller (GTK_WIDGET (dialog), controller);
+}
+
 static void
 fit (GtkWindow *dialog, GtkWindow *parent)
 {
   int width, height;
 
-  while (gtk_window_get_transient_for (parent) != NULL)
-    parent = gtk_window_get_transient_for (parent);
   gtk_window_get_default_size (dialog, &width, &height);
   if (width > 0 && gtk_widget_get_width (GTK_WIDGET (parent)) > 0)
     gtk_window_set_default_size (dialog, MIN (width, gtk_widget_get_width (GTK_WIDGET (parent))),
@@ -27,7 +66,9 @@ lanes_dialog_present (GtkWindow *dialog, GtkWidget *widget)
 {
   GtkWindow *parent = GTK_WINDOW (gtk_widget_get_root (widget));
 
-  fit (dialog, parent);
+  /* No dialog stands between the person and pausing everything. */
+  lanes_dialog_lend_shortcut (dialog, "win.pause-all");
+  fit (dialog, find_main_window (parent));
   gtk_window_set_transient_for (dialog, parent);
   g_signal_connect_after (dialog, "unrealize", G_CALLBACK (forget_parent), NULL);
   gtk_window_present (dialog);

@@ -2,10 +2,12 @@
 
 #include "lanes-results-dialog.h"
 
+#include <errno.h>
 #include <glib/gi18n.h>
 
 #include "lanes-chooser.h"
 #include "lanes-json.h"
+#include "lanes-replace.h"
 #include "lanes-report.h"
 #include "lanes-result-row.h"
 #include "lanes-template.h"
@@ -55,9 +57,10 @@ write_results (LanesBusRun *run, GFile *file, GError **error)
   lanes_bus_run_call_read_results (run, NULL, LANES_AWAIT);
   if (!lanes_bus_run_call_read_results_finish (run, &csv, lanes_await (), error))
     return FALSE;
-  g_file_replace_contents_async (file, csv, strlen (csv), NULL, FALSE, G_FILE_CREATE_NONE, NULL,
-                                 LANES_AWAIT);
-  return g_file_replace_contents_finish (file, lanes_await (), NULL, error);
+  if (g_file_peek_path (file) != NULL)
+    return lanes_await_replace_file (g_file_peek_path (file), csv, 0666, error);
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED, g_strerror (ENOTSUP));
+  return FALSE;
 }
 
 LANES_SUSPENDS static void

@@ -32,7 +32,7 @@ is_narrow (LanesWidthBin *self)
   return gtk_widget_get_width (GTK_WIDGET (self)) < NARROW_BELOW;
 }
 
-static void
+static gboolean
 update (gpointer data)
 {
   LanesWidthBin *self = data;
@@ -40,6 +40,7 @@ update (gpointer data)
   self->update_id = 0;
   self->narrow = is_narrow (self);
   g_object_notify_by_pspec (G_OBJECT (self), narrow_property);
+  return G_SOURCE_REMOVE;
 }
 
 static GtkSizeRequestMode
@@ -74,9 +75,10 @@ lanes_width_bin_size_allocate (GtkWidget *widget, int width, int height, int bas
 
   gtk_widget_allocate (child, widen_for_child (child, width), height, baseline, NULL);
 
-  /* Widgets must not be shown or hidden during layout. */
+  /* Widgets must not be shown or hidden during layout. The grid's making of tiles would starve an
+   * ordinary idle. */
   if (self->narrow != is_narrow (self) && self->update_id == 0)
-    self->update_id = g_idle_add_once (update, self);
+    self->update_id = g_idle_add_full (G_PRIORITY_HIGH_IDLE, update, self, NULL);
 }
 
 static void

@@ -32,6 +32,7 @@ struct _LanesWindow
   LanesLanePage *lane_page;
 
   GtkWindow *dialog;   /* weak */
+  GtkWindow *question; /* weak */
   AdwToast *undo;      /* weak */
   AdwToast *notice;    /* weak */
   LanesNeed *attended; /* weak */
@@ -47,47 +48,18 @@ get_lanes (void)
   return lanes_roster_get_lanes (lanes_roster_get_default ());
 }
 
-static gboolean
-activate_in_parent (GtkWidget *dialog, GVariant *unused, gpointer action)
-{
-  GtkWindow *parent = gtk_window_get_transient_for (GTK_WINDOW (dialog));
-
-  return parent != NULL && gtk_widget_activate_action (GTK_WIDGET (parent), action, NULL);
-}
-
-/* No dialog stands between the person and pausing everything. One question may lead to the next. */
 static void
-lend_shortcuts (LanesWindow *self, GtkWindow *dialog)
+close_dialog (GtkWindow *dialog)
 {
-  static const char *const actions[] = { "win.pause-all", "win.next-waiting" };
-  GtkEventController *controller = gtk_shortcut_controller_new ();
-
-  for (gsize i = 0; i < (LANES_IS_APPROVAL_DIALOG (dialog) ? G_N_ELEMENTS (actions) : 1); i++)
-    {
-      g_auto (GStrv) keys = gtk_application_get_accels_for_action (
-          gtk_window_get_application (GTK_WINDOW (self)), actions[i]);
-
-      gtk_shortcut_controller_add_shortcut (
-          GTK_SHORTCUT_CONTROLLER (controller),
-          gtk_shortcut_new (
-              gtk_shortcut_trigger_parse_string (keys[0]),
-              gtk_callback_action_new (activate_in_parent, (gpointer) actions[i], NULL)));
-    }
-  gtk_widget_add_controller (GTK_WIDGET (dialog), controller);
-}
-
-static void
-close_dialog (LanesWindow *self)
-{
-  if (self->dialog != NULL && gtk_widget_get_visible (GTK_WIDGET (self->dialog)))
-    gtk_window_close (self->dialog);
+  if (dialog != NULL && gtk_widget_get_visible (GTK_WIDGET (dialog)))
+    gtk_window_close (dialog);
 }
 
 void
 lanes_window_present_dialog (LanesWindow *self, GtkWindow *dialog)
 {
-  close_dialog (self);
-  lend_shortcuts (self, dialog);
+  close_dialog (self->question);
+  close_dialog (self->dialog);
   g_set_weak_pointer (&self->dialog, dialog);
   lanes_dialog_present (dialog, GTK_WIDGET (self));
 }
@@ -174,11 +146,19 @@ lanes_window_attend (LanesWindow *self, LanesNeed *need)
       lanes_roster_find_lane (lanes_roster_get_default (), lanes_need_get_lane_name (need));
 
   g_set_weak_pointer (&self->attended, need);
+
+  /* Any other dialog stays, since it may hold unsaved text or work in progress. */
   if (lanes_need_get_approval (need) != NULL)
-    lanes_window_present_dialog (self, lanes_approval_dialog_new (need));
+    {
+      close_dialog (self->question);
+      g_set_weak_pointer (&self->question, lanes_approval_dialog_new (need));
+      lanes_dialog_lend_shortcut (self->question, "win.next-waiting");
+      lanes_dialog_present (self->question,
+                            GTK_WIDGET (lanes_dialog_find_front (GTK_WINDOW (self))));
+    }
   else if (item != NULL)
     {
-      close_dialog (self);
+      close_dialog (self->question);
       lanes_window_open_lane (self, item);
       lanes_roster_dismiss (lanes_roster_get_default (), need);
     }
@@ -444,6 +424,7 @@ lanes_window_dispose (GObject *object)
   for (gsize i = 0; i < G_N_ELEMENTS (entries); i++)
     g_action_map_remove_action (G_ACTION_MAP (self), entries[i].name);
   g_clear_weak_pointer (&self->dialog);
+  g_clear_weak_pointer (&self->question);
   g_clear_weak_pointer (&self->notice);
   g_clear_weak_pointer (&self->attended);
   g_clear_pointer (&self->lost_lane, g_free);

@@ -326,6 +326,35 @@ test_takeover (void)
 }
 
 static void
+test_personal_tabs (void)
+{
+  g_auto (GateFixture) f = { 0 };
+  g_autofree char *history = NULL;
+  g_auto (GStrv) refusals = NULL;
+  Attempt *attempt;
+
+  gate_fixture_init (&f, NULL, "allow=shop.test");
+  lanes_gate_set_has_personal_tabs (f.gate, TRUE);
+  assert_passes (&f, "GET https://shop.test/private-path", NAVIGATION, NULL);
+  assert_passes (&f, "POST https://shop.test/private-path", PAGE_FETCH FORM, "a=1");
+  assert_passes (&f, "GET https://shop.test/of-a-program", NULL, NULL);
+  attempt = start_request (&f, OTHER "private-path", NAVIGATION, NULL);
+  gate_fixture_deny (&f, NULL);
+  finish (attempt, "denied");
+  lanes_gate_set_has_personal_tabs (f.gate, FALSE);
+  assert_passes (&f, "GET https://shop.test/of-the-agent", NAVIGATION, NULL);
+
+  refusals = lanes_gate_take_refusals (f.gate, NULL);
+  assert_contains (refusals[0] ?: "", "other.test");
+  history = gate_fixture_read_history (&f);
+  assert_contains (history, "\"write\":true");
+  assert_contains (history, "of-a-program");
+  assert_contains (history, "of-the-agent");
+  g_assert_null (strstr (history, "private-path"));
+  g_assert_null (strstr (history, "body_sha256"));
+}
+
+static void
 approve_click (GateFixture *f, const LanesTarget *target)
 {
   Attempt *attempt = start (f, (Attempt){ .target = target });
@@ -492,6 +521,7 @@ main (int argc, char **argv)
   lanes_test_add ("/gate/refusals/as-loud-as-they-matter", test_refusals);
   lanes_test_add ("/gate/change/settles-open-questions", test_allow_and_block);
   lanes_test_add ("/gate/takeover/keeps-destinations-only", test_takeover);
+  lanes_test_add ("/gate/takeover/tabs-left-behind-keep-their-urls", test_personal_tabs);
   lanes_test_add ("/gate/secret/only-in-its-places", test_secret_places);
   lanes_test_add ("/gate/secret/expires", test_secret_expires);
   lanes_test_add ("/gate/secret/provider-key-opens-its-host", test_provider_key);

@@ -1,3 +1,6 @@
+#include <signal.h>
+#include <sys/resource.h>
+
 #include "gate-fixture.h"
 #include "lanes-classify.h"
 #include "lanes-downloads.h"
@@ -317,6 +320,29 @@ test_extends (void)
       names, ((const char *[]){ "ask", "locked", "read-web", "code", "offline", "team", NULL }));
 }
 
+static void
+test_failed_save (void)
+{
+  static const char old_text[] = "{\"version\": 1}";
+  static const char new_text[] = "{\"version\": 1, \"writes\": \"deny\"}";
+  g_autofree char *path = NULL;
+  g_autofree char *text = NULL;
+  struct rlimit usual;
+  gboolean saved;
+
+  g_assert_true (lanes_policy_write_text ("kept", "", old_text, NULL));
+  signal (SIGXFSZ, SIG_IGN);
+  getrlimit (RLIMIT_FSIZE, &usual);
+  setrlimit (RLIMIT_FSIZE, &(struct rlimit){ 8, usual.rlim_max });
+  saved = lanes_policy_write_text ("kept", old_text, new_text, NULL);
+  setrlimit (RLIMIT_FSIZE, &usual);
+
+  g_assert_false (saved);
+  text = lanes_policy_read_text ("kept", &path, NULL);
+  g_assert_cmpstr (text, ==, old_text);
+  g_assert_true (lanes_policy_write_text ("kept", old_text, new_text, NULL));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -332,5 +358,6 @@ main (int argc, char **argv)
   lanes_test_add ("/gate/policy/other-versions-are-refused", test_versions);
   lanes_test_add ("/gate/policy/files-from-windows-are-read", test_windows_files);
   lanes_test_add ("/gate/policy/extending-adds-and-overrides", test_extends);
+  lanes_test_add ("/gate/policy/failed-save-keeps-the-old-text", test_failed_save);
   return lanes_test_run ();
 }

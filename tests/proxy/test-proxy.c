@@ -203,6 +203,31 @@ test_passes_nothing_while_paused (void)
 }
 
 static void
+test_takeover_outlasts_pause (void)
+{
+  g_auto (ProxyFixture) f = { 0 };
+  g_autofree char *history = NULL;
+  LanesPeer *client, *server;
+
+  proxy_fixture_init (&f, NULL, "allow=shop.test");
+  client = new_client (&f, "GET http://shop.test/private-path HTTP/1.1\r\n");
+  let_time_pass (&f);
+  lanes_gate_set_awaits_hand_back (f.lane.gate, TRUE);
+  lanes_gate_set_control (f.lane.gate, LANES_CONTROL_PAUSED);
+  say (client, "Host: shop.test\r\n\r\n");
+  let_time_pass (&f);
+
+  lanes_gate_set_awaits_hand_back (f.lane.gate, FALSE);
+  lanes_gate_set_control (f.lane.gate, LANES_CONTROL_AGENT);
+  server = accept_server (&f);
+  skip_head (server);
+  answer (server, client);
+  history = gate_fixture_read_history (&f.lane);
+  assert_contains (history, "shop.test");
+  g_assert_null (strstr (history, "private-path"));
+}
+
+static void
 test_verifies_server (void)
 {
   g_auto (ProxyFixture) f = { 0 };
@@ -570,6 +595,7 @@ main (int argc, char **argv)
   lanes_test_add ("/proxy/hold/withdrawn-when-sender-gives-up",
                   test_withdraws_when_sender_gives_up);
   lanes_test_add ("/proxy/pause/passes-nothing", test_passes_nothing_while_paused);
+  lanes_test_add ("/proxy/pause/keeps-a-takeovers-request-private", test_takeover_outlasts_pause);
   lanes_test_add ("/proxy/tls/server-is-verified", test_verifies_server);
   lanes_test_add ("/proxy/tls/server-name-must-agree", test_server_name_must_agree);
   lanes_test_add ("/proxy/tls/authority-is-kept", test_authority_is_kept);
