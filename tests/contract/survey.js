@@ -33,6 +33,10 @@ class Survey {
     await this.note('an unknown lane', ['show', 'absent']);
     await this.note('a lane too large for the budget', ['new', '--memory', '900G']);
     await this.note('budget', ['budget', '8G', '--json']);
+    await this.note('pool', ['pool', '1', '--kind', 'shell', '--json']);
+    await this.lanes.ok(['pool', '0', '--kind', 'shell']);
+    await this.note('history limit', ['history', 'limit', '--json']);
+    await this.note('an unknown host', ['host', 'check', 'absent']);
     await this.note('policy check', ['policy', 'check', 'ask', 'https://shop.test/checkout', '--method', 'POST', '--allow', 'shop.test', '--json']);
     for (const { name } of await this.note('policy list', ['policy', 'list', '--json'])) this.facts.push(`policy ${name}`);
     const images = await this.lanes.json(['image', 'list']);
@@ -64,8 +68,19 @@ class Survey {
     for (const command of ['pause', 'resume']) await this.note(command, [command, name]);
     await this.files(name);
     await this.routes(name);
+    await this.copies(name);
     await this.note('rm', ['rm', name]);
+    await this.note('history list', ['history', 'list', '--json']);
+    await this.note('export', ['export', name, '--out', 'report.html']);
     await this.note('log', ['log', name, '--json'], { by: 'type', opaque: ['arguments'] });
+  }
+
+  async copies(name) {
+    await this.note('rollback without a checkpoint', ['rollback', name]);
+    for (const command of ['checkpoint', 'rollback', 'park']) await this.note(command, [command, name]);
+    await this.note('show of a parked lane', ['show', name, '--json']);
+    const [fork] = await this.note('fork', ['fork', name, '--json']);
+    await this.lanes.ok(['rm', fork.name]);
   }
 
   async files(name) {
