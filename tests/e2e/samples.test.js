@@ -8,14 +8,15 @@ import { fileURLToPath } from 'node:url';
 import { Instance, Store, scratchFolder } from './harness/index.js';
 
 const SAMPLES = fileURLToPath(new URL('../contract/samples/1', import.meta.url));
+const LATER_SAMPLES = join(SAMPLES, '../2');
 const SQLITE_USER_VERSION = 60;
 const [RUN] = readdirSync(join(SAMPLES, 'state/runs'));
 
-function upgraded(env) {
-  const lanes = new Instance(env);
+function upgraded(samples = SAMPLES) {
+  const lanes = new Instance();
   for (const [from, to] of [['config', lanes.configFolder], ['state', lanes.stateFolder]]) {
     mkdirSync(to, { recursive: true, mode: 0o700 });
-    cpSync(join(SAMPLES, from), to, { recursive: true });
+    cpSync(join(samples, from), to, { recursive: true });
   }
   return lanes;
 }
@@ -28,12 +29,23 @@ function withSampleImage() {
 
 const lanes = upgraded();
 
-test('a history has every event with every field', async () => {
-  const stored = readFileSync(join(SAMPLES, 'events.jsonl'), 'utf8').trim().split('\n').map((line) => JSON.parse(line));
+async function assertHistoryIsWhole(lanes, samples) {
+  const stored = readFileSync(join(samples, 'events.jsonl'), 'utf8').trim().split('\n').map((line) => JSON.parse(line));
   const read = [];
   for (const name of new Set(stored.map((event) => event.lane))) read.push(...(await lanes.json(['log', name])));
   assert.equal(read.length, stored.length);
   stored.forEach((event, at) => assert.deepEqual(read[at], { ...read[at], ...event }));
+}
+
+test('a history has every event with every field', () => assertHistoryIsWhole(lanes, SAMPLES));
+
+test('a parked lane is there with its policy and checkpoint, and a history with its limit', async () => {
+  const own = upgraded(LATER_SAMPLES);
+  assert.equal((await own.json(['history', 'limit']))[0].limit_bytes, 300 * 2 ** 20);
+  const [lane] = await own.json(['show', 'kept']);
+  assert.deepEqual([lane.phase, lane.parking, lane.policy, lane.agent_ran_code], ['parked', 'files', 'locked', true]);
+  assert.equal(lane.checkpoint.slice(0, 10), '2026-12-25');
+  await assertHistoryIsWhole(own, LATER_SAMPLES);
 });
 
 test('settings keep the budget', async () => {
