@@ -77,21 +77,22 @@ add_event (LanesExport *self, JsonObject *event, GString *text, gpointer state, 
 static GSubprocess *
 start_encoder (int input, int video, GError **error)
 {
-  static const char *const argv[] = { "vpxenc",
-                                      "--quiet",
-                                      "--codec=vp9",
-                                      "--rt",
-                                      "--cpu-used=7",
-                                      "--lag-in-frames=0",
-                                      "--tune-content=screen",
-                                      "--end-usage=q",
-                                      "--cq-level=24",
-                                      "--kf-max-dist=20",
-                                      "--color-space=bt601",
-                                      "--webm",
-                                      ("--output=/dev/fd/" G_STRINGIFY (VIDEO_FD)),
-                                      "-",
-                                      NULL };
+  const char *output = "--output=/dev/fd/" G_STRINGIFY (VIDEO_FD);
+  const char *const argv[] = { "vpxenc",
+                               "--quiet",
+                               "--codec=vp9",
+                               "--rt",
+                               "--cpu-used=7",
+                               "--lag-in-frames=0",
+                               "--tune-content=screen",
+                               "--end-usage=q",
+                               "--cq-level=24",
+                               "--kf-max-dist=20",
+                               "--color-space=bt601",
+                               "--webm",
+                               output,
+                               "-",
+                               NULL };
   g_autoptr (GSubprocessLauncher) launcher =
       g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDERR_SILENCE);
   g_autoptr (GError) cause = NULL;

@@ -49,13 +49,13 @@ LANES_SUSPENDS gboolean lanes_fleet_keep_warm (LanesFleet *self,
 
 /* Checks that such a lane can run here and can ever fit. Its reservation is memory_expected. */
 LANES_SUSPENDS LanesPlan *lanes_fleet_plan (LanesFleet *self,
-                                            const LanesOptions *options,
+                                            const LanesOptions *asked,
                                             GCancellable *cancellable,
                                             GError **error);
 
 /* The same, and that its policy and destinations are sound. */
 LANES_SUSPENDS gboolean lanes_fleet_check (LanesFleet *self,
-                                           const LanesOptions *options,
+                                           const LanesOptions *asked,
                                            GCancellable *cancellable,
                                            GError **error);
 

@@ -35,6 +35,7 @@ has_no_room (int fd)
   return 1;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): reserved in libc. */
 ssize_t
 write (int fd, const void *buffer, size_t size)
 {
@@ -59,3 +60,4 @@ gettimeofday (struct timeval *restrict now, void *restrict zone)
   *now = (struct timeval){ real.tv_sec + strtol (ahead, NULL, 10), real.tv_nsec / 1000 };
   return 0;
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -7,6 +7,9 @@ import { fileURLToPath } from 'node:url';
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const STEP_SECONDS = 1200;
 
+/** Tests for which CI has no time. They run when named, or with --all. */
+const SLOW = ['backends/contract-shared', 'window/tiers'];
+
 /**
  * @typedef {object} Job
  * @property {string} name
@@ -64,10 +67,10 @@ function endToEndTests() {
 }
 
 /**
- * The jobs whose names contain one of `words`, or all, with the steps that they need.
- * @param {string} build @param {string[]} words @returns {Job[]} in the order in which to start
+ * The jobs whose names contain one of `words`, or the usual ones, with the steps that they need.
+ * @param {string} build @param {string[]} words @param {boolean} slowToo @returns {Job[]} in the order in which to start
  */
-export function findJobs(build, words) {
+export function findJobs(build, words, slowToo) {
   const tests = [...mesonTests(build), ...endToEndTests()];
   // Emulated machines take longest, so they go first once their disks are there.
   tests.sort((a, b) => Number(b.needs === 'vm') - Number(a.needs === 'vm'));
@@ -76,7 +79,9 @@ export function findJobs(build, words) {
   const unknown = words.find((word) => !all.some((job) => job.name.includes(word)));
   if (unknown) throw new RangeError(`No test has “${unknown}” in its name. --list shows the names.`);
 
-  const chosen = new Set(all.filter((job) => !words.length || words.some((word) => job.name.includes(word))));
+  const isWanted = (/** @type {Job} */ { name }) =>
+    words.length ? words.some((word) => name.includes(word)) : slowToo || !SLOW.includes(name);
+  const chosen = new Set(all.filter(isWanted));
   for (const job of chosen) if (job.needs) chosen.add(all.find((other) => other.name === job.needs));
   return all.filter((job) => chosen.has(job));
 }

@@ -142,7 +142,8 @@ async function runAll(waiting) {
 
 /** @param {string[]} args @returns {Promise<number>} the exit code */
 async function main(args) {
-  const jobs = findJobs(BUILD, args.filter((arg) => arg !== '--list'));
+  const words = args.filter((arg) => arg !== '--list' && arg !== '--all');
+  const jobs = findJobs(BUILD, words, words.length < args.length);
   if (args.includes('--list')) {
     for (const job of jobs) console.log(job.name);
     return 0;
