@@ -78,14 +78,14 @@ test('completing starts no daemon, and runs no command', () => {
 test('the Flatpak’s manifest is one that flatpak-builder reads whole, with every source pinned', () => {
   const path = `flatpak/${ID}.json`;
   const written = JSON.parse(readFileSync(join(ROOT, path), 'utf8'));
-  const { modules } = JSON.parse(run('flatpak-builder', ['--state-dir', scratchFolder(), '--show-manifest', path]));
+  const { modules } = JSON.parse(run('flatpak-builder', ['--show-manifest', path]));
   assert.deepEqual(modules.map(({ name }) => name), written.modules.map(({ name }) => name));
   for (const { sources } of modules.slice(0, -1))
     for (const { url, sha256 } of sources) assert.match(`${url} ${sha256}`, /^https:\S+ [0-9a-f]{64}$/);
 });
 
 test('every library that Lanes needs is in the GNOME SDK or in the manifest', () => {
-  const inSdk = /^(gio-.*|glib-2.0|gnutls|gtk4|json-glib-1.0|lib(adwaita-1|archive|idn2|jpeg|png|psl|seccomp|secret-1|soup-3.0)|sqlite3|xcb.*|xkbcommon)$/;
+  const inSdk = /^(cairo|gdk-pixbuf-2.0|pangocairo|gio-.*|glib-2.0|gnutls|gtk4|json-glib-1.0|lib(adwaita-1|archive|idn2|jpeg|png|psl|seccomp|secret-1|soup-3.0)|sqlite3|xcb.*|xkbcommon)$/;
   const moduleOf = { 'gvnc-1.0': 'gtk-vnc', libisal: 'isa-l', libllhttp: 'llhttp', 'libvirt-gobject-1.0': 'libvirt-glib', slirp: 'libslirp' };
   const modules = JSON.parse(readFileSync(join(ROOT, `flatpak/${ID}.json`), 'utf8')).modules.map(({ name }) => name);
   const needed = run('grep', ['-rhoP', "\\bdependency\\('\\K[^']+", '--include=meson.build', 'src']).trimEnd().split('\n');

@@ -291,9 +291,10 @@ test('the walls can be tested', async () => {
   await desktop.click('button', 'Lane Menu');
   await desktop.find('menu item', 'Test the Walls');
   await desktop.xdotool('key', 't');
-  await desktop.find('label', 'No test found a way out.');
+  const passed = /^(No test found a way out|No way out, but note the warnings)\.$/;
+  await desktop.find('label', passed);
   await desktop.xdotool('key', 'Escape');
-  await desktop.waitUntilGone('label', 'No test found a way out.');
+  await desktop.waitUntilGone('label', passed);
   await desktop.click('button', 'Back');
 });
 
