@@ -105,7 +105,7 @@ build (LanesBusImages *bus,
   job = lanes_image_job_new (*name != '\0' ? name : LANES_DEFAULT_IMAGE,
                              lanes_bus_get_presence (invocation));
   image = lanes_image_build (job, &order, error);
-  if (image != NULL && tier == LANES_TIER_MICROVM)
+  if (image != NULL && tier == LANES_TIER_MICROVM && !if_needed)
     lanes_fleet_prepare_snapshot (fleet, job);
   answer_with (image, invocation, error);
 }

@@ -141,7 +141,10 @@ test('rm leaves only the history, and ends a log that follows the lane', async (
   assert.equal((await log.done).status, 0);
   assert.equal(lanes.containers().length, 1);
   assert.equal((await lanes.run(['show', 'first'])).status, 2);
-  assert.deepEqual(await lane.log(), followed);
+
+  // An event gets its frames after it is written.
+  const written = (events) => events.map(({ frame, frame_after, ...event }) => event);
+  assert.deepEqual(written(await lane.log()), written(followed));
 });
 
 test('shutdown leaves no container and no process, and the history lasts', async () => {

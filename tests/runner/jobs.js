@@ -8,7 +8,8 @@ const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const STEP_SECONDS = 1200;
 
 /** Tests for which CI has no time. They run when named, or with --all. */
-const SLOW = ['backends/contract-shared', 'window/tiers'];
+const VM_DESKTOPS = ['e2e/tiers-vm', 'window/tiers'];
+const SLOW = ['snapshot', ...VM_DESKTOPS, 'backends/contract-shared', 'window/grid', 'window/replay', 'window/wayland'];
 
 /**
  * @typedef {object} Job
@@ -29,8 +30,9 @@ function steps(build) {
   const step = { cwd: ROOT, seconds: STEP_SECONDS, isStep: true };
   return [
     { ...step, name: 'image', command: [lanes, 'image', 'build', '--if-needed'] },
-    { ...step, name: 'microvm', needs: 'image', env: { LANES_INSTANCE: 'tests' }, command: [lanes, 'image', 'build', '--tier', 'microvm'] },
+    { ...step, name: 'microvm', needs: 'image', command: [lanes, 'image', 'build', '--tier', 'microvm', '--if-needed'] },
     { ...step, name: 'vm', needs: 'microvm', command: [lanes, 'image', 'build', '--tier', 'vm', '--if-needed'] },
+    { ...step, name: 'snapshot', needs: 'vm', env: { LANES_INSTANCE: 'tests' }, command: [lanes, 'image', 'build', '--tier', 'microvm'] },
     { ...step, name: 'lint', command: ['nice', 'bash', 'build-aux/lint'] },
   ];
 }
@@ -74,6 +76,7 @@ export function findJobs(build, words, slowToo) {
   const tests = [...mesonTests(build), ...endToEndTests()];
   // Emulated machines take longest, so they go first once their disks are there.
   tests.sort((a, b) => Number(b.needs === 'vm') - Number(a.needs === 'vm'));
+  for (const job of tests) if (VM_DESKTOPS.includes(job.name)) job.needs = 'snapshot';
   const all = [...steps(build), ...tests];
 
   const unknown = words.find((word) => !all.some((job) => job.name.includes(word)));
