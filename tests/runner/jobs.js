@@ -9,7 +9,10 @@ const STEP_SECONDS = 1200;
 
 /** Tests for which CI has no time. They run when named, or with --all. */
 const VM_DESKTOPS = ['e2e/tiers-vm', 'window/tiers'];
-const SLOW = ['snapshot', ...VM_DESKTOPS, 'backends/contract-shared', 'window/grid', 'window/replay', 'window/wayland'];
+const SLOW = [
+  ...['snapshot', ...VM_DESKTOPS, 'backends/contract-shared', 'e2e/images-vm'],
+  ...['window/grid', 'window/replay', 'window/wayland', 'e2e/ordinary'],
+];
 
 /**
  * @typedef {object} Job
