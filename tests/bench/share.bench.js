@@ -7,7 +7,7 @@ const LANES = 5;
 const PATIENCE = 30 * 60 * 1000;
 
 needImage('microvm');
-const lanes = new Instance();
+const lanes = new Instance().shareSnapshot();
 const site = await startServer(() => page('<h1>Hello</h1>'));
 await lanes.ok(['budget', '12G']);
 
