@@ -40,6 +40,8 @@ export function article(body) {
 
 /** A container without Lanes in it. Its browser can reach only the benchmark's own server. */
 export class PlainDesktop {
+  static #count = 0;
+
   /**
    * @param {Instance} lanes only for its store of images
    * @param {{port: number, url: string, session: string, frameRate?: number}} what
@@ -49,7 +51,9 @@ export class PlainDesktop {
     const folder = join(scratchFolder(), 'sockets');
     mkdirSync(folder);
     chmodSync(folder, 0o777);
+    // Xfce names an abstract socket after its process id, and the containers share a network.
     const script = `
+      for i in $(seq ${300 * (PlainDesktop.#count++ % 10)}); do (:); done
       Xtigervnc :1 -geometry 1280x800 -depth 24 -nolisten tcp -nolisten local -rfbport -1 -rfbunixpath /sockets/vnc \\
         -rfbunixmode 0777 -SecurityTypes None -FrameRate ${frameRate} &
       until xset q >/dev/null; do sleep 0.1; done
