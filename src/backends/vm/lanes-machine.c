@@ -39,6 +39,9 @@ add_boot (GString *xml, const LanesMachine *self)
         add (xml, " tsc_early_khz=%u tsc=reliable no_timer_check", self->tsc_khz);
       if (self->is_shared)
         add (xml, " " LANES_GROUP_VARIABLE "=1");
+
+      /* With memory above 4 GB, Linux would clear 64 MB of bounce buffers that virtio never uses. */
+      add (xml, " swiotlb=noforce");
       add (xml, "</cmdline></os>");
       break;
     case LANES_BOARD_LINUX:
