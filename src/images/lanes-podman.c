@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "lanes-condition.h"
+#include "lanes-deadline.h"
 #include "lanes-error.h"
 #include "lanes-process.h"
 #include "lanes-store.h"
@@ -17,6 +18,8 @@
 
 /* Podman's exit status once the runtime has got as far as looking for the command. */
 #define EXIT_COMMAND_NOT_FOUND 127
+
+#define STEP_LIMIT_MS 120000
 
 #define MAX_FILES 65536
 #define MAX_PROCESSES 32768
@@ -121,16 +124,74 @@ lanes_podman_new_launcher (GSubprocessFlags flags)
   return launcher;
 }
 
-char *
-lanes_podman_run (const char *const *arguments, GCancellable *cancellable, GError **error)
+static LANES_SUSPENDS char *
+run_once (GSubprocessLauncher *launcher,
+          const char *const *arguments,
+          GCancellable *cancellable,
+          GError **error)
 {
-  g_autoptr (GSubprocessLauncher) launcher = lanes_podman_new_launcher (G_SUBPROCESS_FLAGS_NONE);
+  g_autoptr (GSubprocessLauncher) plain = lanes_podman_new_launcher (G_SUBPROCESS_FLAGS_NONE);
   g_autoptr (GStrvBuilder) builder = lanes_podman_new_argv ();
   g_auto (GStrv) argv = NULL;
 
   g_strv_builder_addv (builder, (const char **) arguments);
   argv = g_strv_builder_end (builder);
-  return lanes_process_run (launcher, (const char *const *) argv, cancellable, error);
+  return lanes_process_run (launcher ?: plain, (const char *const *) argv, cancellable, error);
+}
+
+/* If all of a user's processes were killed, as a logout may do, podman looks for its user namespace
+ * in containers that are gone, and refuses every command until it has been reset. */
+static gboolean
+wants_reset (const GError *error)
+{
+  return error != NULL && strstr (error->message, "podman system migrate") != NULL;
+}
+
+/* A reset stops all containers, so podman is asked again in case it has just had one. */
+static LANES_SUSPENDS void
+reset (void)
+{
+  static LanesLock resetting;
+  g_autoptr (LanesLock) lock G_GNUC_UNUSED = lanes_lock_acquire (&resetting, NULL, NULL);
+  g_autoptr (GError) error = NULL;
+
+  g_free (run_once (NULL, LANES_ARGV ("ps", "--quiet"), NULL, &error));
+  if (wants_reset (error))
+    g_free (run_once (NULL, LANES_ARGV ("system", "migrate"), NULL, NULL));
+}
+
+static LANES_SUSPENDS char *
+run (GSubprocessLauncher *launcher,
+     const char *const *arguments,
+     GCancellable *cancellable,
+     GError **error)
+{
+  g_autoptr (GError) refusal = NULL;
+  char *output = run_once (launcher, arguments, cancellable, &refusal);
+
+  if (wants_reset (refusal))
+    {
+      reset ();
+      return run_once (launcher, arguments, cancellable, error);
+    }
+  if (output == NULL)
+    g_propagate_error (error, g_steal_pointer (&refusal));
+  return output;
+}
+
+char *
+lanes_podman_run (const char *const *arguments, GCancellable *cancellable, GError **error)
+{
+  return run (NULL, arguments, cancellable, error);
+}
+
+gboolean
+lanes_podman_run_step (GSubprocessLauncher *launcher, const char *const *arguments, GError **error)
+{
+  g_autoptr (GCancellable) deadline = lanes_deadline_new (NULL, STEP_LIMIT_MS);
+  g_autofree char *output = run (launcher, arguments, deadline, error);
+
+  return output != NULL || lanes_deadline_explain (deadline, error, _ ("Podman did not answer."));
 }
 
 guint64

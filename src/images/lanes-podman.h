@@ -36,6 +36,12 @@ GSubprocessLauncher *lanes_podman_new_launcher (GSubprocessFlags flags);
 LANES_SUSPENDS char *
 lanes_podman_run (const char *const *arguments, GCancellable *cancellable, GError **error);
 
+/* The same for a command that makes or changes a container. It has a time limit but cannot be
+ * cancelled, since a podman that is interrupted leaves things half made. @launcher may be NULL. */
+LANES_SUSPENDS gboolean lanes_podman_run_step (GSubprocessLauncher *launcher,
+                                               const char *const *arguments,
+                                               GError **error);
+
 /* Looks on PATH and in the sbin folders, which an ordinary user's PATH may lack. */
 char *lanes_find_system_program (const char *name);
 

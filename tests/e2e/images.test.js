@@ -243,3 +243,12 @@ test('a full disk is named as the cause, and the half-made image goes', async ()
   assertRefused(exit, 1, /The disk that holds .* is full/);
   assert.equal(exit.stdout, 'names.lock\n');
 });
+
+test('podman is mended after all of a user’s processes were killed', async () => {
+  const lane = await lanes.newLane(['--image', 'busybox']);
+  const own = store.podman(['ps', '--quiet']).flatMap((id) => store.podman(['inspect', '--format={{.State.ConmonPid}}\n{{.State.Pid}}', id]));
+  for (const pid of [lanes.daemonPid(), ...own, ...store.pauseProcess()]) process.kill(Number(pid), 'SIGKILL');
+
+  await waitFor('the lane to be found dead', async () => (await lanes.run(['rm', lane.name])).status === 0);
+  assert.equal(await runIn('busybox', 'echo again'), 'again\n');
+});

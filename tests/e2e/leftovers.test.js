@@ -3,9 +3,10 @@ import assert from 'node:assert/strict';
 import { readFileSync, readdirSync } from 'node:fs';
 import { test } from 'node:test';
 
-import { Instance, actOverMcp, startServer, waitFor } from './harness/index.js';
+import { Instance, actOverMcp, scratchFolder, startServer, waitFor } from './harness/index.js';
 
-const lanes = new Instance();
+const temporary = scratchFolder();
+const lanes = new Instance({ TMPDIR: temporary });
 const site = await startServer();
 
 /** @returns {string[]} the folders that the backends keep for lanes */
@@ -35,6 +36,7 @@ async function assertAllIsListed() {
     return [lanes.containers(), laneFolders(), childrenOf(lanes.daemonPid())].every(({ length }) => length === running);
   });
   await client.close();
+  assert.deepEqual(readdirSync(temporary), []);
 }
 
 async function killDaemon() {

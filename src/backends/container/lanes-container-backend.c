@@ -24,7 +24,6 @@
 #define START_SECONDS 180
 #define PARENT_PATIENCE_MS 3000
 #define PARENT_INTERVAL_MS 50
-#define PODMAN_TIME_LIMIT 120000
 
 /* The same for every container. The image decides none of it. */
 static const char *const walls[] = {
@@ -193,21 +192,6 @@ plan (LanesBackend *backend, const LanesOptions *options, GCancellable *cancella
   return result;
 }
 
-/* A podman that is interrupted leaves a half-made container, so these steps are not cancellable. */
-static gboolean
-run_podman (GStrvBuilder *builder, int input_fd, GError **error)
-{
-  g_autoptr (GSubprocessLauncher) launcher = lanes_podman_new_launcher (G_SUBPROCESS_FLAGS_NONE);
-  g_autoptr (GCancellable) deadline = lanes_deadline_new (NULL, PODMAN_TIME_LIMIT);
-  g_auto (GStrv) argv = g_strv_builder_end (builder);
-  g_autofree char *output = NULL;
-
-  if (input_fd >= 0)
-    g_subprocess_launcher_take_stdin_fd (launcher, input_fd);
-  output = lanes_process_run (launcher, (const char *const *) argv, deadline, error);
-  return output != NULL || lanes_deadline_explain (deadline, error, _ ("Podman did not answer."));
-}
-
 static gboolean
 create_container (const char *name,
                   const char *reference,
@@ -215,40 +199,29 @@ create_container (const char *name,
                   GCancellable *cancellable,
                   GError **error)
 {
-  g_autoptr (GStrvBuilder) argv = NULL;
+  g_autoptr (GStrvBuilder) argv = g_strv_builder_new ();
+  g_auto (GStrv) arguments = NULL;
   LanesContainerHost host;
 
   if (!lanes_container_host_get (&host, cancellable, error))
     return FALSE;
 
-  argv = lanes_podman_new_argv ();
   g_strv_builder_add (argv, "create");
   lanes_podman_add_ulimits (argv);
   g_strv_builder_addv (argv, (const char **) walls);
   lanes_caps_add_options (caps, &host, argv);
   g_strv_builder_add_many (argv, "--name", name, reference, LANES_KIT_COMMAND ("lanes-guest"),
                            "serve", NULL);
-  return run_podman (argv, -1, error);
+  arguments = g_strv_builder_end (argv);
+  return lanes_podman_run_step (NULL, (const char *const *) arguments, error);
 }
 
 static gboolean
-copy_kit (const char *name, GError **error)
+copy_kit (const char *id, const char *name, GError **error)
 {
-  g_autoptr (GStrvBuilder) argv = lanes_podman_new_argv ();
-  g_autofree char *root = g_strconcat (name, ":/", NULL);
-  int archive = lanes_kit_archive_open (error);
+  g_autofree char *spool = lanes_lane_folder_path (LANES_TIER_CONTAINER, id, "spool");
 
-  g_strv_builder_add_many (argv, "cp", "--archive=false", "-", root, NULL);
-  return archive >= 0 && run_podman (argv, archive, error);
-}
-
-static gboolean
-start_container (const char *name, GError **error)
-{
-  g_autoptr (GStrvBuilder) argv = lanes_podman_new_argv ();
-
-  g_strv_builder_add_many (argv, "start", name, NULL);
-  return run_podman (argv, -1, error);
+  return lanes_kit_archive_copy_into (name, spool, error);
 }
 
 static char *
@@ -279,8 +252,8 @@ launch (LanesBackend *backend,
       lanes_caps_save (&caps, id, error) &&
       create_container (name, reference, &caps, cancellable, error) &&
       (bundle == NULL || lanes_bundle_unpack (bundle, name, cancellable, error)) &&
-      copy_kit (name, error) && !g_cancellable_set_error_if_cancelled (cancellable, error) &&
-      start_container (name, error))
+      copy_kit (id, name, error) && !g_cancellable_set_error_if_cancelled (cancellable, error) &&
+      lanes_podman_run_step (NULL, LANES_ARGV ("start", name), error))
     container = dup_container (backend, id, NULL, error);
   return container != NULL;
 }
@@ -390,14 +363,10 @@ static gboolean
 remove_container (LanesBackend *backend, const char *id, GCancellable *cancellable, GError **error)
 {
   g_autofree char *name = lanes_container_backend_dup_name (id);
-  g_autoptr (GStrvBuilder) argv = NULL;
 
-  if (!lanes_podman_prepare (cancellable, error))
-    return FALSE;
-
-  argv = lanes_podman_new_argv ();
-  g_strv_builder_add_many (argv, "rm", "--force", "--ignore", "--time=0", name, NULL);
-  if (!run_podman (argv, -1, error))
+  if (!lanes_podman_prepare (cancellable, error) ||
+      !lanes_podman_run_step (NULL, LANES_ARGV ("rm", "--force", "--ignore", "--time=0", name),
+                              error))
     return FALSE;
   g_hash_table_remove (LANES_CONTAINER_BACKEND (backend)->containers, id);
   return TRUE;

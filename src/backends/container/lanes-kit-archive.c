@@ -5,6 +5,7 @@
 #include "lanes-error.h"
 #include "lanes-layout.h"
 #include "lanes-paths.h"
+#include "lanes-podman.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -136,8 +137,23 @@ lanes_kit_archive_open_files (GPtrArray *names, GPtrArray *paths, GError **error
   return fd;
 }
 
-int
-lanes_kit_archive_open (GError **error)
+/* Podman copies its standard input to a temporary file, which some versions never remove. */
+gboolean
+lanes_kit_archive_copy_into (const char *container, const char *spool, GError **error)
 {
-  return lanes_kit_archive_open_files (NULL, NULL, error);
+  g_autoptr (GSubprocessLauncher) launcher = lanes_podman_new_launcher (G_SUBPROCESS_FLAGS_NONE);
+  g_autofree char *root = g_strconcat (container, ":/", NULL);
+  int archive = lanes_kit_archive_open_files (NULL, NULL, error);
+  gboolean copied;
+
+  if (archive < 0)
+    return FALSE;
+  g_subprocess_launcher_take_stdin_fd (launcher, archive);
+  if (g_mkdir_with_parents (spool, 0700) != 0)
+    return lanes_fail_errno (error, _ ("Cannot pack the guest program"));
+
+  g_subprocess_launcher_setenv (launcher, "TMPDIR", spool, TRUE);
+  copied = lanes_podman_run_step (launcher, LANES_ARGV ("cp", "--archive=false", "-", root), error);
+  lanes_remove_tree (spool, NULL);
+  return copied;
 }

@@ -6,9 +6,12 @@
 
 #include "lanes-fiber.h"
 
-/* A descriptor from which to read the archive, or -1. */
-LANES_SUSPENDS int lanes_kit_archive_open (GError **error);
+/* Unpacks the archive in @container. @spool is a folder to make for the purpose, and to remove. */
+LANES_SUSPENDS gboolean lanes_kit_archive_copy_into (const char *container,
+                                                     const char *spool,
+                                                     GError **error);
 
-/* The same for other programs of ours: the files at @paths, each under its one of @names. */
+/* A descriptor from which to read an archive of other programs of ours, or -1: the files at @paths,
+ * each under its one of @names. */
 LANES_SUSPENDS int
 lanes_kit_archive_open_files (GPtrArray *names, GPtrArray *paths, GError **error);

@@ -40,7 +40,8 @@ add_boot (GString *xml, const LanesMachine *self)
       if (self->is_shared)
         add (xml, " " LANES_GROUP_VARIABLE "=1");
 
-      /* With memory above 4 GB, Linux would clear 64 MB of bounce buffers that virtio never uses. */
+      /* With memory above 4 GB, Linux would clear 64 MB of bounce buffers that virtio never uses.
+       */
       add (xml, " swiotlb=noforce");
       add (xml, "</cmdline></os>");
       break;

@@ -8,7 +8,6 @@
 #include "lanes-kit-archive.h"
 #include "lanes-paths.h"
 #include "lanes-podman.h"
-#include "lanes-process.h"
 
 #define TAG_LENGTH 16
 
@@ -53,20 +52,11 @@ lanes_pod_image_dup_reference (LanesHost *host, const char *tag)
   return g_strconcat (lanes_host_get_setting (host, "registry"), ":", tag, NULL);
 }
 
-/* Takes @input_fd, which may be -1. */
 static LANES_SUSPENDS gboolean
-run_podman (const char *const *arguments, int input_fd, GCancellable *cancellable, GError **error)
+run_podman (const char *const *arguments, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GSubprocessLauncher) launcher = lanes_podman_new_launcher (G_SUBPROCESS_FLAGS_NONE);
-  g_autoptr (GStrvBuilder) builder = lanes_podman_new_argv ();
-  g_autofree char *output = NULL;
-  g_auto (GStrv) argv = NULL;
+  g_autofree char *output = lanes_podman_run (arguments, cancellable, error);
 
-  if (input_fd >= 0)
-    g_subprocess_launcher_take_stdin_fd (launcher, input_fd);
-  g_strv_builder_addv (builder, (const char **) arguments);
-  argv = g_strv_builder_end (builder);
-  output = lanes_process_run (launcher, (const char *const *) argv, cancellable, error);
   return output != NULL;
 }
 
@@ -75,16 +65,14 @@ static LANES_SUSPENDS gboolean
 add_kit (const LanesImage *image, const char *container, const char *result, GError **error)
 {
   g_autofree char *base = lanes_image_dup_reference (image);
-  g_autofree char *root = g_strconcat (container, ":/", NULL);
-  int archive;
+  g_autofree char *spool = lanes_path (LANES_FOLDER_RUNTIME, container);
 
   return run_podman (LANES_ARGV ("create", "--replace", "--name", container, "--pull=never",
                                  "--http-proxy=false", "--network=none", "--image-volume=ignore",
                                  "--workdir=/", base, "/bin/sh"),
-                     -1, NULL, error) &&
-         (archive = lanes_kit_archive_open (error)) >= 0 &&
-         run_podman (LANES_ARGV ("cp", "--archive=false", "-", root), archive, NULL, error) &&
-         run_podman (LANES_ARGV ("commit", "--quiet", "--pause=false", container, result), -1, NULL,
+                     NULL, error) &&
+         lanes_kit_archive_copy_into (container, spool, error) &&
+         run_podman (LANES_ARGV ("commit", "--quiet", "--pause=false", container, result), NULL,
                      error);
 }
 
@@ -111,14 +99,14 @@ push_folder (LanesHost *host,
   g_autofree char *source = g_strconcat ("oci:", folder, NULL);
   g_autoptr (GError) cause = NULL;
 
-  run_podman (LANES_ARGV ("manifest", "rm", index), -1, NULL, NULL);
-  if (!run_podman (LANES_ARGV ("manifest", "create", index, source), -1, NULL, error))
+  run_podman (LANES_ARGV ("manifest", "rm", index), NULL, NULL);
+  if (!run_podman (LANES_ARGV ("manifest", "create", index, source), NULL, error))
     return FALSE;
 
   run_podman (LANES_ARGV ("manifest", "push", "--quiet", "--all", "--compression-format=zstd",
                           choose_tls_option (reference), index, target),
-              -1, cancellable, &cause);
-  run_podman (LANES_ARGV ("manifest", "rm", index), -1, NULL, NULL);
+              cancellable, &cause);
+  run_podman (LANES_ARGV ("manifest", "rm", index), NULL, NULL);
   return !g_cancellable_set_error_if_cancelled (cancellable, error) &&
          (cause == NULL ||
           lanes_fail (error, LANES_ERROR_UNAVAILABLE,
@@ -147,9 +135,9 @@ lanes_pod_image_push (LanesHost *host,
   done = add_kit (image, container, result, error) &&
          run_podman (LANES_ARGV ("save", "--quiet", "--format=oci-dir", "--uncompressed",
                                  "--output", folder, result),
-                     -1, cancellable, error);
-  run_podman (LANES_ARGV ("rm", "--force", "--ignore", container), -1, NULL, NULL);
-  run_podman (LANES_ARGV ("rmi", "--no-prune", result), -1, NULL, NULL);
+                     cancellable, error);
+  run_podman (LANES_ARGV ("rm", "--force", "--ignore", container), NULL, NULL);
+  run_podman (LANES_ARGV ("rmi", "--no-prune", result), NULL, NULL);
 
   done = done && push_folder (host, folder, index, tag, cancellable, error);
   lanes_host_empty_outbox (folder);

@@ -71,6 +71,12 @@ export class Store {
     return execFileSync('podman', [...options, ...args], { env, encoding: 'utf8' }).split('\n').filter(Boolean);
   }
 
+  /** Some versions of podman give each store a process that holds its user namespace. @returns {number[]} */
+  pauseProcess() {
+    const memo = join(this.#runtimeFolder(), 'tmp/pause.pid');
+    return existsSync(memo) ? [Number(readFileSync(memo, 'utf8'))] : [];
+  }
+
   /** @returns everything in the store, to compare before and after */
   contents() {
     return {
@@ -83,9 +89,7 @@ export class Store {
   #remove() {
     if (!existsSync(join(this.#folder, 'lanes/podman'))) return;
     this.podman(['rmi', '--all', '--force']);
-    // Some versions of podman give each store a process that holds its user namespace.
-    const pausePid = join(this.#runtimeFolder(), 'tmp/pause.pid');
-    if (existsSync(pausePid)) process.kill(Number(readFileSync(pausePid, 'utf8')), 'SIGKILL');
+    for (const pid of this.pauseProcess()) process.kill(pid, 'SIGKILL');
     if (process.getuid() === 0) spawnSync('umount', [join(this.#folder, 'lanes/podman/overlay')]);
     rmSync(this.#runtimeFolder(), { recursive: true });
   }
