@@ -126,7 +126,10 @@ line_up (LanesAdmission *self)
       LanesSeat *seat = self->seats->pdata[i];
 
       if (seat->state != LANES_CLAIM_QUEUED)
-        seat->ticket = 0;
+        {
+          seat->ticket = 0;
+          seat->passed = 0;
+        }
       else if (seat->ticket == 0)
         seat->ticket = ++self->last_ticket;
     }

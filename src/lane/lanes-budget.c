@@ -75,6 +75,13 @@ price (GArray *units, const LanesBid *bid)
   return bid->reserved + (find_tally (units, bid->unit)->reserved == 0 ? bid->unit_reserved : 0);
 }
 
+/* Its price if no other lane of its unit is left. */
+static guint64
+full_price (const LanesBid *bid)
+{
+  return bid->reserved + bid->unit_reserved;
+}
+
 static guint64
 find_host_limit (const LanesAccount *account)
 {
@@ -98,7 +105,7 @@ try_to_admit (LanesAccount *accounts, GArray *units, LanesClaim *claim)
     {
       const LanesAccount *account = &accounts[claim->bids[i].account];
 
-      if (account->n_waiting == 0 &&
+      if (full_price (&claim->bids[i]) <= account->leeway &&
           account->committed + price (units, &claim->bids[i]) <= find_limit (account))
         {
           claim->state = LANES_CLAIM_ADMITTED;
@@ -108,6 +115,35 @@ try_to_admit (LanesAccount *accounts, GArray *units, LanesClaim *claim)
         }
     }
   return FALSE;
+}
+
+static guint64
+find_leeway (const LanesAccount *account, const LanesClaim *claim, const LanesBid *bid)
+{
+  return claim->is_urgent ? 0 : subtract (account->budget, full_price (bid) + claim->passed);
+}
+
+static gboolean
+waits_on (const LanesClaim *claim, guint account)
+{
+  for (guint i = 0; claim->state == LANES_CLAIM_QUEUED && i < claim->n_bids; i++)
+    if (claim->bids[i].account == account)
+      return TRUE;
+  return FALSE;
+}
+
+/* Notes that @passer has started before those of the @claims in front of it that still wait. */
+static void
+note_passing (LanesAccount *accounts, LanesClaim *claims, const LanesClaim *passer)
+{
+  const LanesBid *bid = get_bid (passer);
+
+  if (accounts[bid->account].n_waiting == 0)
+    return;
+  accounts[bid->account].leeway -= full_price (bid);
+  for (LanesClaim *claim = claims; claim < passer; claim++)
+    if (waits_on (claim, bid->account))
+      claim->passed += full_price (bid);
 }
 
 /* A claim stands in the line of every account that could ever take it. */
@@ -120,8 +156,9 @@ put_in_line (LanesAccount *accounts, GArray *units, LanesClaim *claim)
       const LanesBid *bid = &claim->bids[i];
       LanesAccount *account = &accounts[bid->account];
 
-      if (bid->reserved + bid->unit_reserved > account->budget)
+      if (full_price (bid) > account->budget)
         continue;
+      account->leeway = MIN (account->leeway, find_leeway (account, claim, bid));
       account->wanted += price (units, bid);
       account->n_waiting++;
       if (claim->state == LANES_CLAIM_QUEUED && claim->position <= account->n_waiting)
@@ -225,6 +262,7 @@ lanes_budget_schedule (LanesAccount *accounts, gsize n_accounts, LanesClaim *cla
       account->committed = account->warm;
       account->used = account->warm_used;
       account->wanted = account->n_waiting = 0;
+      account->leeway = G_MAXUINT64;
     }
 
   for (gsize i = 0; i < n_claims; i++)
@@ -232,8 +270,14 @@ lanes_budget_schedule (LanesAccount *accounts, gsize n_accounts, LanesClaim *cla
       charge (accounts, units, &claims[i]);
 
   for (gsize i = 0; i < n_claims; i++)
-    if (claims[i].state == LANES_CLAIM_QUEUED && !try_to_admit (accounts, units, &claims[i]))
-      put_in_line (accounts, units, &claims[i]);
+    {
+      if (claims[i].state != LANES_CLAIM_QUEUED)
+        continue;
+      if (try_to_admit (accounts, units, &claims[i]))
+        note_passing (accounts, claims, &claims[i]);
+      else
+        put_in_line (accounts, units, &claims[i]);
+    }
 
   for (gsize account = 0; account < n_accounts; account++)
     {

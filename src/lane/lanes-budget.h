@@ -35,6 +35,7 @@ typedef struct
   guint64 used;
   guint64 wanted; /* by those in line */
   guint n_waiting;
+  guint64 leeway;    /* how much more may pass those in line */
   guint64 room;      /* for the warm pool to grow by */
   gboolean is_tight; /* the warm pool must shrink */
   guint64
@@ -75,6 +76,10 @@ typedef struct
   gboolean can_park; /* with nothing lost */
   guint idle_seconds;
 
+  /* Of one that is queued. */
+  guint64 passed;     /* by how much in all; the scheduler adds to it */
+  gboolean is_urgent; /* nothing may pass it */
+
   /* Set for those that stay queued. */
   guint position;       /* the place in line, from 1 */
   guint64 missing;      /* how much must come free first */
@@ -83,9 +88,10 @@ typedef struct
 
 /* Decides on each claim, in order.
  *
- * A lane or a unit counts with its reservation, or with its use where that is greater. No lane
- * starts on an account before an earlier one that can still fit there, so small lanes never starve
- * a large one. An account parks one lane at a time, and none while it has a warm pool to give up.
+ * A lane or a unit counts with its reservation, or with its use where that is greater. A lane may
+ * pass one that waits only if all that have ever passed it would fit beside it, so small lanes
+ * never starve a large one. An account parks one lane at a time, and none while it has a warm pool
+ * to give up.
  */
 void lanes_budget_schedule (LanesAccount *accounts,
                             gsize n_accounts,

@@ -134,10 +134,14 @@ LanesClaim
 lanes_seat_make_claim (const LanesSeat *self)
 {
   LanesLane *lane = self->lane;
-  LanesClaim claim = {
-    self->state, (const LanesBid *) self->bids->data,   self->bids->len,
-    self->used,  .cap = lane->parts.plan->memory_limit, .promised = self->promised
-  };
+  LanesClaim claim = { self->state,
+                       (const LanesBid *) self->bids->data,
+                       self->bids->len,
+                       self->used,
+                       .cap = lane->parts.plan->memory_limit,
+                       .promised = self->promised,
+                       .passed = self->passed,
+                       .is_urgent = self->ticket < 0 };
   gint64 now = g_get_monotonic_time ();
 
   claim.can_park =
@@ -172,6 +176,7 @@ keep_waiting (LanesSeat *self, const LanesClaim *claim)
 {
   g_autofree char *reason = explain_wait (claim);
 
+  self->passed = claim->passed;
   self->lane->status.queue_position = claim->position;
   lanes_lane_set_label (self->lane, LANES_LABEL_REASON, reason);
 }

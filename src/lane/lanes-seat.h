@@ -10,8 +10,10 @@ typedef struct
 {
   LanesLane *lane;
   GPtrArray *places;
-  GArray *bids;     /* one for each place */
-  gint64 ticket;    /* the lowest is first in line; 0 while it is not queued */
+  GArray *bids;   /* one for each place */
+  gint64 ticket;  /* the lowest is first in line; 0 while it is not queued, and less once the person
+                     has moved it up */
+  guint64 passed; /* by how much, since it got that */
   guint64 promised; /* the budget under which it started */
   guint64 peak;     /* until it has been learned from */
   gint64 no_parking_until;

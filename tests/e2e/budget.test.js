@@ -35,13 +35,20 @@ test('a lane that can never fit is refused at once', async () => {
 test('lanes that do not fit wait in order, and say what for', async () => {
   await lanes.newLane(flags('first', '2G'));
   const second = await lanes.newLane([...flags('second', '2G'), '--no-wait']);
-  // This one would fit, but must not overtake.
-  await lanes.newLane([...flags('third', '1G'), '--no-wait']);
+  await lanes.newLane([...flags('third', '2G'), '--no-wait']);
 
   assert.deepEqual(await states(), ['first running', 'second queued 1', 'third queued 2']);
   assert.match((await second.show()).reason, /1(\.0)?\sGB/);
   assert.equal((await lanes.json(['budget']))[0].committed_bytes, 2 * GB);
   assert.equal(lanes.containers().length, 1);
+});
+
+test('small lanes pass those that wait, but no more than fit beside them', async () => {
+  await lanes.newLane(flags('small', '1G'));
+  await lanes.ok(['rm', 'small']);
+  await lanes.newLane([...flags('another', '1G'), '--no-wait']);
+  assert.deepEqual(await states(), ['first running', 'second queued 1', 'third queued 2', 'another queued 3']);
+  await lanes.ok(['rm', 'another']);
 });
 
 test('an interrupted “lanes new” takes its lane out of the queue', async () => {

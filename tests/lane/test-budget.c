@@ -29,16 +29,40 @@ schedule (guint64 budget, LanesClaim *claims, gsize n_claims)
 static void
 test_queues_in_order (void)
 {
-  LanesClaim claims[] = { HELD (4, 0), QUEUED (3), QUEUED (5), QUEUED (1) };
+  LanesClaim claims[] = { HELD (4, 0), QUEUED (3), QUEUED (5), QUEUED (4) };
 
   g_assert_cmpuint (schedule (10, claims, G_N_ELEMENTS (claims)), ==, 7);
   g_assert_cmpint (claims[1].state, ==, LANES_CLAIM_ADMITTED);
   g_assert_cmpuint (claims[2].position, ==, 1);
   g_assert_cmpuint (claims[2].missing, ==, 2);
 
-  /* It would fit, but may not pass the larger one. */
-  g_assert_cmpint (claims[3].state, ==, LANES_CLAIM_QUEUED);
   g_assert_cmpuint (claims[3].position, ==, 2);
+  g_assert_cmpuint (claims[3].missing, ==, 6);
+}
+
+static void
+test_passes_only_what_fits_beside (void)
+{
+  LanesClaim claims[] = { HELD (4, 0), QUEUED (7), QUEUED (2), QUEUED (2), QUEUED (1) };
+
+  g_assert_cmpuint (schedule (10, claims, G_N_ELEMENTS (claims)), ==, 7);
+  g_assert_true (claims[2].state == LANES_CLAIM_ADMITTED &&
+                 claims[4].state == LANES_CLAIM_ADMITTED);
+  g_assert_cmpuint (claims[3].position, ==, 2);
+  g_assert_cmpuint (claims[1].passed, ==, 3);
+
+  /* Those that have passed still count once they have ended. */
+  claims[2].state = claims[4].state = LANES_CLAIM_NONE;
+  g_assert_cmpuint (schedule (10, claims, G_N_ELEMENTS (claims)), ==, 4);
+}
+
+static void
+test_nothing_passes_an_urgent_lane (void)
+{
+  LanesClaim claims[] = { HELD (4, 0), QUEUED (7), QUEUED (1) };
+
+  claims[1].is_urgent = TRUE;
+  g_assert_cmpuint (schedule (10, claims, G_N_ELEMENTS (claims)), ==, 4);
 }
 
 static void
@@ -186,6 +210,7 @@ typedef struct
   LanesClaim claims[N_CLAIMS];
   LanesBid bids[N_CLAIMS][N_ACCOUNTS];
   guint deadlines[N_CLAIMS]; /* the round by which it must have started, and then that of its end */
+  guint64 passed[N_CLAIMS][N_ACCOUNTS];
   guint n_claims;
   guint round;
 } World;
@@ -235,6 +260,24 @@ find_commitment (const World *world, guint account)
   return alone + (unit_reserved > 0 ? MAX (unit_reserved + UNIT_COST, unit_used) : 0);
 }
 
+/* Each lane that passes another may delay it by its life, and only so many may. */
+static void
+check_passing (World *world, guint passer)
+{
+  const LanesBid *taken = &world->bids[passer][world->claims[passer].chosen];
+
+  for (guint i = 0; i < passer; i++)
+    for (guint k = 0; world->claims[i].state == LANES_CLAIM_QUEUED && k < world->claims[i].n_bids;
+         k++)
+      if (world->bids[i][k].account == taken->account)
+        {
+          world->passed[i][k] += taken->reserved;
+          g_assert_cmpuint (world->passed[i][k] + world->bids[i][k].reserved, <=,
+                            world->accounts[taken->account].budget);
+          world->deadlines[i] += MAX_LIFE + 1;
+        }
+}
+
 static void
 play_round (World *world)
 {
@@ -256,6 +299,7 @@ play_round (World *world)
       else if (claim->state == LANES_CLAIM_ADMITTED)
         {
           g_assert_cmpuint (account->committed, <=, account->budget);
+          check_passing (world, i);
           claim->state = LANES_CLAIM_HELD;
           world->deadlines[i] = world->round + 1 + DRAW (world, MAX_LIFE);
         }
@@ -295,11 +339,39 @@ test_never_overspends_or_starves (void)
     }
 }
 
+/* Small lanes keep coming and never end. The large one starts as soon as the first has ended. */
+static void
+test_endless_passers_starve_nobody (void)
+{
+  for (guint32 seed = 0; seed < 500; seed++)
+    {
+      g_autoptr (GRand) random = g_rand_new_with_seed (seed);
+      LanesBid bids[N_CLAIMS] = { { 0, g_rand_int_range (random, 1, 100) } };
+      LanesClaim claims[N_CLAIMS] = { { LANES_CLAIM_HELD, bids, 1 } };
+
+      for (guint n = 1; n < N_CLAIMS; n++)
+        {
+          bids[n].reserved = n == 1 ? g_rand_int_range (random, 101 - (int) bids[0].reserved, 101)
+                                    : g_rand_int_range (random, 1, 10);
+          claims[n] = (LanesClaim){ LANES_CLAIM_QUEUED, &bids[n], 1 };
+          g_assert_cmpuint (schedule (100, claims, n + 1), <=, 100);
+          if (claims[n].state == LANES_CLAIM_ADMITTED)
+            claims[n].state = LANES_CLAIM_HELD;
+        }
+      g_assert_cmpint (claims[1].state, ==, LANES_CLAIM_QUEUED);
+      claims[0].state = LANES_CLAIM_NONE;
+      schedule (100, claims, N_CLAIMS);
+      g_assert_cmpint (claims[1].state, ==, LANES_CLAIM_ADMITTED);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
   lanes_test_init (&argc, &argv);
   lanes_test_add ("/lane/budget/queues-in-order", test_queues_in_order);
+  lanes_test_add ("/lane/budget/passes-only-what-fits-beside", test_passes_only_what_fits_beside);
+  lanes_test_add ("/lane/budget/nothing-passes-an-urgent-lane", test_nothing_passes_an_urgent_lane);
   lanes_test_add ("/lane/budget/use-beyond-the-reservation-counts",
                   test_use_beyond_the_reservation_counts);
   lanes_test_add ("/lane/budget/too-large-blocks-nobody", test_too_large_blocks_nobody);
@@ -311,5 +383,6 @@ main (int argc, char **argv)
   lanes_test_add ("/lane/budget/an-overgrown-vm-is-parked", test_an_overgrown_vm_is_parked);
   lanes_test_add ("/lane/budget/lowering-cuts-nobody-back", test_lowering_cuts_nobody_back);
   lanes_test_add ("/lane/budget/never-overspends-or-starves", test_never_overspends_or_starves);
+  lanes_test_add ("/lane/budget/endless-passers-starve-nobody", test_endless_passers_starve_nobody);
   return lanes_test_run ();
 }
