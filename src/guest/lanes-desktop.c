@@ -159,7 +159,7 @@ start_display (LanesDesktop *self, GCancellable *cancellable, GError **error)
     "-nolisten", "tcp", "-rfbport", "-1", "-rfbunixpath", socket,
     "-SecurityTypes", "None", "-AlwaysShared", "-UseBlacklist=0", "-AcceptSetDesktopSize=0",
     "-AcceptCutText=0", "-SendCutText=0", "-SendPrimary=0",
-    "-FrameRate=200", /* only how long a change waits; the host asks for each frame */
+    "-FrameRate=500", /* only how long a change waits; the host asks for each frame */
     "-extension", "GLX", "-s", "0", "-noreset",
     NULL,
   };

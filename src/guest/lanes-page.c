@@ -122,15 +122,20 @@ open_frame (LanesPage *self, const char *session, const char *id, GError **error
   g_autoptr (Frame) frame = g_new0 (Frame, 1);
   g_autoptr (JsonObject) world = NULL;
 
-  /* Without this, Chromium would build the whole tree anew for each role and name. */
   frame->session = g_strdup (session);
-  lanes_devtools_send (lanes_tabs_get_devtools (self->tabs), session, "Accessibility.enable", NULL);
 
   if (!(world = call (self, frame, "Page.createIsolatedWorld",
                       LANES_PARAMS ("{'frameId': <%s>, 'worldName': <'lanes'>}", id), error)))
     return NULL;
 
   frame->context = lanes_json_get_int (world, "executionContextId", 0);
+  frame->view = evaluate (self, frame, error, "Object.hasOwn (globalThis, 'lanes') && lanes.begin ()");
+  if (!frame->view || json_object_get_size (frame->view) > 0)
+    return frame->view ? g_steal_pointer (&frame) : NULL;
+
+  /* Without this, Chromium would build the whole tree anew for each role and name. */
+  lanes_devtools_send (lanes_tabs_get_devtools (self->tabs), session, "Accessibility.enable", NULL);
+  json_object_unref (frame->view);
   frame->view =
       evaluate (self, frame, error,
                 "var lanes = Object.hasOwn (globalThis, 'lanes') && lanes || %s\nlanes.begin ()",

@@ -6,13 +6,11 @@
 #include "lanes-deadline.h"
 #include "lanes-error.h"
 #include "lanes-fences.h"
-#include "lanes-paths.h"
 #include "lanes-rate.h"
-#include "lanes-stream.h"
+#include "lanes-screen-process.h"
 
 #include <gio/gunixfdmessage.h>
 #include <glib/gi18n.h>
-#include <sys/socket.h>
 
 /* libgvnc garbles a write that blocks. This many events fit any socket's buffer. */
 #define MAX_UNFENCED_INPUT 48
@@ -24,6 +22,10 @@
 #define STREAM_TICK_MS 8
 #define STREAM_AFTER_INPUT (2 * G_TIME_SPAN_SECOND)
 #define MAX_FENCES_WITHOUT_UPDATE 3
+
+/* What input leads to is fetched at once, so that the next picture need not wait for it. */
+#define FOLLOW_TIME (500 * G_TIME_SPAN_MILLISECOND)
+#define FOLLOW_RATE 30
 
 /* An update of more pixels is followed by a fence, which shows how long the link needed for it. */
 #define SMALL_UPDATE (128 * 128)
@@ -65,6 +67,7 @@ struct _LanesDecoder
   gboolean frozen;
   gboolean requested;
   gint64 last_update_time;
+  gint64 follow_until;
   guint request_timer;
 
   gboolean is_far;
@@ -203,13 +206,15 @@ on_request_due (gpointer data)
 static void
 request_if_wanted (LanesDecoder *self)
 {
+  gboolean follows = !self->is_far && g_get_monotonic_time () < self->follow_until;
+  guint frame_rate = MAX (self->frame_rate, follows ? FOLLOW_RATE : 0);
   gint64 wait_ms = 0;
 
   g_clear_handle_id (&self->request_timer, g_source_remove);
   if (self->is_far && self->hurries > 0 && !self->frozen)
     start_stream (self);
   if (self->closed != NULL || self->frame == NULL || self->requested || self->frozen ||
-      self->holds > 0 || (self->hurries == 0 && self->frame_rate == 0))
+      self->holds > 0 || (self->hurries == 0 && frame_rate == 0))
     return;
 
   /* Over a slow link, viewers get a frame only as often as leaves it half free. */
@@ -218,7 +223,7 @@ request_if_wanted (LanesDecoder *self)
   if (self->hurries == 0)
     wait_ms =
         (self->last_update_time +
-         MAX (G_USEC_PER_SEC / self->frame_rate, self->is_far ? 2 * self->fences.backlog : 0) -
+         MAX (G_USEC_PER_SEC / frame_rate, self->is_far ? 2 * self->fences.backlog : 0) -
          g_get_monotonic_time ()) /
         1000;
 
@@ -442,7 +447,7 @@ pass_fence (LanesDecoder *self, LanesOrderType type, GCancellable *cancellable, 
 gboolean
 lanes_decoder_fence (LanesDecoder *self, GCancellable *cancellable, GError **error)
 {
-  if (self->is_far && self->fences.sent >= self->input_fence)
+  if (self->fences.sent >= self->input_fence)
     return wait_for (self, &self->fences.answered, self->input_fence, cancellable, error);
   return pass_fence (self, LANES_ORDER_FENCE, cancellable, error);
 }
@@ -527,10 +532,18 @@ lanes_decoder_try_input (LanesDecoder *self, const LanesOrder *order)
   self->unfenced_input++;
   self->input_fence = self->fences.sent + 1;
   self->input_time = g_get_monotonic_time ();
+  self->follow_until = self->input_time + FOLLOW_TIME;
   if (self->is_far)
     start_stream (self);
   send_with (self, order, NULL);
   return TRUE;
+}
+
+void
+lanes_decoder_follow (LanesDecoder *self)
+{
+  self->follow_until = g_get_monotonic_time () + FOLLOW_TIME;
+  request_if_wanted (self);
 }
 
 void
@@ -582,71 +595,17 @@ lanes_decoder_is_qemu (LanesDecoder *self)
   return self->is_qemu;
 }
 
-typedef struct
-{
-  GIOStream *server;
-  GIOStream *process;
-  GCancellable *cancellable;
-} Relay;
-
-static void
-run_relay (gpointer data)
-{
-  Relay *relay = data;
-
-  lanes_stream_join (relay->server, relay->process, relay->cancellable);
-  g_object_unref (relay->server);
-  g_object_unref (relay->process);
-  g_object_unref (relay->cancellable);
-}
-
-static gboolean
-open_command_socket (LanesDecoder *self, GSubprocessLauncher *launcher, GError **error)
-{
-  int fds[2];
-
-  if (socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, fds) != 0)
-    return lanes_fail_errno (error, _ ("Could not connect to the lane’s screen"));
-
-  g_subprocess_launcher_take_fd (launcher, fds[1], LANES_SCREEN_COMMAND_FD);
-  self->socket = g_socket_new_from_fd (fds[0], error);
-  if (self->socket == NULL)
-    {
-      close (fds[0]);
-      return FALSE;
-    }
-
-  g_socket_set_blocking (self->socket, FALSE);
-  listen_for_reports (self);
-  return TRUE;
-}
-
 LanesDecoder *
 lanes_decoder_new (GIOStream *vnc, gboolean is_far, GError **error)
 {
   g_autoptr (LanesDecoder) self = g_object_new (LANES_TYPE_DECODER, NULL);
-  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
-      G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
-  g_autofree char *program = lanes_program_path (LANES_PROGRAM_SCREEN);
-  g_autoptr (GIOStream) stream = NULL;
-  Relay relay;
-  int fd;
 
-  if (!open_command_socket (self, launcher, error) ||
-      (stream = lanes_stream_new_pair (&fd, error)) == NULL)
-    return NULL;
-
-  /* The daemon's environment may hold keys. */
-  g_subprocess_launcher_set_environ (launcher, (char *[]){ NULL });
-  g_subprocess_launcher_take_fd (launcher, fd, LANES_SCREEN_VNC_FD);
   self->is_far = is_far;
-  self->process = g_subprocess_launcher_spawn (launcher, error, program,
-                                               is_far ? LANES_SCREEN_COMPRESS : NULL, NULL);
+  self->process = lanes_screen_process_spawn (vnc, is_far, self->relay, &self->socket, error);
   if (self->process == NULL)
     return NULL;
 
-  relay = (Relay){ g_object_ref (vnc), g_steal_pointer (&stream), g_object_ref (self->relay) };
-  lanes_fiber_spawn (run_relay, g_memdup2 (&relay, sizeof relay), g_free);
+  listen_for_reports (self);
   return g_steal_pointer (&self);
 }
 

@@ -32,6 +32,9 @@ gboolean lanes_decoder_is_qemu (LanesDecoder *self);
 void lanes_decoder_set_frame_rate (LanesDecoder *self, guint frame_rate);
 void lanes_decoder_set_frozen (LanesDecoder *self, gboolean frozen);
 
+/* For a moment, as after any input, changes are fetched whether or not anyone is watching. */
+void lanes_decoder_follow (LanesDecoder *self);
+
 /* Between these two, frames are requested as fast as they come. They nest. */
 void lanes_decoder_begin_hurry (LanesDecoder *self);
 void lanes_decoder_end_hurry (LanesDecoder *self);

@@ -239,13 +239,19 @@ lanes_input_abandon (LanesInput *self)
 }
 
 gboolean
-lanes_input_sync (LanesInput *self, GCancellable *cancellable, GError **error)
+lanes_input_flush (LanesInput *self, GCancellable *cancellable, GError **error)
 {
   while (self->draining)
     if (!lanes_condition_wait (&self->drained, cancellable, error))
       return FALSE;
 
-  return lanes_decoder_fence (self->decoder, cancellable, error);
+  return TRUE;
+}
+
+gboolean
+lanes_input_sync (LanesInput *self, GCancellable *cancellable, GError **error)
+{
+  return lanes_input_flush (self, cancellable, error) && lanes_decoder_fence (self->decoder, cancellable, error);
 }
 
 void

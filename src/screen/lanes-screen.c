@@ -230,6 +230,13 @@ lanes_screen_set_frame_rate (LanesScreen *self, guint frame_rate)
 }
 
 void
+lanes_screen_expect_change (LanesScreen *self)
+{
+  if (self->input != NULL)
+    lanes_decoder_follow (self->decoder);
+}
+
+void
 lanes_screen_set_far (LanesScreen *self, gboolean is_far)
 {
   self->is_far = is_far;
@@ -259,6 +266,7 @@ lanes_screen_capture (LanesScreen *self,
                       GError **error)
 {
   g_autoptr (LanesDecoder) decoder = NULL;
+  g_autoptr (LanesInput) input = NULL;
   g_autoptr (LanesFramebuffer) frame = NULL;
   LanesShot shot = { .width = CLAMP (width, 1, MAX_PICTURE_SIDE),
                      .height = CLAMP (height, 1, MAX_PICTURE_SIDE),
@@ -269,6 +277,9 @@ lanes_screen_capture (LanesScreen *self,
     return NULL;
 
   decoder = g_object_ref (self->decoder);
+  input = g_object_ref (self->input);
+  if (!lanes_input_flush (input, cancellable, error))
+    return NULL;
   frame = hold_frame (self, decoder, cancellable, error);
   if (frame == NULL)
     return NULL;

@@ -43,6 +43,9 @@ const LanesCursor *lanes_screen_get_cursor (LanesScreen *self);
 /* How many frames a second the fastest viewer wants; 0 when nobody is watching. */
 void lanes_screen_set_frame_rate (LanesScreen *self, guint frame_rate);
 
+/* Says that the picture is about to change, and will then be wanted. */
+void lanes_screen_expect_change (LanesScreen *self);
+
 /* For a lane on another machine, from the next connection on: see lanes-decoder.h. */
 void lanes_screen_set_far (LanesScreen *self, gboolean is_far);
 
@@ -58,7 +61,8 @@ LANES_SUSPENDS gboolean lanes_screen_refresh (LanesScreen *self,
                                               GCancellable *cancellable,
                                               GError **error);
 
-/* Brings the pixels up to date and encodes @region, or all for NULL, at @width × @height. */
+/* Brings the pixels up to date, from after all input so far was handled, and encodes @region, or all
+ * for NULL, at @width × @height. */
 LANES_SUSPENDS GBytes *lanes_screen_capture (LanesScreen *self,
                                              const LanesRect *region,
                                              guint width,

@@ -89,12 +89,11 @@ act_and_settle (LanesCall *call, LanesEvent **action, GError **error)
   if (!lanes_tool_shows_screen (call->tool) || !lanes_lane_has_display (call->lane))
     return TRUE;
 
-  if (lanes_json_get_boolean (call->arguments, "settle", TRUE)
-          ? !lanes_settle (call, before, error)
-          : !lanes_screen_sync (lanes_lane_get_screen (call->lane), call->cancellable, error))
+  if (lanes_json_get_boolean (call->arguments, "settle", TRUE) && !lanes_settle (call, before, error))
     return FALSE;
-  return !lanes_json_get_boolean (call->arguments, "screenshot", TRUE) ||
-         (keep_turn (call, error) && lanes_call_show_screen (call, error));
+  if (!lanes_json_get_boolean (call->arguments, "screenshot", TRUE))
+    return lanes_screen_sync (lanes_lane_get_screen (call->lane), call->cancellable, error);
+  return keep_turn (call, error) && lanes_call_show_screen (call, error);
 }
 
 static LANES_SUSPENDS gboolean

@@ -139,6 +139,7 @@ run_rounds (Settling *self, GError **error)
         return FALSE;
 
       self->saw_traffic = FALSE;
+      lanes_screen_expect_change (lanes_lane_get_screen (call->lane));
       if (!(is_far (call->lane) ? catch_up_from_afar : catch_up) (call->lane, call->cancellable,
                                                                   error))
         return FALSE;

@@ -26,6 +26,7 @@ const lanes = new Instance();
 const site = await startServer(async ({ path, query }) => {
   if (path !== '/answer') return path === '/answering' ? ANSWERING : counting(CHANGES[query.get('change')]);
   await sleep(Number(query.get('ms')));
+  color = (color + 7) % 200;
   return `rgb(${color}, 200, 255)`;
 });
 const lane = await lanes.newLane([...benchImage(), ...site.allow('site.test')]);
@@ -54,8 +55,10 @@ for (const change of Object.keys(CHANGES))
       resident: async () => samples.resident.push(...figures(await inLane(`probe click ${X} ${Y} ${BURST}`))),
       async lanes() {
         const pictures = new Set();
-        for (let click = 0; click < BURST; click++, await sleep(REST_MS))
-          samples.lanes.push(await timed(async () => pictures.add(pictureOf(await door.call('click', { x: X + (click % 2), y: Y, settle: false })))));
+        for (let click = 0; click < BURST; click++, await sleep(REST_MS)) {
+          pictures.add(pictureOf(await door.call('click', { x: X + (click % 2), y: Y, settle: false })));
+          samples.lanes.push(door.elapsed);
+        }
         assert.ok(pictures.size > BURST / 2, 'the pictures change');
         return 0;
       },
@@ -70,25 +73,27 @@ for (const change of Object.keys(CHANGES))
 for (const ms of [0, 100, 500])
   benchmark(`settle, ${ms} ms`, async () => {
     await door.call('navigate', { url: `https://site.test/answering?ms=${ms}` });
-    const samples = { lanes: [], sleep: [] };
+    const samples = { lanes: [], sleep: [], page: [] };
     const shots = [];
     for (let click = 0; click < 100; click++) {
-      color = (color + 7) % 200;
-      samples.lanes.push(await timed(async () => shots.push({ color, png: pictureOf(await door.call('click', { x: X, y: Y })) })));
+      const expected = (color + 7) % 200;
+      shots.push({ color: expected, png: pictureOf(await door.call('click', { x: X, y: Y })) });
+      samples.lanes.push(door.elapsed);
       if (click % 33 > 0) continue;
 
-      color = (color + 7) % 200;
+      samples.page.push(...figures(await inLane(`probe answer ${X} ${Y} 4`)));
       samples.sleep.push(await timed(() => inLane(`xdotool mousemove ${X} ${Y} click 1; sleep 2; scrot -o /tmp/shot.png`)));
       assert.equal(redOf(pictureOf(await door.call('screenshot'))), color);
     }
     const stale = shots.filter((shot) => redOf(shot.png) !== shot.color).length;
+    const pageTime = Math.round(samples.page.sort((a, b) => a - b)[samples.page.length / 2]);
     report({
       name: `Click until the result shows, server ${ms} ms`,
       unit: 'ms',
       lanes: samples.lanes,
       baseline: { name: 'A 2 s sleep', samples: samples.sleep },
-      target: { atMost: ms + 150 },
-      note: `${stale} of ${shots.length} screenshots were stale.`,
+      target: { atMost: pageTime + 150 },
+      note: `The page itself takes ${pageTime} ms to show it. ${stale} of ${shots.length} screenshots were stale.`,
     });
   });
 

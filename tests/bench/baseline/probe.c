@@ -2,6 +2,7 @@
  *
  *   probe click X Y COUNT     milliseconds for a click and a PNG of the screen, and the PNG's size
  *   probe key X Y COUNT       milliseconds from a key to a change of the pixel
+ *   probe answer X Y COUNT    the same from a click on the pixel
  *   probe changes X Y SECONDS how often the pixel changes in a second
  *   probe ping WINDOW 0 COUNT milliseconds until the window's main loop answers
  */
@@ -111,7 +112,7 @@ read_pixel (int x, int y)
 }
 
 static void
-key (int x, int y, int count)
+time_reaction (uint8_t press, uint8_t release, uint8_t detail, int x, int y, int count)
 {
   /* The rest varies, so that no side falls into step with a frame clock. */
   for (; count > 0; count--, usleep (REST_US + count * 7919 % 17000))
@@ -119,13 +120,26 @@ key (int x, int y, int count)
       uint32_t before = read_pixel (x, y);
       double began = now_ms ();
 
-      fake (XCB_KEY_PRESS, KEYCODE_A, 0, 0);
-      fake (XCB_KEY_RELEASE, KEYCODE_A, 0, 0);
+      fake (press, detail, 0, 0);
+      fake (release, detail, 0, 0);
       for (; read_pixel (x, y) == before; usleep (500))
         if (now_ms () - began > PATIENCE_MS)
           exit (EXIT_FAILURE);
       printf ("%.3f\n", now_ms () - began);
     }
+}
+
+static void
+key (int x, int y, int count)
+{
+  time_reaction (XCB_KEY_PRESS, XCB_KEY_RELEASE, KEYCODE_A, x, y, count);
+}
+
+static void
+answer (int x, int y, int count)
+{
+  fake (XCB_MOTION_NOTIFY, 0, x, y);
+  time_reaction (XCB_BUTTON_PRESS, XCB_BUTTON_RELEASE, 1, x, y, count);
 }
 
 static void
@@ -193,7 +207,7 @@ main (int argc, char **argv)
   {
     const char *name;
     void (*run) (int x, int y, int count);
-  } modes[] = { { "changes", changes }, { "click", click }, { "key", key }, { "ping", ping } };
+  } modes[] = { { "answer", answer }, { "changes", changes }, { "click", click }, { "key", key }, { "ping", ping } };
 
   display = xcb_connect (NULL, NULL);
   if (argc != 5 || xcb_connection_has_error (display))
