@@ -80,6 +80,8 @@ static const char *const flags[] = {
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */
 
+static guint pictured_signal;
+
 G_DEFINE_FINAL_TYPE (LanesBrowser, lanes_browser, G_TYPE_OBJECT)
 
 static void
@@ -97,6 +99,7 @@ static void
 lanes_browser_class_init (LanesBrowserClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = lanes_browser_finalize;
+  pictured_signal = g_signal_new ("pictured", LANES_TYPE_BROWSER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 3, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_INT64);
 }
 
 static void
@@ -298,4 +301,14 @@ lanes_browser_find_front_page (LanesBrowser *self, GCancellable *cancellable, GE
       self->display ? lanes_x11_list_toplevels (self->display, NULL) : NULL;
 
   return lanes_tabs_find_page (self->tabs, find_front_window (toplevels), cancellable, error);
+}
+
+void
+lanes_browser_take_picture (LanesBrowser *self, const char *session, GCancellable *cancellable)
+{
+  gint64 time = g_get_real_time ();
+  g_autoptr (JsonObject) picture = lanes_devtools_call (lanes_browser_get_devtools (self), session, "Page.captureScreenshot", LANES_PARAMS ("{'format': <'png'>, 'optimizeForSpeed': <true>}"), cancellable, NULL);
+
+  if (picture != NULL)
+    g_signal_emit (self, pictured_signal, 0, session, lanes_json_get_string (picture, "data", ""), time);
 }

@@ -1,4 +1,9 @@
-/* One run of the lane's Chromium: its profile, its flags and its DevTools pipe. */
+/* One run of the lane's Chromium: its profile, its flags and its DevTools pipe.
+ *
+ * Signals:
+ *   "pictured" (const char *session, const char *png, gint64 time)
+ *       a page as it was no earlier than that real time, in base64
+ */
 #pragma once
 
 #include "lanes-child.h"
@@ -27,3 +32,6 @@ LanesTabs *lanes_browser_get_tabs (LanesBrowser *self);
 /* The session of the page in the front window's active tab. */
 LANES_SUSPENDS char *
 lanes_browser_find_front_page (LanesBrowser *self, GCancellable *cancellable, GError **error);
+
+/* Has the page of @session drawn now, and emits "pictured" if that succeeds. */
+LANES_SUSPENDS void lanes_browser_take_picture (LanesBrowser *self, const char *session, GCancellable *cancellable);

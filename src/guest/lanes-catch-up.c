@@ -32,6 +32,7 @@ wait_for_frames (LanesBrowser *browser, const LanesToplevel *window, GCancellabl
   g_autoptr (GCancellable) waiting = lanes_deadline_new (limit, LANES_NO_TIME_LIMIT);
   g_autofree char *session = lanes_tabs_find_page (tabs, window, limit, NULL);
   g_autoptr (JsonObject) result = NULL;
+  gboolean is_done;
   gulong handler;
 
   /* A page's dialog stops its scripts. */
@@ -45,9 +46,13 @@ wait_for_frames (LanesBrowser *browser, const LanesToplevel *window, GCancellabl
       LANES_PARAMS ("{'expression': <%s>, 'awaitPromise': <true>, 'silent': <true>}",
                     page_has_drawn),
       waiting, NULL);
+  is_done = result != NULL && !lanes_tabs_wait_for_arrival (tabs, session, limit);
+
+  /* A screencast can be any time behind. */
+  if (is_done && window == NULL)
+    lanes_browser_take_picture (browser, session, waiting);
   g_signal_handler_disconnect (devtools, handler);
-  return g_cancellable_is_cancelled (waiting) ||
-         (result != NULL && !lanes_tabs_wait_for_arrival (tabs, session, limit));
+  return is_done || g_cancellable_is_cancelled (waiting);
 }
 
 static LANES_SUSPENDS void

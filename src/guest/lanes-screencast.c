@@ -16,6 +16,7 @@ struct _LanesScreencast
   guint32 *pixels;
   char *session; /* NULL while paused */
   char *newest;  /* a PNG in base64 that is not decoded yet */
+  gint64 newest_time; /* by the real clock, of the last picture that was taken up */
 };
 
 typedef struct
@@ -25,18 +26,30 @@ typedef struct
   LanesBox damage;
 } Decoding;
 
+/* Pictures are encoded side by side, so one may overtake another. */
 static void
-on_frame (LanesScreencast *self, const char *method, const char *session, JsonObject *params)
+on_picture (LanesScreencast *self, const char *session, const char *png, gint64 time)
 {
-  lanes_devtools_send (
-      lanes_browser_get_devtools (self->browser), session, "Page.screencastFrameAck",
-      LANES_PARAMS ("{'sessionId': <%x>}", lanes_json_get_int (params, "sessionId", 0)));
-  if (g_strcmp0 (session, self->session) != 0)
+  gboolean is_old = time < self->newest_time && self->newest_time <= g_get_real_time ();
+
+  if (is_old || g_strcmp0 (session, self->session) != 0)
     return;
 
   g_free (self->newest);
-  self->newest = g_strdup (lanes_json_get_string (params, "data", ""));
+  self->newest = g_strdup (png);
+  self->newest_time = time;
   lanes_condition_broadcast (self->changed);
+}
+
+static void
+on_frame (LanesScreencast *self, const char *method, const char *session, JsonObject *params)
+{
+  double seconds = lanes_json_get_double (lanes_json_get_object (params, "metadata"), "timestamp", 0);
+
+  lanes_devtools_send (
+      lanes_browser_get_devtools (self->browser), session, "Page.screencastFrameAck",
+      LANES_PARAMS ("{'sessionId': <%x>}", lanes_json_get_int (params, "sessionId", 0)));
+  on_picture (self, session, lanes_json_get_string (params, "data", ""), seconds > 0 ? (gint64) (seconds * G_USEC_PER_SEC) : g_get_real_time ());
 }
 
 LanesScreencast *
@@ -52,6 +65,7 @@ lanes_screencast_new (LanesBrowser *browser, LanesCondition *changed)
   self->pixels = memset (g_new (guint32, n_pixels), 0xff, n_pixels * sizeof (guint32));
   g_signal_connect_swapped (lanes_browser_get_devtools (browser), "event::Page.screencastFrame",
                             G_CALLBACK (on_frame), self);
+  g_signal_connect_swapped (browser, "pictured", G_CALLBACK (on_picture), self);
   return self;
 }
 
@@ -60,6 +74,7 @@ lanes_screencast_free (LanesScreencast *self)
 {
   lanes_screencast_pause (self);
   g_signal_handlers_disconnect_by_data (lanes_browser_get_devtools (self->browser), self);
+  g_signal_handlers_disconnect_by_data (self->browser, self);
   g_object_unref (self->browser);
   g_free (self->pixels);
   g_free (self);
@@ -131,6 +146,7 @@ follow (LanesScreencast *self, const char *session, GCancellable *cancellable)
 
   lanes_screencast_pause (self);
   self->session = g_strdup (session);
+  self->newest_time = g_get_real_time ();
   lanes_devtools_send (lanes_browser_get_devtools (self->browser), session, "Page.startScreencast",
                        LANES_PARAMS ("{'format': <'png'>}"));
   while (!self->newest && lanes_condition_wait (self->changed, limit, NULL))
