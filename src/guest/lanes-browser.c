@@ -74,6 +74,7 @@ static const char *const flags[] = {
   "--disable-gpu",
   "--disable-software-rasterizer",
   "--in-process-gpu",
+  "--no-unsandboxed-zygote",
 
   /* The second lets config/page.js read roles and names from the accessibility tree. */
   "--enable-features=NetworkServiceInProcess2,ComputedAccessibilityInfo",
@@ -99,7 +100,8 @@ static void
 lanes_browser_class_init (LanesBrowserClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = lanes_browser_finalize;
-  pictured_signal = g_signal_new ("pictured", LANES_TYPE_BROWSER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 3, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_INT64);
+  pictured_signal = g_signal_new ("pictured", LANES_TYPE_BROWSER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, 3, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_INT64);
 }
 
 static void
@@ -307,8 +309,11 @@ void
 lanes_browser_take_picture (LanesBrowser *self, const char *session, GCancellable *cancellable)
 {
   gint64 time = g_get_real_time ();
-  g_autoptr (JsonObject) picture = lanes_devtools_call (lanes_browser_get_devtools (self), session, "Page.captureScreenshot", LANES_PARAMS ("{'format': <'png'>, 'optimizeForSpeed': <true>}"), cancellable, NULL);
+  g_autoptr (JsonObject) picture = lanes_devtools_call (
+      lanes_browser_get_devtools (self), session, "Page.captureScreenshot",
+      LANES_PARAMS ("{'format': <'png'>, 'optimizeForSpeed': <true>}"), cancellable, NULL);
 
   if (picture != NULL)
-    g_signal_emit (self, pictured_signal, 0, session, lanes_json_get_string (picture, "data", ""), time);
+    g_signal_emit (self, pictured_signal, 0, session, lanes_json_get_string (picture, "data", ""),
+                   time);
 }

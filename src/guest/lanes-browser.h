@@ -34,4 +34,5 @@ LANES_SUSPENDS char *
 lanes_browser_find_front_page (LanesBrowser *self, GCancellable *cancellable, GError **error);
 
 /* Has the page of @session drawn now, and emits "pictured" if that succeeds. */
-LANES_SUSPENDS void lanes_browser_take_picture (LanesBrowser *self, const char *session, GCancellable *cancellable);
+LANES_SUSPENDS void
+lanes_browser_take_picture (LanesBrowser *self, const char *session, GCancellable *cancellable);

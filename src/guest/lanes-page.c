@@ -129,7 +129,8 @@ open_frame (LanesPage *self, const char *session, const char *id, GError **error
     return NULL;
 
   frame->context = lanes_json_get_int (world, "executionContextId", 0);
-  frame->view = evaluate (self, frame, error, "Object.hasOwn (globalThis, 'lanes') && lanes.begin ()");
+  frame->view =
+      evaluate (self, frame, error, "Object.hasOwn (globalThis, 'lanes') && lanes.begin ()");
   if (!frame->view || json_object_get_size (frame->view) > 0)
     return frame->view ? g_steal_pointer (&frame) : NULL;
 

@@ -14,8 +14,8 @@ struct _LanesScreencast
   LanesCondition *changed;
   LanesBox size;
   guint32 *pixels;
-  char *session; /* NULL while paused */
-  char *newest;  /* a PNG in base64 that is not decoded yet */
+  char *session;      /* NULL while paused */
+  char *newest;       /* a PNG in base64 that is not decoded yet */
   gint64 newest_time; /* by the real clock, of the last picture that was taken up */
 };
 
@@ -44,12 +44,14 @@ on_picture (LanesScreencast *self, const char *session, const char *png, gint64 
 static void
 on_frame (LanesScreencast *self, const char *method, const char *session, JsonObject *params)
 {
-  double seconds = lanes_json_get_double (lanes_json_get_object (params, "metadata"), "timestamp", 0);
+  double seconds =
+      lanes_json_get_double (lanes_json_get_object (params, "metadata"), "timestamp", 0);
 
   lanes_devtools_send (
       lanes_browser_get_devtools (self->browser), session, "Page.screencastFrameAck",
       LANES_PARAMS ("{'sessionId': <%x>}", lanes_json_get_int (params, "sessionId", 0)));
-  on_picture (self, session, lanes_json_get_string (params, "data", ""), seconds > 0 ? (gint64) (seconds * G_USEC_PER_SEC) : g_get_real_time ());
+  on_picture (self, session, lanes_json_get_string (params, "data", ""),
+              seconds > 0 ? (gint64) (seconds * G_USEC_PER_SEC) : g_get_real_time ());
 }
 
 LanesScreencast *

@@ -221,11 +221,10 @@ request_if_wanted (LanesDecoder *self)
   if (self->is_far && (self->stream_timer != 0 || self->fences.answered < self->fences.sent))
     return;
   if (self->hurries == 0)
-    wait_ms =
-        (self->last_update_time +
-         MAX (G_USEC_PER_SEC / frame_rate, self->is_far ? 2 * self->fences.backlog : 0) -
-         g_get_monotonic_time ()) /
-        1000;
+    wait_ms = (self->last_update_time +
+               MAX (G_USEC_PER_SEC / frame_rate, self->is_far ? 2 * self->fences.backlog : 0) -
+               g_get_monotonic_time ()) /
+              1000;
 
   if (wait_ms > 0)
     {

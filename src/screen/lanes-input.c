@@ -251,7 +251,8 @@ lanes_input_flush (LanesInput *self, GCancellable *cancellable, GError **error)
 gboolean
 lanes_input_sync (LanesInput *self, GCancellable *cancellable, GError **error)
 {
-  return lanes_input_flush (self, cancellable, error) && lanes_decoder_fence (self->decoder, cancellable, error);
+  return lanes_input_flush (self, cancellable, error) &&
+         lanes_decoder_fence (self->decoder, cancellable, error);
 }
 
 void

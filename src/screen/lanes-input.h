@@ -21,7 +21,9 @@ void lanes_input_release_all (LanesInput *self);
 void lanes_input_abandon (LanesInput *self);
 
 /* The first returns once all input has gone out, and the second once it has been handled. */
-LANES_SUSPENDS gboolean lanes_input_flush (LanesInput *self, GCancellable *cancellable, GError **error);
+LANES_SUSPENDS gboolean lanes_input_flush (LanesInput *self,
+                                           GCancellable *cancellable,
+                                           GError **error);
 LANES_SUSPENDS gboolean lanes_input_sync (LanesInput *self,
                                           GCancellable *cancellable,
                                           GError **error);

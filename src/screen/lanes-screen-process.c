@@ -50,7 +50,11 @@ open_command_socket (GSubprocessLauncher *launcher, GError **error)
 }
 
 GSubprocess *
-lanes_screen_process_spawn (GIOStream *vnc, gboolean is_far, GCancellable *relaying, GSocket **commands, GError **error)
+lanes_screen_process_spawn (GIOStream *vnc,
+                            gboolean is_far,
+                            GCancellable *relaying,
+                            GSocket **commands,
+                            GError **error)
 {
   g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
       G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
@@ -67,7 +71,8 @@ lanes_screen_process_spawn (GIOStream *vnc, gboolean is_far, GCancellable *relay
   /* The daemon's environment may hold keys. */
   g_subprocess_launcher_set_environ (launcher, (char *[]){ NULL });
   g_subprocess_launcher_take_fd (launcher, fd, LANES_SCREEN_VNC_FD);
-  process = g_subprocess_launcher_spawn (launcher, error, program, is_far ? LANES_SCREEN_COMPRESS : NULL, NULL);
+  process = g_subprocess_launcher_spawn (launcher, error, program,
+                                         is_far ? LANES_SCREEN_COMPRESS : NULL, NULL);
   if (process == NULL)
     return NULL;
 

@@ -5,4 +5,8 @@
 
 /* Bytes pass between @vnc and the process until either ends or @relaying is cancelled. @commands
  * gets the socket for orders and reports, which never blocks. */
-GSubprocess *lanes_screen_process_spawn (GIOStream *vnc, gboolean is_far, GCancellable *relaying, GSocket **commands, GError **error);
+GSubprocess *lanes_screen_process_spawn (GIOStream *vnc,
+                                         gboolean is_far,
+                                         GCancellable *relaying,
+                                         GSocket **commands,
+                                         GError **error);

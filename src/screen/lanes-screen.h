@@ -61,8 +61,8 @@ LANES_SUSPENDS gboolean lanes_screen_refresh (LanesScreen *self,
                                               GCancellable *cancellable,
                                               GError **error);
 
-/* Brings the pixels up to date, from after all input so far was handled, and encodes @region, or all
- * for NULL, at @width × @height. */
+/* Brings the pixels up to date, from after all input so far was handled, and encodes @region, or
+ * all for NULL, at @width × @height. */
 LANES_SUSPENDS GBytes *lanes_screen_capture (LanesScreen *self,
                                              const LanesRect *region,
                                              guint width,

@@ -89,7 +89,8 @@ act_and_settle (LanesCall *call, LanesEvent **action, GError **error)
   if (!lanes_tool_shows_screen (call->tool) || !lanes_lane_has_display (call->lane))
     return TRUE;
 
-  if (lanes_json_get_boolean (call->arguments, "settle", TRUE) && !lanes_settle (call, before, error))
+  if (lanes_json_get_boolean (call->arguments, "settle", TRUE) &&
+      !lanes_settle (call, before, error))
     return FALSE;
   if (!lanes_json_get_boolean (call->arguments, "screenshot", TRUE))
     return lanes_screen_sync (lanes_lane_get_screen (call->lane), call->cancellable, error);

@@ -207,7 +207,11 @@ main (int argc, char **argv)
   {
     const char *name;
     void (*run) (int x, int y, int count);
-  } modes[] = { { "answer", answer }, { "changes", changes }, { "click", click }, { "key", key }, { "ping", ping } };
+  } modes[] = { { "answer", answer },
+                { "changes", changes },
+                { "click", click },
+                { "key", key },
+                { "ping", ping } };
 
   display = xcb_connect (NULL, NULL);
   if (argc != 5 || xcb_connection_has_error (display))
