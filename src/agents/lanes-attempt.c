@@ -120,6 +120,14 @@ untie (LanesTask *task, LanesLane *lane)
   lanes_lane_commit (lane);
 }
 
+gboolean
+lanes_attempt_check_trail (LanesTask *task, const char *run_id, GError **error)
+{
+  g_autoptr (LanesTrail) trail = new_trail (task, run_id);
+
+  return lanes_task_has_ended (task) || lanes_trail_check_version (trail, error);
+}
+
 void
 lanes_attempt_recover (LanesTask *task, LanesFleet *fleet, const char *run_id)
 {
@@ -142,7 +150,7 @@ lanes_attempt_recover (LanesTask *task, LanesFleet *fleet, const char *run_id)
   if (lane != NULL)
     untie (task, lane);
   if (lane != NULL && !lanes_task_get_plan (task)->keep)
-    lanes_fleet_remove (fleet, lane);
+    lanes_fleet_remove (fleet, lane, NULL);
   lanes_trail_erase (trail);
   lanes_attempt_give_up (task, fleet, NULL);
 }

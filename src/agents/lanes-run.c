@@ -167,7 +167,7 @@ lanes_run_load (LanesFleet *fleet, const char *id, const char *out, GError **err
 {
   g_autoptr (GPtrArray) records = NULL;
   LanesRunPlan *plan = lanes_ledger_read (id, &records, error);
-  LanesRun *self;
+  g_autoptr (LanesRun) self = NULL;
 
   if (plan == NULL)
     return NULL;
@@ -188,9 +188,12 @@ lanes_run_load (LanesFleet *fleet, const char *id, const char *out, GError **err
     }
 
   for (guint i = 0; i < self->tasks->len; i++)
+    if (!lanes_attempt_check_trail (self->tasks->pdata[i], id, error))
+      return NULL;
+  for (guint i = 0; i < self->tasks->len; i++)
     recover_task (self, self->tasks->pdata[i]);
   update_status (self);
-  return self;
+  return g_steal_pointer (&self);
 }
 
 const char *
@@ -308,7 +311,7 @@ LANES_SUSPENDS static void
 remove_lane (LanesRun *self, LanesTask *task)
 {
   if (lanes_task_get_lane (task) != NULL)
-    lanes_fleet_remove (self->fleet, lanes_task_get_lane (task));
+    lanes_fleet_remove (self->fleet, lanes_task_get_lane (task), NULL);
   lanes_task_set_old_lane (task, NULL);
 }
 

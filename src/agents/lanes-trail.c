@@ -273,6 +273,16 @@ read_past (GPtrArray *lines)
 }
 
 gboolean
+lanes_trail_check_version (LanesTrail *self, GError **error)
+{
+  g_autoptr (GPtrArray) lines = lanes_ledger_read_lines (self->run_id, self->file);
+
+  return lines->len == 0 || lanes_json_get_int (lines->pdata[0], "version", 0) <= FORMAT_VERSION ||
+         lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                     _ ("A newer Lanes wrote %s. Upgrade Lanes to use it."), self->file);
+}
+
+gboolean
 lanes_trail_pick_up (LanesTrail *self, const char *lane_id)
 {
   g_autoptr (GPtrArray) lines = lanes_ledger_read_lines (self->run_id, self->file);

@@ -27,6 +27,9 @@ typedef struct _LanesTrail LanesTrail;
 LanesTrail *lanes_trail_new (const char *run_id, guint number);
 void lanes_trail_free (LanesTrail *self);
 
+/* Fails if a newer Lanes left the file. */
+LANES_SUSPENDS gboolean lanes_trail_check_version (LanesTrail *self, GError **error);
+
 /* Reads the trail that the task left in the lane @lane_id, and goes on from its end. FALSE if there
  * is none, or it ends where a script cannot go on. */
 LANES_SUSPENDS gboolean lanes_trail_pick_up (LanesTrail *self, const char *lane_id);

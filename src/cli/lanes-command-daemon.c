@@ -146,6 +146,7 @@ lanes_command_shutdown (LanesInvocation *invocation, GError **error)
     G_OPTION_ENTRY_NULL,
   };
   LanesBusFleet *fleet;
+  gboolean is_clean;
   guint kept;
 
   if (!lanes_invocation_parse (invocation, entries, NULL, error) ||
@@ -165,11 +166,10 @@ lanes_command_shutdown (LanesInvocation *invocation, GError **error)
 
   fleet = lanes_client_get_fleet (invocation->client);
   lanes_bus_fleet_call_shutdown (fleet, invocation->cancellable, LANES_AWAIT);
-  if (!lanes_bus_fleet_call_shutdown_finish (fleet, lanes_await (), error))
-    return FALSE;
+  is_clean = lanes_bus_fleet_call_shutdown_finish (fleet, lanes_await (), error);
 
   /* The connection closes as the daemon exits, which ends this loop. */
   while (lanes_invocation_wait (invocation, NULL))
     continue;
-  return !g_cancellable_set_error_if_cancelled (invocation->cancellable, error);
+  return is_clean && !g_cancellable_set_error_if_cancelled (invocation->cancellable, error);
 }

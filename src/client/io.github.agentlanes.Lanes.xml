@@ -64,7 +64,8 @@
     <method name="Diagnose">
       <arg name="findings" type="a(ssss)" direction="out"/>
     </method>
-    <!-- Removes every lane that is not parked, answers, and exits. -->
+    <!-- Removes every lane that is not parked, answers, and exits. The answer is an error if
+         something of a lane could not be removed. -->
     <method name="Shutdown"/>
   </interface>
 

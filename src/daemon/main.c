@@ -101,7 +101,7 @@ run (gpointer data)
   unlink (agent_socket);
 
   /* A link that stays tells the next command to start a daemon, even only to list the lanes. */
-  if (g_list_model_get_n_items (lanes_fleet_get_lanes (self->fleet)) == 0)
+  if (lanes_fleet_is_empty (self->fleet))
     lanes_residence_leave ();
 }
 

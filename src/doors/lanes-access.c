@@ -303,7 +303,7 @@ linger (LanesAccess *self)
       LanesLane *lane = lanes_session_get_lane (self->sessions->pdata[i]);
 
       if (lanes_lane_get_status (lane)->state.control == LANES_CONTROL_AGENT)
-        lanes_fleet_remove (self->fleet, lane);
+        lanes_fleet_remove (self->fleet, lane, NULL);
       lanes_lane_get_ties (lane)->keeper = LANES_KEEPER_PERSON;
       lanes_lane_commit (lane);
     }

@@ -186,8 +186,8 @@ shut_down (LanesBusFleet *bus,
            LanesOwnerDoor *door)
 {
   lanes_runs_close (lanes_owner_door_get_runs (door));
-  lanes_fleet_close (fleet_of (door));
-  lanes_bus_fleet_complete_shutdown (bus, invocation);
+  if (lanes_fleet_close (fleet_of (door), error))
+    lanes_bus_fleet_complete_shutdown (bus, invocation);
   lanes_owner_door_request_shutdown (door);
 }
 

@@ -104,7 +104,7 @@ end_lane (LanesAccess *access, JsonObject *arguments, LanesResult *result, GErro
                        _ ("The person has paused that lane or taken it over. It is theirs until "
                           "they give it back."));
 
-  lanes_fleet_remove (access->fleet, lanes_session_get_lane (session));
+  lanes_fleet_remove (access->fleet, lanes_session_get_lane (session), NULL);
   g_ptr_array_remove (access->sessions, session);
   lanes_result_add_text (result, "%s", _ ("The lane is gone."));
   return TRUE;

@@ -44,7 +44,7 @@ create_forks (LanesFleet *fleet,
       if (lane == NULL)
         {
           for (guint i = forks->len; i > 0; i--)
-            lanes_fleet_remove (fleet, forks->pdata[i - 1]);
+            lanes_fleet_remove (fleet, forks->pdata[i - 1], NULL);
           return NULL;
         }
       g_ptr_array_add (forks, lane);

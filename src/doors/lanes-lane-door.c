@@ -97,8 +97,8 @@ remove_lane (LanesBusLane *bus,
              GError **error,
              LanesLaneDoor *self)
 {
-  lanes_fleet_remove (lanes_owner_door_get_fleet (self->door), self->lane);
-  lanes_bus_lane_complete_remove (bus, invocation);
+  if (lanes_fleet_remove (lanes_owner_door_get_fleet (self->door), self->lane, error))
+    lanes_bus_lane_complete_remove (bus, invocation);
 }
 
 static LANES_SUSPENDS void

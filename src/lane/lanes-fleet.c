@@ -30,6 +30,7 @@ lanes_fleet_finalize (GObject *object)
   g_clear_object (&self->pool);
   lanes_settings_clear (&self->settings);
   g_hash_table_unref (self->names);
+  g_hash_table_unref (self->leftovers);
   g_object_unref (self->approvals);
   g_clear_object (&self->history);
   g_clear_object (&self->authority);
@@ -47,6 +48,7 @@ lanes_fleet_init (LanesFleet *self)
 {
   self->lanes = g_list_store_new (LANES_TYPE_LANE);
   self->names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->leftovers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
   self->approvals = lanes_approvals_new ();
 }
 
@@ -58,20 +60,53 @@ lanes_fleet_peek (LanesFleet *self, guint position)
   return lane;
 }
 
+/* What stays is remembered, for lanes_fleet_close() to try again. */
+static LANES_SUSPENDS gboolean
+remove_leftover (LanesFleet *self, LanesBackend *backend, const char *id, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  if (lanes_backend_destroy (backend, id, NULL, &cause))
+    {
+      g_hash_table_remove (self->leftovers, id);
+      return TRUE;
+    }
+  g_message ("Could not remove what is left of %s: %s", id, cause->message);
+  g_hash_table_insert (self->leftovers, g_strdup (id), g_object_ref (backend));
+  return lanes_fail (error, LANES_ERROR_FAILED,
+                     _ ("A lane has ended, but some of it could not be removed. “lanes shutdown” "
+                        "tries again. %s"),
+                     cause->message);
+}
+
 static LANES_SUSPENDS void
-remove_leftovers (LanesBackend *backend, GHashTable *spared)
+remove_leftovers (LanesFleet *self, LanesBackend *backend, GHashTable *spared)
 {
   g_autoptr (GError) error = NULL;
   g_auto (GStrv) ids = lanes_backend_list (backend, NULL, &error);
 
+  if (ids == NULL)
+    g_message ("Could not look for what an earlier daemon left: %s", error->message);
   for (gsize i = 0; ids != NULL && ids[i] != NULL; i++)
+    if (!g_hash_table_contains (spared, ids[i]))
+      remove_leftover (self, backend, ids[i], NULL);
+}
+
+static LANES_SUSPENDS gboolean
+retry_leftovers (LanesFleet *self, GError **error)
+{
+  g_autofree gpointer *keys = g_hash_table_get_keys_as_array (self->leftovers, NULL);
+  g_auto (GStrv) ids = g_strdupv ((char **) keys);
+  gboolean all_gone = TRUE;
+
+  for (char **id = ids; *id != NULL; id++)
     {
-      g_clear_error (&error);
-      if (!g_hash_table_contains (spared, ids[i]))
-        lanes_backend_destroy (backend, ids[i], NULL, &error);
+      g_autoptr (LanesBackend) backend = NULL;
+
+      if (g_set_object (&backend, g_hash_table_lookup (self->leftovers, *id)))
+        all_gone &= remove_leftover (self, backend, *id, all_gone ? error : NULL);
     }
-  if (error != NULL)
-    g_message ("Could not remove what an earlier daemon left: %s", error->message);
+  return all_gone;
 }
 
 LanesFleet *
@@ -97,9 +132,9 @@ lanes_fleet_open (GError **error)
       LanesBackend *backend = lanes_backend_for_tier ((LanesTier) tier, NULL);
 
       if (backend != NULL)
-        remove_leftovers (backend, spared);
+        remove_leftovers (self, backend, spared);
     }
-  remove_leftovers (lanes_backend_for_groups (), spared);
+  remove_leftovers (self, lanes_backend_for_groups (), spared);
   lanes_hosts_clear_leftovers (lanes_hosts_get_default (), spared);
   for (guint i = 0; i < recalled->len; i++)
     lanes_fleet_adopt (self, recalled->pdata[i]);
@@ -119,8 +154,8 @@ lanes_fleet_stop_admitting (LanesFleet *self)
   lanes_admission_close (self->admission);
 }
 
-void
-lanes_fleet_close (LanesFleet *self)
+gboolean
+lanes_fleet_close (LanesFleet *self, GError **error)
 {
   g_autoptr (GPtrArray) ended = g_ptr_array_new_with_free_func (g_object_unref);
   LanesLane *lane;
@@ -133,11 +168,18 @@ lanes_fleet_close (LanesFleet *self)
         lanes_lane_change (lane, LANES_CHANGE_END, NULL, NULL);
       }
   for (guint i = 0; i < ended->len; i++)
-    lanes_fleet_remove (self, ended->pdata[i]);
+    lanes_fleet_remove (self, ended->pdata[i], NULL);
   lanes_saves_settle ();
   lanes_pool_close (self->pool);
   lanes_admission_flush (self->admission);
   lanes_history_flush (self->history);
+  return retry_leftovers (self, error);
+}
+
+gboolean
+lanes_fleet_is_empty (LanesFleet *self)
+{
+  return lanes_fleet_peek (self, 0) == NULL && g_hash_table_size (self->leftovers) == 0;
 }
 
 LanesHistory *
@@ -233,21 +275,24 @@ lanes_fleet_add (LanesFleet *self, LanesLane *lane, GPtrArray *places)
   lanes_admission_add (self->admission, lane, places);
 }
 
-void
-lanes_fleet_remove (LanesFleet *self, LanesLane *lane)
+gboolean
+lanes_fleet_remove (LanesFleet *self, LanesLane *lane, GError **error)
 {
   g_autoptr (LanesLane) kept = g_object_ref (lane);
+  gboolean is_gone;
   guint position;
 
   lanes_lane_end (kept);
+  is_gone = !kept->has_remains || remove_leftover (self, kept->parts.backend, kept->parts.id, error);
   lanes_checkpoint_remove (kept);
   lanes_saves_settle ();
   if (!g_list_store_find (self->lanes, kept, &position))
-    return;
+    return is_gone;
 
   lanes_admission_remove (self->admission, kept);
   g_hash_table_remove (self->names, lanes_lane_get_name (kept));
   g_list_store_remove (self->lanes, position);
+  return is_gone;
 }
 
 LanesLane *

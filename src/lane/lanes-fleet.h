@@ -11,8 +11,12 @@ G_DECLARE_FINAL_TYPE (LanesFleet, lanes_fleet, LANES, FLEET, GObject)
  * and removes what it had half made. */
 LANES_SUSPENDS LanesFleet *lanes_fleet_open (GError **error);
 
-/* Removes every lane that is not parked, and takes no more. */
-LANES_SUSPENDS void lanes_fleet_close (LanesFleet *self);
+/* Removes every lane that is not parked, and takes no more. It fails if something is left of any
+ * lane that has been removed, and is closed all the same. */
+LANES_SUSPENDS gboolean lanes_fleet_close (LanesFleet *self, GError **error);
+
+/* It has no lane, and nothing of one that is still to be removed. */
+gboolean lanes_fleet_is_empty (LanesFleet *self);
 
 /* Leaves every lane for the next daemon: an idle one parked if that loses nothing, the rest frozen.
  */
@@ -65,8 +69,8 @@ LANES_SUSPENDS LanesLane *lanes_fleet_create (LanesFleet *self,
                                               GCancellable *cancellable,
                                               GError **error);
 
-/* Ends @lane and takes it off the list. */
-LANES_SUSPENDS void lanes_fleet_remove (LanesFleet *self, LanesLane *lane);
+/* Ends @lane and takes it off the list, even if it fails because something of it is left. */
+LANES_SUSPENDS gboolean lanes_fleet_remove (LanesFleet *self, LanesLane *lane, GError **error);
 
 /* The fleet owns what these return. A lane that is over has no token. */
 LanesLane *lanes_fleet_find (LanesFleet *self, const char *name, GError **error);

@@ -427,8 +427,7 @@ destroy (LanesLane *self)
   end_stint (self);
   if (!lanes_backend_destroy (self->parts.backend, self->parts.id, NULL, &error))
     {
-      g_message ("%s is left for the next daemon to remove: %s", lanes_lane_get_name (self),
-                 error->message);
+      self->has_remains = TRUE;
       lanes_lane_report (self, error->message);
     }
   give_memory_back (self);

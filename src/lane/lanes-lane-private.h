@@ -63,6 +63,7 @@ struct _LanesLane
   LanesParking parking_wish; /* from lanes_lane_park() until that is done or has failed */
   GError *setback;           /* why the last parking or waking failed */
   guint n_setbacks;
+  gboolean has_remains; /* the backend could not destroy it */
   gboolean wakes_cold;
   guint n_fresh_starts;
   guint64 group_bytes;  /* the size of its group's VM when that was last parked */

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { FLOODS, HostileInstance } from '../hostile/index.js';
-import { Door, benchmark, cpuSeconds, needImage, report, timed } from './harness/index.js';
+import { Door, benchmark, cpuSeconds, memoryOf, needImage, report, timed } from './harness/index.js';
 
 const SECONDS = 12;
 
@@ -23,11 +23,11 @@ for (const trick of FLOODS)
     const hostile = await lanes.newHostileLane();
     const daemon = [lanes.daemonPid()];
     const quiet = await work(door, SECONDS / 4);
-    const [memory, cpu] = [lanes.daemonMemory('VmHWM'), cpuSeconds(daemon)];
+    const [memory, cpu] = [memoryOf(daemon[0], 'VmHWM'), cpuSeconds(daemon)];
 
     assert.equal((await hostile.shell(trick)).stdout, trick);
     const flooded = await work(door, SECONDS);
-    const growth = Math.round((lanes.daemonMemory('VmHWM') - memory) / 2 ** 20);
+    const growth = Math.round((memoryOf(daemon[0], 'VmHWM') - memory) / 2 ** 20);
     const share = Math.round(((cpuSeconds(daemon) - cpu) / SECONDS) * 100);
     await lanes.ok(['shutdown']);
     report({

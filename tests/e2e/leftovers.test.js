@@ -1,9 +1,9 @@
 // After a SIGKILL, every container, process and file is a listed lane's or gone.
 import assert from 'node:assert/strict';
-import { readFileSync, readdirSync } from 'node:fs';
+import { chmodSync, readdirSync } from 'node:fs';
 import { test } from 'node:test';
 
-import { Instance, actOverMcp, scratchFolder, startServer, waitFor } from './harness/index.js';
+import { Instance, actOverMcp, childrenOf, hasEnded, scratchFolder, startServer, waitFor } from './harness/index.js';
 
 const temporary = scratchFolder();
 const lanes = new Instance({ TMPDIR: temporary });
@@ -12,20 +12,6 @@ const site = await startServer();
 /** @returns {string[]} the folders that the backends keep for lanes */
 function laneFolders() {
   return readdirSync(`${lanes.stateFolder}/tiers/container`);
-}
-
-/** @param {number | string} pid @returns {string | undefined} such as S, or Z for a zombie */
-function stateOf(pid) {
-  try {
-    return /^State:\t(.)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1];
-  } catch {
-    return undefined;
-  }
-}
-
-/** @param {number} pid @returns {string[]} */
-function childrenOf(pid) {
-  return readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
 }
 
 async function assertAllIsListed() {
@@ -43,7 +29,7 @@ async function killDaemon() {
   const pid = lanes.daemonPid();
   const family = [pid, ...childrenOf(pid)];
   process.kill(pid, 'SIGKILL');
-  await waitFor('the daemon and its children to end', () => family.every((one) => (stateOf(one) ?? 'Z') === 'Z'));
+  await waitFor('the daemon and its children to end', () => family.every(hasEnded));
 }
 
 test('an MCP client that calls no tool gets no lane', async () => {
@@ -91,6 +77,23 @@ test('a daemon that is killed while a lane starts leaves nothing after the next 
   await waitFor('its container', () => lanes.containers().length > 0);
   await killDaemon();
 
+  await lanes.ok(['shutdown']);
+  assert.deepEqual([lanes.containers(), laneFolders()], [[], []]);
+});
+
+test('what cannot be removed is an error of rm and of shutdown, until a shutdown has removed it', async (t) => {
+  const lane = await lanes.newLane(['--kind', 'shell']);
+  const folder = `${lanes.stateFolder}/tiers/container`;
+  chmodSync(folder, 0o500);
+  t.after(() => chmodSync(folder, 0o700));
+
+  for (const args of [['rm', lane.name], ['shutdown'], ['shutdown', '--all']]) {
+    const { status, stderr } = await lanes.run(args);
+    assert.deepEqual([status, /could not be removed.*Permission denied/.test(stderr)], [1, true], stderr);
+  }
+  await waitFor('the daemon to end', () => !lanes.daemonPid());
+
+  chmodSync(folder, 0o700);
   await lanes.ok(['shutdown']);
   assert.deepEqual([lanes.containers(), laneFolders()], [[], []]);
 });

@@ -1,10 +1,10 @@
 // Lanes that share a microVM. The cases use one group and run in order.
 import assert from 'node:assert/strict';
-import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
-import { Instance, page, scratchFolder, startServer, waitFor } from './harness/index.js';
+import { Instance, memoryOf, page, scratchFolder, startServer, waitFor } from './harness/index.js';
 
 const lanes = new Instance();
 const site = await startServer(() => page('<h1>Hello</h1>'));
@@ -32,7 +32,7 @@ test('lanes that start at once are in one VM, which the budget counts once', asy
   for (const { tier, caveats } of [a, b]) assert.match(`${tier} ${caveats}`, /^microvm .*group “team”/);
   assert.equal(emulators().length, 1);
 
-  const resident = () => 1024 * /^VmRSS:\s+(\d+)/m.exec(readFileSync(`/proc/${emulators()[0]}/status`, 'utf8'))[1];
+  const resident = () => memoryOf(emulators()[0], 'VmRSS');
   await waitFor('the lanes’ memory to add up to the VM’s', async () => {
     const sum = (await lanes.json(['list'])).reduce((total, lane) => total + lane.memory_bytes, 0);
     return Math.abs(sum / resident() - 1) < 0.1;

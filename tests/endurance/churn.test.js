@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { Instance, startServer, waitFor } from '../e2e/harness/index.js';
+import { Instance, scratchFolder, startServer, waitFor } from '../e2e/harness/index.js';
 import { findLeftovers } from './evidence.js';
 import { Flatness } from './flatness.js';
 import { Dice, IS_LONG, SEED, sizeOf } from './settings.js';
@@ -11,7 +11,7 @@ const COUNT = sizeOf(12, 500);
 const AT_ONCE = IS_LONG ? 10 : 3;
 const DESKTOP_EVERY = 25;
 
-const lanes = new Instance();
+const lanes = new Instance({ TMPDIR: scratchFolder() });
 const site = await startServer();
 const dice = new Dice(SEED);
 const flatness = await Flatness.watch(lanes);
@@ -47,5 +47,5 @@ test(`${COUNT} lanes are created and removed (seed ${SEED})`, async (t) => {
 
   flatness.judge(t);
   assert.deepEqual(await lanes.json(['list']), []);
-  await waitFor('nothing to be left', () => findLeftovers(lanes, []).length === 0);
+  await waitFor('nothing to be left', () => findLeftovers(lanes, []).length === 0).catch(() => assert.deepEqual(findLeftovers(lanes, []), []));
 });

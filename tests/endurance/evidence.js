@@ -1,9 +1,10 @@
 // What is really there, read from the host and never from the daemon.
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { readProc } from '../e2e/harness/instance.js';
+import { childrenOf, descriptorsOf, hasEnded, memoryOf } from '../e2e/harness/index.js';
 
 /** @typedef {import('../e2e/harness/index.js').Instance} Instance */
 
@@ -22,14 +23,8 @@ export function recordedActs(lanes) {
   return new Set(execFileSync('/usr/bin/python3', args, { encoding: 'utf8', maxBuffer: 2 ** 28 }).match(/act-\d+/g));
 }
 
-/** @param {number} pid @returns {number[]} also those that are zombies */
-export const childrenOf = (pid) => namesIn(`/proc/${pid}/task`).flatMap((task) => readProc(pid, `task/${task}/children`).match(/\d+/g) ?? []).map(Number);
-
-/** @param {number} pid @returns {string} */
-export const nameOf = (pid) => readProc(pid, 'comm').trim();
-
 /**
- * @param {Instance} lanes @param {Record<string, any>[]} listed as `lanes list` has them
+ * @param {Instance} lanes with a TMPDIR of its own @param {Record<string, any>[]} listed as `lanes list` has them
  * @param {number} checkpoints how many of those have one
  * @returns {string[]} each kind of thing of which there are more or fewer than those lanes account for
  */
@@ -42,6 +37,7 @@ export function findLeftovers(lanes, listed, checkpoints = 0) {
     records: [namesIn(join(lanes.stateFolder, 'lanes')).length, alive.length],
     'lane folders': [inTiers('tiers').length, alive.length],
     saves: [inTiers('saves').length, checkpoints],
+    'temporary files': [namesIn(lanes.env.TMPDIR).length, 0],
     containers: [lanes.containers().length, active.filter(({ tier }) => tier === 'container').length],
     'lanes with processes': [new Set(lanes.laneProcesses(/./).map(({ id }) => id)).size, active.length],
     'children of the daemon': [daemon ? childrenOf(daemon).length : 0, active.filter(({ kind }) => kind !== 'shell').length],
@@ -53,7 +49,6 @@ export function findLeftovers(lanes, listed, checkpoints = 0) {
 
 /** @param {number} pid @returns {Footprint} with its anonymous memory, resident or swapped */
 export function footprintOf(pid) {
-  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
-  const kilobytes = [...status.matchAll(/^(?:RssAnon|VmSwap):\s+(\d+)/gm)].reduce((sum, [, size]) => sum + Number(size), 0);
-  return { bytes: kilobytes * 1024, descriptors: readdirSync(`/proc/${pid}/fd`).length };
+  assert.ok(!hasEnded(pid), 'A program that is being measured has ended.');
+  return { bytes: memoryOf(pid, 'RssAnon') + memoryOf(pid, 'VmSwap'), descriptors: descriptorsOf(pid).length };
 }

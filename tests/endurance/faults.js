@@ -4,9 +4,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { waitFor } from '../e2e/harness/index.js';
+import { childrenOf, nameOf, waitFor } from '../e2e/harness/index.js';
 import { Desktop } from '../window/desktop.js';
-import { childrenOf, nameOf, namesIn } from './evidence.js';
+import { namesIn } from './evidence.js';
 
 /**
  * @typedef {import('./world.js').World} World

@@ -54,7 +54,7 @@ test(`${plan.length} faults (seed ${SEED})`, async (t) => {
   world.auditRequests();
   world.auditHistory();
   await world.lanes.ok(['shutdown', '--all']);
-  world.tally.leftovers.push(...findLeftovers(world.lanes, []));
+  world.tally.leftovers.push(...findLeftovers(world.lanes, []), ...world.domains());
 
   const arrived = world.site.requests.filter(({ path }) => path.startsWith('/gated/')).length;
   t.diagnostic(`${world.totals.acknowledged} actions acknowledged; ${world.totals.questions} questions; ${arrived} guarded requests arrived`);

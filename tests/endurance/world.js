@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { Instance, Lane, PATIENCE, onCleanUp, scratchFolder, startServer, waitFor } from '../e2e/harness/index.js';
-import { findLeftovers, recordedActs } from './evidence.js';
+import { Instance, Lane, PATIENCE, hasEnded, onCleanUp, scratchFolder, startServer, waitFor } from '../e2e/harness/index.js';
+import { findLeftovers, namesIn, recordedActs } from './evidence.js';
 import { Mishaps } from './mishaps.js';
 
 /** Each has a program that must go on running. Those that are not held are also given work. */
@@ -23,7 +23,7 @@ export class World {
   folder = scratchFolder();
 
   /** These folders give it a libvirt daemon of its own, which it may kill. */
-  lanes = new Instance({ ...this.mishaps.env, XDG_RUNTIME_DIR: this.folder, XDG_CONFIG_HOME: this.folder, XDG_CACHE_HOME: this.folder });
+  lanes = new Instance({ ...this.mishaps.env, XDG_RUNTIME_DIR: this.folder, XDG_CONFIG_HOME: this.folder, XDG_CACHE_HOME: this.folder, TMPDIR: scratchFolder() });
 
   /** @type {Map<string, Standing>} */
   standing = new Map();
@@ -65,7 +65,12 @@ export class World {
   /** @param {string[]} programs @returns {number[]} of those of this world that run */
   libvirtPids(programs) {
     const files = programs.map((name) => join(this.folder, 'libvirt', `${name}.pid`)).filter(existsSync);
-    return files.map((file) => Number(readFileSync(file, 'utf8'))).filter((pid) => existsSync(`/proc/${pid}`));
+    return files.map((file) => Number(readFileSync(file, 'utf8'))).filter((pid) => !hasEnded(pid));
+  }
+
+  /** @returns {string[]} the domains that its libvirt has on file */
+  domains() {
+    return namesIn(join(this.folder, 'libvirt/qemu')).filter((name) => name.endsWith('.xml'));
   }
 
   async addWanderer() {

@@ -30,9 +30,4 @@ export class HostileInstance extends Instance {
       writeFileSync(this.#loader, honest);
     }
   }
-
-  /** @param {'VmHWM' | 'RssAnon'} field @returns {number} bytes */
-  daemonMemory(field) {
-    return Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${this.daemonPid()}/status`, 'utf8'))[1]) * 1024;
-  }
 }

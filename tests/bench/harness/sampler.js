@@ -1,6 +1,5 @@
 // What an instance's processes take of the host's memory, read from /proc without asking Lanes.
-import { readFileSync, readdirSync } from 'node:fs';
-
+import { allPids, nameOf, readProc } from '../../e2e/harness/index.js';
 import { proportionalBytes } from './usage.js';
 
 const PAGE = 4096;
@@ -13,26 +12,17 @@ const SHARE_MS = 2000;
  *   `lanes` is every container with its conmon and screen; `overhead` is the daemon and its commands.
  */
 
-/** @param {string} pid @param {string} file */
-function read(pid, file) {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, 'latin1');
-  } catch {
-    return '';
-  }
-}
-
 export class MemorySampler {
   /** @type {Sample[]} */
   samples = [];
-  /** @type {Map<string, Seen>} */
+  /** @type {Map<number, Seen>} */
   #seen = new Map();
   #timer;
 
   /** @param {import('../../e2e/harness/index.js').Instance} instance whose daemon runs @param {number} milliseconds */
   constructor(instance, milliseconds) {
     this.mark = `lanes-${instance.name}-`;
-    this.#seen.set(String(instance.daemonPid()), { isOurs: true });
+    this.#seen.set(instance.daemonPid(), { isOurs: true });
     this.#timer = setInterval(() => this.#sample(), milliseconds).unref();
   }
 
@@ -40,31 +30,31 @@ export class MemorySampler {
     clearInterval(this.#timer);
   }
 
-  /** @param {string} pid @returns {Seen} */
+  /** @param {number} pid @returns {Seen} */
   #identify(pid) {
     if (!this.#seen.has(pid)) {
-      const parent = /\) \S (\d+)/.exec(read(pid, 'stat'))?.[1] ?? '0';
-      this.#seen.set(pid, { isOurs: read(pid, 'cmdline').includes(this.mark) || (Number(parent) > 1 && this.#identify(parent).isOurs) });
+      const parent = Number(/\) \S (\d+)/.exec(readProc(pid, 'stat'))?.[1] ?? 0);
+      this.#seen.set(pid, { isOurs: readProc(pid, 'cmdline').includes(this.mark) || (parent > 1 && this.#identify(parent).isOurs) });
     }
     return this.#seen.get(pid);
   }
 
-  /** @param {string} pid @param {Seen} seen @param {number} now @returns {number} */
+  /** @param {number} pid @param {Seen} seen @param {number} now @returns {number} */
   #weigh(pid, seen, now) {
-    const [, resident = 0, shared = 0] = read(pid, 'statm').split(' ').map(Number);
+    const [, resident = 0, shared = 0] = readProc(pid, 'statm').split(' ').map(Number);
     const anonymous = (resident - shared) * PAGE;
     if (resident === 0) return 0;
     if (now - (seen.read ?? 0) > SHARE_MS) {
       // The daemon's worker threads have children for a moment, which bear their names.
-      const name = read(pid, 'comm').trim();
-      Object.assign(seen, { read: now, anonymous, share: proportionalBytes([Number(pid)]), isOverhead: /^(lanesd|watchdog|pool.*|podman|exe|runc.*|crun)$/.test(name) });
+      const name = nameOf(pid);
+      Object.assign(seen, { read: now, anonymous, share: proportionalBytes([pid]), isOverhead: /^(lanesd|watchdog|pool.*|podman|exe|runc.*|crun)$/.test(name) });
     }
     return Math.max(0, seen.share + anonymous - seen.anonymous);
   }
 
   #sample() {
     const sample = { time: Date.now(), lanes: 0, overhead: 0 };
-    const pids = new Set(readdirSync('/proc').filter((name) => /^\d/.test(name)));
+    const pids = new Set(allPids());
     for (const pid of this.#seen.keys()) if (!pids.has(pid)) this.#seen.delete(pid);
     for (const pid of pids) {
       const seen = this.#identify(pid);

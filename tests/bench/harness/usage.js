@@ -1,47 +1,27 @@
 // What processes cost, read from /proc without asking Lanes. One that has gone costs nothing.
-import { readFileSync, readdirSync } from 'node:fs';
-
-/** @param {string} path below /proc @returns {string} */
-function readProc(path) {
-  try {
-    return readFileSync(`/proc/${path}`, 'utf8');
-  } catch {
-    return '';
-  }
-}
-
-/** @param {number} pid @returns {string[]} */
-function threads(pid) {
-  try {
-    return readdirSync(`/proc/${pid}/task`);
-  } catch {
-    return [];
-  }
-}
+import { childrenOf, nameOf, readProc, threadsOf } from '../../e2e/harness/index.js';
 
 /** @param {number[]} pids @returns {number[]} these and all their children, each once */
 export function descendants(pids) {
   const found = new Set(pids);
-  for (const pid of found)
-    for (const thread of threads(pid))
-      for (const child of readProc(`${pid}/task/${thread}/children`).match(/\d+/g) ?? []) found.add(Number(child));
+  for (const pid of found) for (const child of childrenOf(pid)) found.add(child);
   return [...found];
 }
 
 /** @param {number[]} pids @returns {number} their memory, with each shared page counted once */
 export function proportionalBytes(pids) {
-  return pids.reduce((sum, pid) => sum + Number(/^Pss:\s+(\d+)/m.exec(readProc(`${pid}/smaps_rollup`))?.[1] ?? 0) * 1024, 0);
+  return pids.reduce((sum, pid) => sum + Number(/^Pss:\s+(\d+)/m.exec(readProc(pid, 'smaps_rollup'))?.[1] ?? 0) * 1024, 0);
 }
 
 /** @param {number[]} pids @returns {number} the time that their living threads have run */
 export function cpuSeconds(pids) {
-  const nanoseconds = pids.flatMap((pid) => threads(pid).map((thread) => parseInt(readProc(`${pid}/task/${thread}/schedstat`)) || 0));
+  const nanoseconds = pids.flatMap((pid) => threadsOf(pid).map((thread) => parseInt(readProc(pid, `task/${thread}/schedstat`)) || 0));
   return nanoseconds.reduce((sum, value) => sum + value, 0) / 1e9;
 }
 
 /** @param {number[]} pids @param {RegExp} pattern @returns {number[]} those whose name matches */
 export function named(pids, pattern) {
-  return pids.filter((pid) => pattern.test(readProc(`${pid}/comm`).trim()));
+  return pids.filter((pid) => pattern.test(nameOf(pid)));
 }
 
 /** @param {number[]} pids @param {() => Promise<unknown>} meanwhile @returns {Promise<number>} percent of a core */

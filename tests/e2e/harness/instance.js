@@ -2,13 +2,14 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync, rmSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
 import { onCleanUp } from './clean-up.js';
+import { allPids, hasEnded, nameOf, readProc, statusOf } from './proc.js';
 import { Process } from './process.js';
 import { PATIENCE, waitFor } from './wait.js';
 
@@ -59,15 +60,6 @@ function quoteForShell(word) {
   return `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** @param {string | number} pid @param {string} file @returns {string} nothing if the process has gone */
-export function readProc(pid, file) {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
-  } catch {
-    return '';
-  }
-}
-
 export class Instance {
   name = `e2e-${randomBytes(4).toString('hex')}`;
 
@@ -103,9 +95,9 @@ export class Instance {
     return this;
   }
 
-  /** Removes every lane, at once. The first release has no --all. */
+  /** Removes every lane, at once. */
   shutDown() {
-    return spawnSync(this.program, ['shutdown', ...(this.program === LANES ? ['--all'] : [])], { env: this.env, timeout: PATIENCE });
+    return spawnSync(this.program, ['shutdown', '--all'], { env: this.env, timeout: PATIENCE });
   }
 
   #remove() {
@@ -128,10 +120,9 @@ export class Instance {
 
   /** @returns {{pid: number, name: string}[]} every process that descends from our commands */
   processes() {
-    return readdirSync('/proc')
-      .filter((pid) => /^\d+$/.test(pid))
+    return allPids()
       .filter((pid) => readProc(pid, 'environ').split('\0').includes(`LANES_INSTANCE=${this.name}`))
-      .map((pid) => ({ pid: Number(pid), name: readProc(pid, 'comm').trim() }));
+      .map((pid) => ({ pid, name: nameOf(pid) }));
   }
 
   /** Runs podman on the store that Lanes uses. @param {string[]} args @returns {string} what it prints */
@@ -153,16 +144,16 @@ export class Instance {
    * @param {RegExp} pattern @param {string} [id] of one lane @returns {{pid: number, id: string}[]}
    */
   laneProcesses(pattern, id) {
-    const pids = readdirSync('/proc').filter((pid) => /^\d+$/.test(pid));
-    const parents = new Map(pids.map((pid) => [pid, /^PPid:\t(\d+)/m.exec(readProc(pid, 'status'))?.[1]]));
+    const pids = allPids();
+    const parents = new Map(pids.map((pid) => [pid, Number(statusOf(pid, 'PPid'))]));
     const named = new RegExp(`lanes-${this.name}-([0-9a-f]+)`);
-    const idOf = (/** @type {string} */ pid, /** @type {RegExp} */ program) =>
-      program.test(readProc(pid, 'comm')) ? named.exec(readProc(pid, 'cmdline'))?.[1] : undefined;
-    /** @type {(pid?: string) => string | undefined} */
-    const idAbove = (pid) => pid && (idOf(pid, /^conmon/) ?? idAbove(parents.get(pid)));
+    const idOf = (/** @type {number} */ pid, /** @type {RegExp} */ program) =>
+      program.test(nameOf(pid)) ? named.exec(readProc(pid, 'cmdline'))?.[1] : undefined;
+    /** @type {(pid?: number) => string | undefined} */
+    const idAbove = (pid) => (pid ? (idOf(pid, /^conmon/) ?? idAbove(parents.get(pid))) : undefined);
     return pids
       .filter((pid) => pattern.test(readProc(pid, 'cmdline')))
-      .map((pid) => ({ pid: Number(pid), id: idOf(pid, /^qemu-system/) ?? idAbove(parents.get(pid)) }))
+      .map((pid) => ({ pid, id: idOf(pid, /^qemu-system/) ?? idAbove(parents.get(pid)) }))
       .filter((found) => found.id && found.id === (id ?? found.id));
   }
 
@@ -175,7 +166,7 @@ export class Instance {
   async stopDaemon(signal = 'SIGKILL') {
     const pid = this.daemonPid();
     process.kill(pid, signal);
-    await waitFor('the daemon to end', () => !/^State:\t[^Z]/m.test(readProc(pid, 'status')));
+    await waitFor('the daemon to end', () => hasEnded(pid));
   }
 
   /**
@@ -347,13 +338,18 @@ export class Lane {
 
   /**
    * As a person at the window: takes the lane over, types `text`, and keeps it.
-   * @param {string} text @returns {Promise<{handBack: () => Promise<void>}>}
+   * `repeat` hands back, takes over again, and resolves to the answer to the first hand-back, sent once more.
+   * @param {string} text @returns {Promise<{handBack: () => Promise<void>, repeat: () => Promise<string>}>}
    */
   async takeOverAndType(text) {
     const script = fileURLToPath(new URL('take-over.py', import.meta.url));
     const person = new Process('/usr/bin/python3', [script, `${this.instance.runtimeFolder}/owner`, this.name, text], {});
     await person.waitForOutput(/typed/);
     return {
+      async repeat() {
+        person.child.stdin.write('\n');
+        return (await person.waitForOutput(/^replayed: (.*)\n/m))[1];
+      },
       async handBack() {
         person.child.stdin.end();
         const { status, stderr } = await person.done;

@@ -7,18 +7,10 @@ import { fileURLToPath } from 'node:url';
 
 import { onCleanUp, scratchFolder } from './clean-up.js';
 import { Link, RELAY } from './link.js';
+import { allPids, readProc } from './proc.js';
 import { Process } from './process.js';
 
 const SCRIPT = fileURLToPath(new URL('sshd-apart', import.meta.url));
-
-/** @param {string} pid @param {string} file @returns {string[]} nothing if the process has gone */
-function readWords(pid, file) {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, 'utf8').split('\0');
-  } catch {
-    return [];
-  }
-}
 
 export class SshHost {
   url = 'ssh://far';
@@ -79,8 +71,8 @@ export class SshHost {
 
   /** @returns {{pid: number, tenant: string}[]} each lanes-host that stays on it */
   residents() {
-    return readdirSync('/proc')
-      .map((pid) => ({ pid: Number(pid), words: readWords(pid, 'cmdline') }))
+    return allPids()
+      .map((pid) => ({ pid, words: readProc(pid, 'cmdline').split('\0') }))
       .filter(({ words }) => words[0]?.startsWith(this.folder) && words[4] === 'serve')
       .map(({ pid, words }) => ({ pid, tenant: words[5] }));
   }

@@ -1,4 +1,7 @@
-"""take-over.py SOCKET LANE TEXT: takes a lane over, types, and hands back when its input ends."""
+"""take-over.py SOCKET LANE TEXT: takes a lane over, types, and hands back when its input ends.
+
+For each line of input it hands back, takes over again, and replays the earlier hand-back.
+"""
 import sys
 
 from gi.repository import Gio, GLib
@@ -20,5 +23,13 @@ lane = next(path for path, parts in objects.items() if parts.get(LANE, {}).get("
 (lease,) = call(lane, LANE, "TakeOver")
 call(lane, LANE, "SendText", lease, text)
 print("typed", flush=True)
-sys.stdin.read()
+for _ in sys.stdin:
+    earlier = lease
+    call(lane, LANE, "HandBack", earlier, "")
+    (lease,) = call(lane, LANE, "TakeOver")
+    try:
+        call(lane, LANE, "HandBack", earlier, "")
+        print("replayed: accepted", flush=True)
+    except GLib.Error as error:
+        print("replayed:", error.message, flush=True)
 call(lane, LANE, "HandBack", lease, "")
