@@ -1,3 +1,5 @@
+samples_arg = '-DSAMPLES="@0@"'.format(meson.current_source_dir() / 'contract/samples')
+
 subdir('support')
 subdir('runner')
 
@@ -19,6 +21,7 @@ subdir('tools')
 subdir('agents')
 subdir('demo')
 subdir('doors')
+subdir('contract')
 subdir('fuzz')
 subdir('cli')
 subdir('e2e')

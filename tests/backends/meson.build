@@ -6,6 +6,7 @@ backend_tests = {}
 foreach name : ['bundle', 'container', 'contract', 'network', 'roll', 'vm']
   backend_tests += {
     name: executable('test-' + name, 'test-@0@.c'.format(name),
+      c_args: samples_arg,
       link_with: backend_fixture,
       include_directories: backend_folders,
       dependencies: backend_test_deps,

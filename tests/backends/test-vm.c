@@ -12,6 +12,7 @@
 #include "lanes-memory-file.h"
 #include "lanes-obituary.h"
 #include "lanes-paths.h"
+#include "lanes-podman.h"
 #include "lanes-process.h"
 #include "lanes-test.h"
 #include "lanes-units.h"
@@ -19,6 +20,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 
+#define SAMPLE_VM SAMPLES "/3/state/tiers/microvm/dc615dca4b0c"
 #define FIRMWARE_FOLDER "/usr/share/qemu/firmware"
 
 /* A size that no other test has, since these cases damage its snapshot. */
@@ -338,6 +340,17 @@ assert_stays_parked (const char *reason)
 }
 
 static void
+assert_newer_limit_is_refused (void)
+{
+  g_autofree char *folder = lane_path (NULL);
+  g_autofree char *path = lane_path ("disk-limit.json");
+
+  g_assert_true (g_file_set_contents (path, "{\"version\": 2, \"bytes\": 1}", -1, NULL));
+  assert_stays_parked ("disk-limit.json");
+  g_assert_true (lanes_disk_limit_store (folder, lane->options->disk, NULL));
+}
+
+static void
 test_damaged_park (void)
 {
   g_autofree char *folder = lane_path (NULL);
@@ -345,6 +358,7 @@ test_damaged_park (void)
 
   lanes_assert_output (lane, "echo unsynced > ~/note; touch /tmp/running", "");
   lanes_fixture_park (lane, LANES_KEEP_MEMORY);
+  assert_newer_limit_is_refused ();
   flip_bit (folder);
   assert_stays_parked ("damaged");
   g_assert_true (g_file_set_contents (record, "{\"version\": 2}", -1, NULL));
@@ -354,6 +368,24 @@ test_damaged_park (void)
   lanes_assert_output (lane, "cat ~/note; test ! -e /tmp/running", "unsynced");
   lanes_assert_output (lane, "echo $(($(stat -f -c '%a * %S' ~) <= 32 << 20))", "1");
   g_assert_false (lanes_memory_file_exists (folder));
+}
+
+/* The sample has only the start of a guest's memory, so it is libvirt that must refuse it. */
+static void
+test_released_memory (void)
+{
+  g_autofree char *scratch = lanes_test_path (NULL);
+  g_autofree char *folder = lanes_test_path ("copy");
+  g_autofree char *copied = lanes_process_run (NULL, LANES_ARGV ("cp", "-r", "--no-preserve=mode", SAMPLE_VM, folder), NULL, NULL);
+  const LanesMachine machine = { .name = "sample", .uuid = "5a5a5a5a-0000-4000-8000-000000000001", .folder = folder, .sockets = scratch, .memory = 8 * LANES_GB };
+  g_autoptr (GError) error = NULL;
+  g_autofree char *state = NULL;
+
+  g_assert_nonnull (copied);
+  g_assert_false (lanes_memory_file_restore (folder, &machine, NULL, &error));
+  g_assert_true (g_str_has_prefix (error->message, "Libvirt failed"));
+  g_assert_cmpstr (state = virsh ("domstate", machine.name), ==, "shut off");
+  g_assert_true (lanes_domain_remove (machine.uuid, machine.name, NULL));
 }
 
 static void
@@ -468,6 +500,7 @@ main (int argc, char **argv)
   lanes_test_add ("/backends/vm/full-disk-is-a-notice", test_disk_is_capped);
   lanes_test_add ("/backends/vm/overrun-disk-stops-the-guest", test_overrun_disk);
   lanes_test_add ("/backends/vm/damaged-park-is-kept-and-boots-cold", test_damaged_park);
+  lanes_test_add ("/backends/vm/released-memory-reaches-libvirt", test_released_memory);
   lanes_test_add ("/backends/vm/outlives-libvirt-and-reports-a-panic",
                   test_daemon_restart_and_panic);
   lanes_test_add ("/backends/vm/killed-qemu-is-a-reason", test_killed_qemu);

@@ -9,6 +9,7 @@ import { Instance, Store, scratchFolder } from './harness/index.js';
 
 const SAMPLES = fileURLToPath(new URL('../contract/samples/1', import.meta.url));
 const LATER_SAMPLES = join(SAMPLES, '../2');
+const GROUP_SAMPLES = join(SAMPLES, '../3');
 const SQLITE_USER_VERSION = 60;
 const [RUN] = readdirSync(join(SAMPLES, 'state/runs'));
 
@@ -20,6 +21,9 @@ function upgraded(samples = SAMPLES) {
   }
   return lanes;
 }
+
+/** A sample lacks the link by which a command knows that there are lanes to start one for. */
+const startDaemon = (own) => own.run(['budget']);
 
 function withSampleImage() {
   const store = new Store();
@@ -46,6 +50,14 @@ test('a parked lane is there with its policy and checkpoint, and a history with 
   assert.deepEqual([lane.phase, lane.parking, lane.policy, lane.agent_ran_code], ['parked', 'files', 'locked', true]);
   assert.equal(lane.checkpoint.slice(0, 10), '2026-12-25');
   await assertHistoryIsWhole(own, LATER_SAMPLES);
+});
+
+test('a parked lane is there in its group', async () => {
+  const own = upgraded(GROUP_SAMPLES);
+  await startDaemon(own);
+  const [lane] = await own.json(['show', 'ann']);
+  assert.deepEqual([lane.phase, lane.parking, lane.tier], ['parked', 'saved', 'microvm']);
+  assert.match(JSON.stringify(lane), /group “team”/);
 });
 
 test('settings keep the budget', async () => {
@@ -86,6 +98,7 @@ function raiseSqliteVersion(bytes) {
 async function assertRefusedUntouched(own, path, args, raise = raiseVersion) {
   const newer = raise(readFileSync(path));
   writeFileSync(path, newer);
+  await startDaemon(own);
   const { status, stdout, stderr } = await own.run(args);
   assert.match(stderr + stdout, /newer|upgrade/i);
   if (args[1] !== 'list') assert.notEqual(status, 0);
@@ -93,14 +106,16 @@ async function assertRefusedUntouched(own, path, args, raise = raiseVersion) {
   assert.deepEqual(readFileSync(path), newer);
 }
 
-for (const [format, folder, file, args, raise] of [
-  ['history', 'stateFolder', 'history.db', ['budget'], raiseSqliteVersion],
-  ['settings', 'configFolder', 'settings.json', ['budget', '1G']],
-  ['policy', 'configFolder', 'policies/shop.json', ['new', '--policy', 'shop']],
-  ['run', 'stateFolder', `runs/${RUN}/plan.json`, ['run', '--continue', RUN]],
+for (const [format, samples, folder, file, args, raise] of [
+  ['history', SAMPLES, 'stateFolder', 'history.db', ['budget'], raiseSqliteVersion],
+  ['settings', SAMPLES, 'configFolder', 'settings.json', ['budget', '1G']],
+  ['policy', SAMPLES, 'configFolder', 'policies/shop.json', ['new', '--policy', 'shop']],
+  ['run', SAMPLES, 'stateFolder', `runs/${RUN}/plan.json`, ['run', '--continue', RUN]],
+  ['checkpoint', LATER_SAMPLES, 'stateFolder', 'checkpoints/aeb72682dc02', ['rollback', 'kept']],
+  ['trail', GROUP_SAMPLES, 'stateFolder', 'runs/baea65/trail-1.jsonl', ['run', '--continue', 'baea65']],
 ])
   test(`a newer ${format} is refused untouched`, async () => {
-    const own = upgraded();
+    const own = upgraded(samples);
     await assertRefusedUntouched(own, join(own[folder], file), args, raise);
   });
 

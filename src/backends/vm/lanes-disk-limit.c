@@ -2,6 +2,7 @@
 
 #include "lanes-disk-limit.h"
 
+#include "lanes-error.h"
 #include "lanes-json.h"
 #include "lanes-units.h"
 
@@ -23,16 +24,24 @@ lanes_disk_limit_store (const char *folder, guint64 limit, GError **error)
   return limit == 0 || g_file_set_contents (path, text, -1, error);
 }
 
-guint64
-lanes_disk_limit_load (const char *folder)
+gboolean
+lanes_disk_limit_load (const char *folder, guint64 *limit, GError **error)
 {
   g_autofree char *path = g_build_filename (folder, RECORD, NULL);
   g_autoptr (JsonObject) record = NULL;
   g_autofree char *text = NULL;
 
+  *limit = 0;
+  if (!g_file_test (path, G_FILE_TEST_EXISTS))
+    return TRUE;
   if (g_file_get_contents (path, &text, NULL, NULL))
     record = lanes_json_parse_object (text, -1, NULL);
-  return lanes_json_get_int (record, "bytes", 0);
+  if (lanes_json_get_int (record, "version", 0) != RECORD_VERSION ||
+      lanes_json_get_int (record, "bytes", 0) <= 0)
+    return lanes_fail (error, LANES_ERROR_FAILED,
+                       _ ("“%s” is damaged, or from a newer version of Lanes."), path);
+  *limit = lanes_json_get_int (record, "bytes", 0);
+  return TRUE;
 }
 
 LanesFill

@@ -16,7 +16,7 @@ typedef enum
 
 /* For both, 0 is no limit. */
 gboolean lanes_disk_limit_store (const char *folder, guint64 limit, GError **error);
-guint64 lanes_disk_limit_load (const char *folder);
+gboolean lanes_disk_limit_load (const char *folder, guint64 *limit, GError **error);
 
 /* @used is what the lane's overlay takes. Pure. */
 LanesFill lanes_disk_limit_judge (guint64 limit, guint64 used, gboolean has_guest);

@@ -319,13 +319,15 @@ wake (LanesBackend *backend,
       GError **error)
 {
   g_auto (Launch) launch = launch_init (backend, id);
+  guint64 disk_limit;
 
   if (!lanes_hypervisor_check (error) || !find_base (&launch, launch.folder, error) ||
+      !lanes_disk_limit_load (launch.folder, &disk_limit, error) ||
       !describe_machine (&launch, LANES_VM_BACKEND (backend)->tier, options, lane_plan, cancellable,
                          error) ||
       !lanes_vm_wake (launch.vm, launch.machine, keep, cancellable, error))
     return FALSE;
-  if (options->disk != 0 && keep == LANES_KEEP_FILES)
+  if (disk_limit != 0 && keep == LANES_KEEP_FILES)
     lanes_vm_limit_disk (launch.vm, cancellable);
   return TRUE;
 }

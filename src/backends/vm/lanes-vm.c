@@ -211,17 +211,25 @@ lanes_vm_order (LanesVm *self,
 void
 lanes_vm_limit_disk (LanesVm *self, GCancellable *cancellable)
 {
-  guint64 limit = lanes_disk_limit_load (self->folder) ?: G_MAXUINT64;
-  LanesInitOrder order = { LANES_INIT_LIMIT_DISK,
-                           limit - MIN (limit, lanes_disks_measure_overlay (self->folder)) };
+  LanesInitOrder order = { .verb = LANES_INIT_LIMIT_DISK };
+  guint64 limit;
 
+  if (!lanes_disk_limit_load (self->folder, &limit, NULL))
+    return;
+  limit = limit ?: G_MAXUINT64;
+  order.room = limit - MIN (limit, lanes_disks_measure_overlay (self->folder));
   lanes_vm_order (self, &order, 1, LANES_NO_TIME_LIMIT, cancellable, NULL);
 }
 
+/* A limit that cannot be read counts as overrun. */
 static LanesFill
 read_fill (LanesVm *self)
 {
-  return lanes_disk_limit_judge (lanes_disk_limit_load (self->folder),
+  guint64 limit;
+
+  if (!lanes_disk_limit_load (self->folder, &limit, NULL))
+    return LANES_FILL_OVERRUN;
+  return lanes_disk_limit_judge (limit,
                                  lanes_disks_measure_overlay (self->folder),
                                  lanes_vm_has_file (self, LANES_MACHINE_KIT));
 }
@@ -287,8 +295,11 @@ watch_disk (LanesVm *self, LanesFill before, LanesDomainState state)
     apply_frozen (self, NULL, NULL);
   if (fill > before)
     {
-      g_autofree char *text =
-          lanes_disk_limit_describe (lanes_disk_limit_load (self->folder), fill);
+      g_autoptr (GError) error = NULL;
+      guint64 limit;
+      g_autofree char *text = lanes_disk_limit_load (self->folder, &limit, &error)
+                                  ? lanes_disk_limit_describe (limit, fill)
+                                  : g_strdup (error->message);
 
       lanes_vm_tell (self, text);
     }
