@@ -23,6 +23,7 @@
 
 #define MAX_FILES 65536
 #define MAX_PROCESSES 32768
+#define USUAL_PID_MAX 32768
 
 static const char *const runtimes[] = { "crun", "runc" };
 
@@ -84,15 +85,26 @@ add_ulimit (GStrvBuilder *argv, const char *name, int resource, rlim_t wanted)
   g_strv_builder_add (argv, option);
 }
 
+/* The kernel counts the processes of all lanes against this one limit. It leaves the host some ids
+ * when a fork bomb outruns the watchdog, or no daemon is there to watch. */
+static rlim_t
+choose_process_limit (void)
+{
+  g_autofree char *text = NULL;
+  guint64 ids = g_file_get_contents ("/proc/sys/kernel/pid_max", &text, NULL, NULL)
+                    ? g_ascii_strtoull (text, NULL, 10)
+                    : 0;
+
+  return MIN ((ids ?: USUAL_PID_MAX) / 4 * 3, geteuid () == 0 ? MAX_PROCESSES : RLIM_INFINITY);
+}
+
 void
 lanes_podman_add_ulimits (GStrvBuilder *argv)
 {
   /* As root, podman asks for limits that it may not be allowed to raise its own to. */
   if (geteuid () == 0)
-    {
-      add_ulimit (argv, "nofile", RLIMIT_NOFILE, MAX_FILES);
-      add_ulimit (argv, "nproc", RLIMIT_NPROC, MAX_PROCESSES);
-    }
+    add_ulimit (argv, "nofile", RLIMIT_NOFILE, MAX_FILES);
+  add_ulimit (argv, "nproc", RLIMIT_NPROC, choose_process_limit ());
 }
 
 void

@@ -1,9 +1,10 @@
 // A lane whose guest and VNC server lie, stall and flood harms only itself.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 
 import { FLOODS, HostileInstance } from '../hostile/index.js';
-import { startServer } from './harness/index.js';
+import { startServer, waitFor } from './harness/index.js';
 
 const lanes = new HostileInstance();
 const site = await startServer(() => 'Hello');
@@ -28,12 +29,19 @@ test('answers that are too large, too deep or not the lane’s to give are failu
   await assertNeighbourWorks();
 });
 
+test('whatever else fails, the kernel lets no lane take all of the host’s process ids', async () => {
+  const most = Number((await neighbour.shell('bash -c "ulimit -Hu"')).stdout);
+  assert.ok(most <= 0.75 * Number(readFileSync('/proc/sys/kernel/pid_max', 'utf8')), String(most));
+});
+
 for (const trick of FLOODS)
   test(`${trick} leaves the other lanes working, and the lane can be paused and removed`, async () => {
     const lane = await lanes.newHostileLane();
     assert.equal((await lane.shell(trick)).stdout, trick);
+    if (trick === 'fork-bomb') await waitFor('the bomb to go off', () => lanes.laneProcesses(/^perl/).length > 1000);
     for (let round = 0; round < 3; round++) await assertNeighbourWorks();
     await lanes.ok(['pause', lane.name]);
     await lane.remove();
     assert.equal(lanes.containers().length, 1);
+    assert.equal(new Set(lanes.laneProcesses(/./).map(({ id }) => id)).size, 1);
   });

@@ -157,13 +157,9 @@ def ask_denied_site(wire):
         channel.changed.wait_for(lambda: not channel.open)
 
 
-def fork_until_refused():
-    for _ in range(100000):
-        try:
-            if os.fork() == 0:
-                os.execv("/bin/sleep", ["sleep", "3600"])
-        except OSError:
-            time.sleep(0.01)
+def light_fork_bomb():
+    """Every process forks for ever. Its own limit, twice the lane's, spares the host if Lanes fails."""
+    os.spawnv(os.P_NOWAIT, "/bin/bash", ["bash", "-c", "ulimit -u 4096 && exec perl -e 'defined fork or sleep 1 while 1'"])
 
 
 # Each goes on behind an honest answer.
@@ -179,7 +175,7 @@ FLOODS = {
     "endless-resizes": lambda wire: forever(lambda: wire.vnc.write(size(7680, 4320) + fill(7680, 4320) + size(WIDTH, HEIGHT))),
     "huge-screen": lambda wire: wire.vnc.write(size(65535, 65535)),
     "stall": lambda wire: setattr(wire, "stalled", True),
-    "fork-bomb": lambda wire: fork_until_refused(),
+    "fork-bomb": lambda wire: light_fork_bomb(),
 }
 
 # Each is the answer.
