@@ -6,7 +6,7 @@ import { test } from 'node:test';
 
 import { createServer } from 'vite';
 
-import { Instance, freePort, page, scratchFolder, startServer, waitFor } from './harness/index.js';
+import { Instance, childrenOf, freePort, nameOf, page, scratchFolder, startServer, waitFor } from './harness/index.js';
 
 const CANVASES = `<script>
   for (let i = 0; i < 12; i++) {
@@ -74,6 +74,26 @@ test('a server inside the lane is reached there', async () => {
 test('large canvases do not crash the tab', async () => {
   await lane.act('navigate', { url: 'https://site.test/canvases' });
   await waitForWords('Drawn');
+});
+
+test('a hand-back that is replayed after the next takeover leaves the person in control', async () => {
+  const person = await lane.takeOverAndType('x');
+  assert.match(await person.repeat(), /takeover/);
+  assert.equal((await lane.show()).control, 'human');
+  await person.handBack();
+  assert.equal((await lane.show()).control, 'agent');
+});
+
+test('a viewer that connects again finds the same desktop', async () => {
+  const programs = async () => (await lane.shell('pgrep -o "^X"; pgrep -o chromium')).stdout;
+  const viewer = () => childrenOf(lanes.daemonPid()).find((pid) => nameOf(pid) === 'lanes-screen');
+  const [before, first] = [await programs(), viewer()];
+  assert.match(before, /^\d+\n\d+\n$/);
+
+  process.kill(first, 'SIGKILL');
+  await waitFor('another viewer', () => (viewer() ?? first) !== first);
+  assert.ok((await lane.act('screenshot')).image);
+  assert.equal(await programs(), before);
 });
 
 for (const [program, notice] of [
