@@ -17,7 +17,9 @@ LANES_SUSPENDS void lanes_attempt_run (LanesTask *task,
 LANES_SUSPENDS void lanes_attempt_give_up (LanesTask *task, LanesFleet *fleet, const GError *error);
 
 /* Fails, with nothing changed, if a newer Lanes was at work on the task. */
-LANES_SUSPENDS gboolean lanes_attempt_check_trail (LanesTask *task, const char *run_id, GError **error);
+LANES_SUSPENDS gboolean lanes_attempt_check_trail (LanesTask *task,
+                                                   const char *run_id,
+                                                   GError **error);
 
 /* Ends a task of the run @run_id that was at work when a daemon stopped. If it can go on in its
  * lane it is left with a past. If not, its lane goes, unless its plan keeps lanes. */

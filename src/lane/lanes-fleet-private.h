@@ -9,7 +9,7 @@ struct _LanesFleet
 {
   GObject parent_instance;
   GListStore *lanes;
-  GHashTable *names; /* of the lanes, and of those being made */
+  GHashTable *names;     /* of the lanes, and of those being made */
   GHashTable *leftovers; /* id → LanesBackend, of what is not listed and could not be destroyed */
   LanesHistory *history;
   LanesApprovals *approvals;

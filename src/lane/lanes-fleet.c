@@ -283,7 +283,8 @@ lanes_fleet_remove (LanesFleet *self, LanesLane *lane, GError **error)
   guint position;
 
   lanes_lane_end (kept);
-  is_gone = !kept->has_remains || remove_leftover (self, kept->parts.backend, kept->parts.id, error);
+  is_gone =
+      !kept->has_remains || remove_leftover (self, kept->parts.backend, kept->parts.id, error);
   lanes_checkpoint_remove (kept);
   lanes_saves_settle ();
   if (!g_list_store_find (self->lanes, kept, &position))

@@ -200,10 +200,13 @@ test_shared_pages_count_once (void)
 static void
 test_more_memory (void)
 {
+  static const char *const other_caps = "cd /sys/fs/cgroup; cat {,*/}{cpu,pids}.max 2>&-; echo .";
+  g_autofree char *before = lanes_fixture_read (lane, other_caps);
   g_autoptr (GError) error = NULL;
 
   lanes_backend_set_memory_limit (lane->backend, lane->id, 512 * LANES_MB, NULL, &error);
   g_assert_no_error (error);
+  lanes_assert_output (lane, other_caps, before);
   lanes_assert_output (
       lane,
       "python3 -c 'import time; a = bytes([1]) * (350 << 20); time.sleep(1); print(len(a) >> 20)'",

@@ -376,8 +376,13 @@ test_released_memory (void)
 {
   g_autofree char *scratch = lanes_test_path (NULL);
   g_autofree char *folder = lanes_test_path ("copy");
-  g_autofree char *copied = lanes_process_run (NULL, LANES_ARGV ("cp", "-r", "--no-preserve=mode", SAMPLE_VM, folder), NULL, NULL);
-  const LanesMachine machine = { .name = "sample", .uuid = "5a5a5a5a-0000-4000-8000-000000000001", .folder = folder, .sockets = scratch, .memory = 8 * LANES_GB };
+  g_autofree char *copied = lanes_process_run (
+      NULL, LANES_ARGV ("cp", "-r", "--no-preserve=mode", SAMPLE_VM, folder), NULL, NULL);
+  const LanesMachine machine = { .name = "sample",
+                                 .uuid = "5a5a5a5a-0000-4000-8000-000000000001",
+                                 .folder = folder,
+                                 .sockets = scratch,
+                                 .memory = 8 * LANES_GB };
   g_autoptr (GError) error = NULL;
   g_autofree char *state = NULL;
 

@@ -202,8 +202,7 @@ main (int argc, char **argv)
   lanes_test_init (&argc, &argv);
   for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
     {
-      g_autofree char *name =
-          g_strconcat ("/contract/opens-unless-newer/", formats[i].name, NULL);
+      g_autofree char *name = g_strconcat ("/contract/opens-unless-newer/", formats[i].name, NULL);
 
       lanes_test_add_data (name, &formats[i], test_format);
     }

@@ -40,7 +40,8 @@ static const char *const walls[] = {
   "--cap-add=SYS_CHROOT", /* Chromium's own sandbox needs it */
   "--security-opt=no-new-privileges",
   "--image-volume=ignore",
-  "--no-healthcheck",
+  "--health-cmd=none", /* after --no-healthcheck, podman 5.4 refuses every update */
+  "--health-interval=disable",
   "--systemd=false",
   "--sdnotify=ignore",
   "--log-driver=none",

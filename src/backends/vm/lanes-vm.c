@@ -229,8 +229,7 @@ read_fill (LanesVm *self)
 
   if (!lanes_disk_limit_load (self->folder, &limit, NULL))
     return LANES_FILL_OVERRUN;
-  return lanes_disk_limit_judge (limit,
-                                 lanes_disks_measure_overlay (self->folder),
+  return lanes_disk_limit_judge (limit, lanes_disks_measure_overlay (self->folder),
                                  lanes_vm_has_file (self, LANES_MACHINE_KIT));
 }
 
