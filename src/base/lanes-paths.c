@@ -8,6 +8,7 @@
 #include <glib/gi18n.h>
 #include <langinfo.h>
 #include <locale.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@
 #include "lanes-portable.h"
 
 /* How many folders lie between a program and the top of its build tree, at most. */
+#define MAX_OPEN_FOLDERS 32
 #define MAX_BUILD_DEPTH 4
 
 #define BUILD_MARKER "lanes-uninstalled"
@@ -119,33 +121,58 @@ lanes_folder_ensure (LanesFolder folder, GError **error)
   return TRUE;
 }
 
+static gboolean remove_at (int parent, const char *name, int top, guint depth);
+
 static gboolean
-remove_at (int parent, const char *name)
+remove_entries (DIR *folder, int top, guint depth)
 {
-  gboolean emptied = TRUE;
   struct dirent *entry;
+
+  rewinddir (folder);
+  while ((entry = readdir (folder)) != NULL)
+    if (!g_str_equal (entry->d_name, ".") && !g_str_equal (entry->d_name, "..") &&
+        !remove_at (dirfd (folder), entry->d_name, top, depth))
+      return FALSE;
+  return TRUE;
+}
+
+/* Each level takes a descriptor, and a lane can nest folders without end. So what lies too deep is
+ * moved up into the folder @top, which is gone through until it is empty. */
+static gboolean
+remove_at (int parent, const char *name, int top, guint depth)
+{
+  gboolean removed = FALSE;
   DIR *folder;
 
   if (unlinkat (parent, name, 0) == 0 || errno == ENOENT)
     return TRUE;
   if (errno != EISDIR || fchmodat (parent, name, 0700, 0) != 0)
     return FALSE;
+  if (depth == MAX_OPEN_FOLDERS)
+    {
+      g_autofree char *new_name = g_uuid_string_random ();
+
+      return renameat (parent, name, top, new_name) == 0;
+    }
 
   folder = fdopendir (openat (parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
   if (folder == NULL)
     return FALSE;
-  while (emptied && (entry = readdir (folder)) != NULL)
-    if (!g_str_equal (entry->d_name, ".") && !g_str_equal (entry->d_name, ".."))
-      emptied = remove_at (dirfd (folder), entry->d_name);
+  while (!removed && remove_entries (folder, depth == 0 ? dirfd (folder) : top, depth + 1))
+    {
+      removed = unlinkat (parent, name, AT_REMOVEDIR) == 0;
+      if (!removed && errno != ENOTEMPTY)
+        break;
+    }
   closedir (folder);
-
-  return emptied && unlinkat (parent, name, AT_REMOVEDIR) == 0;
+  return removed;
 }
 
 gboolean
 lanes_remove_tree (const char *path, GError **error)
 {
-  return remove_at (AT_FDCWD, path) || lanes_fail_errno (error, _ ("Could not remove %s"), path);
+  return remove_at (AT_FDCWD, path, -1, 0) ||
+         lanes_fail_errno (error, _ ("Could not remove %s"), path);
 }
 
 /* The marker counts only if it has the program's owner: a parent folder may be open to all. */

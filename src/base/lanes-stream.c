@@ -177,10 +177,18 @@ lanes_stream_new_pair (int *peer_fd, GError **error)
   return stream;
 }
 
+GSocketAddress *
+lanes_socket_address_new (const char *path)
+{
+  return path[0] == '@'
+             ? g_unix_socket_address_new_with_type (path + 1, -1, G_UNIX_SOCKET_ADDRESS_ABSTRACT)
+             : g_unix_socket_address_new (path);
+}
+
 GIOStream *
 lanes_stream_connect (const char *path, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GSocketAddress) address = g_unix_socket_address_new (path);
+  g_autoptr (GSocketAddress) address = lanes_socket_address_new (path);
   g_autoptr (GSocketClient) client = g_socket_client_new ();
 
   g_socket_client_set_enable_proxy (client, FALSE);

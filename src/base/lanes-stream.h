@@ -45,6 +45,9 @@ GIOStream *lanes_stream_new_for_socket (int fd, GError **error);
 /* One end of a new socket pair. The caller owns the other end, @peer_fd. */
 GIOStream *lanes_stream_new_pair (int *peer_fd, GError **error);
 
-/* A connection to the unix socket at @path. */
+/* Of the unix socket at @path, or of an abstract one if that begins with “@”. */
+GSocketAddress *lanes_socket_address_new (const char *path);
+
+/* A connection to that socket. */
 LANES_SUSPENDS GIOStream *
 lanes_stream_connect (const char *path, GCancellable *cancellable, GError **error);

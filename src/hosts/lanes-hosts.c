@@ -284,7 +284,9 @@ lanes_hosts_remove (LanesHosts *self, const char *name, GError **error)
 
   lanes_host_close (host);
   emit_changed (self);
-  return lanes_host_erase (host, error);
+
+  /* Only under the same tenant can they be found again, should the host be added anew. */
+  return lanes_host_has_leftovers (host) || lanes_host_erase (host, error);
 }
 
 /* A backend sweeps whenever it gets in touch. */

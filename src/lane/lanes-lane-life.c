@@ -176,7 +176,8 @@ flush_files (LanesLane *self)
       link != NULL ? lanes_link_ask (link, "flush-home", NULL, patience, NULL) : NULL;
 }
 
-/* Not cancellable, or nobody would know whether the lane still runs. */
+/* Not cancellable, or nobody would know whether the lane still runs; but a host that is away must
+ * not hold up its removal. */
 static LANES_SUSPENDS gboolean
 put_away (LanesLane *self, LanesParking parking, GError **error)
 {
@@ -187,7 +188,7 @@ put_away (LanesLane *self, LanesParking parking, GError **error)
   end_stint (self);
   return lanes_backend_park (self->parts.backend, self->parts.id,
                              parking == LANES_PARKING_SAVED ? LANES_KEEP_MEMORY : LANES_KEEP_FILES,
-                             NULL, error);
+                             self->parts.plan->host != NULL ? self->life : NULL, error);
 }
 
 static LANES_SUSPENDS void

@@ -125,7 +125,10 @@ static LANES_SUSPENDS gboolean
 run_rounds (Settling *self, GError **error)
 {
   LanesCall *call = self->call;
-  guint quiet_ms = has_guest (call->lane) ? QUIET_MS : UNAIDED_QUIET_MS;
+
+  /* A far lane's lead has been part of the wait since the input. */
+  guint quiet_ms = has_guest (call->lane) ? QUIET_MS - (is_far (call->lane) ? INPUT_LEAD_MS : 0)
+                                          : UNAIDED_QUIET_MS;
 
   if (!is_far (call->lane) &&
       !lanes_screen_sync (lanes_lane_get_screen (call->lane), call->cancellable, error))

@@ -180,12 +180,13 @@ LanesAnchor *
 lanes_anchor_new (const char *path, const LanesErrandHandler *handlers, GError **error)
 {
   g_autoptr (LanesAnchor) self = g_object_new (LANES_TYPE_ANCHOR, NULL);
-  g_autoptr (GSocketAddress) address = g_unix_socket_address_new (path);
+  g_autoptr (GSocketAddress) address = lanes_socket_address_new (path);
 
   self->handlers = handlers;
   g_signal_connect_object (self->service, "incoming", G_CALLBACK (on_incoming), self,
                            G_CONNECT_SWAPPED);
-  unlink (path);
+  if (g_path_is_absolute (path))
+    unlink (path);
   if (!g_socket_listener_add_address (G_SOCKET_LISTENER (self->service), address,
                                       G_SOCKET_TYPE_STREAM, 0, NULL, NULL, error))
     return NULL;

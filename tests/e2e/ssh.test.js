@@ -195,6 +195,34 @@ test('a lane that is removed while the link is down goes when it is back', async
   await waitFor('the lane to go', () => lanesThere().length === 0);
 });
 
+test('a rollback that is asked for while the link is down happens once it is back', async () => {
+  const lane = await lanes.newLane(['--on', 'far', ...SHELL]);
+  await lane.shell('echo before >~/note');
+  await lanes.ok(['checkpoint', lane.name]);
+  await lane.shell('echo after >~/note');
+  await host.link.cut();
+  await waitForDisconnected(lane, true);
+  const rollback = lanes.start(['rollback', lane.name]);
+  await lane.waitForPhase('starting');
+  await host.link.mend();
+
+  assert.equal((await rollback.done).status, 0);
+  assert.equal((await lane.shell('cat ~/note')).stdout, 'before\n');
+  await lane.remove();
+});
+
+test('what is left on a host that was forgotten goes when it is added again', async () => {
+  const lane = await lanes.newLane(['--on', 'far', ...SHELL]);
+  await host.link.cut();
+  await lane.remove();
+  await lanes.ok(['host', 'rm', 'far']);
+  assert.equal(lanesThere().length, 1);
+
+  await host.link.mend();
+  await host.addTo(lanes, 'far');
+  await waitFor('the lane to go', () => lanesThere().length === 0);
+});
+
 test('a host is forgotten, and a newer list of hosts is left alone', async () => {
   await lanes.ok(['host', 'rm', 'far']);
   assert.deepEqual(await lanes.json(['host', 'list']), []);

@@ -180,10 +180,34 @@ test_openings (void)
       g_autofree char *text =
           g_strdup_printf ("{'items': [{'metadata': {'name': 'p'}, 'spec': {%s}}]}", cases[i].spec);
       g_autoptr (JsonObject) list = parse (text);
-      g_autofree char *name = lanes_pod_find_opening (list, &order);
+      g_autoptr (JsonObject) pod = lanes_pod_spec_new (&order);
+      g_autofree char *name = lanes_pod_find_opening (list, pod);
 
       g_test_message ("%s", cases[i].spec);
       g_assert_cmpstr (name, ==, cases[i].opens ? "p" : NULL);
+    }
+}
+
+static void
+test_additions (void)
+{
+  static const char *const cases[][2] = {
+    { "'containers': [{}], 'volumes': [], 'hostNetwork': false", NULL },
+    { "'containers': [{}, {}]", "containers" },
+    { "'containers': [{}], 'initContainers': [{}]", "initContainers" },
+    { "'containers': [{}], 'volumes': [{'projected': {}}]", "volumes" },
+    { "'containers': [{}], 'hostNetwork': true", "hostNetwork" },
+    { "", "containers" },
+  };
+  g_autoptr (JsonObject) own = lanes_pod_spec_new (&order);
+
+  g_assert_null (lanes_pod_find_addition (own));
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *text = g_strdup_printf ("{'spec': {%s}}", cases[i][0]);
+      g_autoptr (JsonObject) pod = parse (text);
+
+      g_assert_cmpstr (lanes_pod_find_addition (pod), ==, cases[i][1]);
     }
 }
 
@@ -231,6 +255,7 @@ main (int argc, char **argv)
   lanes_test_add ("/hosts/terms/answers-are-bounded", test_hostile_answers);
   lanes_test_add ("/hosts/pod/is-restricted", test_pod);
   lanes_test_add ("/hosts/pod/other-policies-may-open-it", test_openings);
+  lanes_test_add ("/hosts/pod/additions-are-found", test_additions);
   lanes_test_add ("/hosts/pod/state-is-explained", test_states);
   return lanes_test_run ();
 }

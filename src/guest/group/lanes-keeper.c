@@ -85,6 +85,7 @@ keep_only (Request *self, GError **error)
   g_autoptr (LanesLock) lock = lanes_lock_acquire (&changing, NULL, NULL);
   g_auto (GStrv) ids = lanes_json_dup_strings (self->arguments, "ids");
   g_autoptr (GDir) folder = g_dir_open (LANES_GUEST_MEMBERS, 0, error);
+  gboolean removed_all = folder != NULL;
   const char *id;
 
   while (folder != NULL && (id = g_dir_read_name (folder)) != NULL)
@@ -92,11 +93,12 @@ keep_only (Request *self, GError **error)
       {
         g_autoptr (LanesMember) member = dup_member (id);
 
-        if (!lanes_member_remove (member, error))
-          return FALSE;
-        g_hash_table_remove (members, id);
+        if (lanes_member_remove (member, removed_all ? error : NULL))
+          g_hash_table_remove (members, id);
+        else
+          removed_all = FALSE;
       }
-  return folder != NULL;
+  return removed_all;
 }
 
 static gboolean

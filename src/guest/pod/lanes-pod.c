@@ -19,7 +19,9 @@
 #include "lanes-resident.h"
 #include "lanes-stream.h"
 
-#define SOCKET_PATH "/tmp/lanes-pod"
+/* Not a file, which the lane could remove. */
+#define SOCKET_PATH "@lanes-pod"
+
 #define KUBELET_PORT 10250
 #define CONNECT_LIMIT_MS 1500
 #define ATTACH_LIMIT_MS 30000
@@ -98,8 +100,6 @@ reaches (const char *host, guint port, LanesErrand *errand)
   g_autoptr (GSocketClient) client = g_socket_client_new ();
   g_autoptr (GSocketConnection) connection = NULL;
 
-  if (address == NULL)
-    return FALSE;
   g_socket_client_set_enable_proxy (client, FALSE);
   g_socket_client_connect_async (client, G_SOCKET_CONNECTABLE (address), deadline, LANES_AWAIT);
   connection = g_socket_client_connect_finish (client, lanes_await (), NULL);
@@ -116,7 +116,8 @@ try_network (LanesErrand *errand, GError **error)
   const char *server = g_getenv ("KUBERNETES_SERVICE_HOST");
   guint64 port;
 
-  if (node == NULL || server == NULL ||
+  if (node == NULL || !g_hostname_is_ip_address (node) || server == NULL ||
+      !g_hostname_is_ip_address (server) ||
       !g_ascii_string_to_unsigned (g_getenv ("KUBERNETES_SERVICE_PORT") ?: "", 10, 1, G_MAXUINT16,
                                    &port, NULL))
     return lanes_fail (

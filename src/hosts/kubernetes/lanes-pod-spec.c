@@ -15,6 +15,7 @@
 /* The cluster itself enforces this, whatever a lane does to the clock that runs inside it. */
 #define LIFETIME_SECONDS (30 * 24 * 60 * 60)
 
+/* clang-format off */
 static const char pod_template[] =
     "{\"apiVersion\": \"v1\", \"kind\": \"Pod\", \"spec\": {"
     "  \"automountServiceAccountToken\": false, \"enableServiceLinks\": false,"
@@ -22,22 +23,16 @@ static const char pod_template[] =
     "  \"terminationGracePeriodSeconds\": 1,"
     "  \"dnsPolicy\": \"None\", \"dnsConfig\": {\"nameservers\": [\"127.0.0.1\"]},"
     "  \"securityContext\": {\"runAsNonRoot\": true,"
-    "    \"runAsUser\": " G_STRINGIFY (
-        LANES_GUEST_UID) ","
-                         "    \"runAsGroup\": " G_STRINGIFY (
-                             LANES_GUEST_UID) ","
-                                              "    \"seccompProfile\": {\"type\": "
-                                              "\"RuntimeDefault\"}},"
-                                              "  \"containers\": [{\"name\": \"lane\", "
-                                              "\"workingDir\": \"/\","
-                                              "    \"imagePullPolicy\": \"IfNotPresent\","
-                                              "    \"env\": [{\"name\": \"HOME\", \"value\": "
-                                              "\"" LANES_GUEST_HOME "\"},"
-                                              "      {\"name\": \"" LANES_POD_VARIABLE
-                                              "\", \"value\": \"1\"}],"
-                                              "    \"securityContext\": "
-                                              "{\"allowPrivilegeEscalation\": false,"
-                                              "      \"capabilities\": {\"drop\": [\"ALL\"]}}}]}}";
+    "    \"runAsUser\": " G_STRINGIFY (LANES_GUEST_UID) ","
+    "    \"runAsGroup\": " G_STRINGIFY (LANES_GUEST_UID) ","
+    "    \"seccompProfile\": {\"type\": \"RuntimeDefault\"}},"
+    "  \"containers\": [{\"name\": \"lane\", \"workingDir\": \"/\","
+    "    \"imagePullPolicy\": \"IfNotPresent\","
+    "    \"env\": [{\"name\": \"HOME\", \"value\": \"" LANES_GUEST_HOME "\"},"
+    "      {\"name\": \"" LANES_POD_VARIABLE "\", \"value\": \"1\"}],"
+    "    \"securityContext\": {\"allowPrivilegeEscalation\": false,"
+    "      \"capabilities\": {\"drop\": [\"ALL\"]}}}]}}";
+/* clang-format on */
 
 static const char policy_template[] =
     "{\"apiVersion\": \"networking.k8s.io/v1\", \"kind\": \"NetworkPolicy\","
@@ -157,12 +152,11 @@ selects (JsonObject *selector, JsonObject *labels)
 }
 
 char *
-lanes_pod_find_opening (JsonObject *list, const LanesPodOrder *order)
+lanes_pod_find_opening (JsonObject *list, JsonObject *pod)
 {
   JsonArray *policies = lanes_json_get_array (list, "items");
-  g_autoptr (JsonObject) labels = json_object_new ();
+  JsonObject *labels = lanes_json_get_object (lanes_json_get_object (pod, "metadata"), "labels");
 
-  set_labels (labels, order);
   for (guint i = 0; i < lanes_json_count (policies); i++)
     {
       JsonObject *policy = lanes_json_object_at (policies, i);
@@ -176,6 +170,23 @@ lanes_pod_find_opening (JsonObject *list, const LanesPodOrder *order)
             MAX_NAME_CHARS);
     }
   return NULL;
+}
+
+const char *
+lanes_pod_find_addition (JsonObject *pod)
+{
+  static const char *const lists[] = { "volumes", "initContainers", "ephemeralContainers" };
+  static const char *const switches[] = { "hostNetwork", "hostPID", "hostIPC",
+                                          "automountServiceAccountToken" };
+  JsonObject *spec = lanes_json_get_object (pod, "spec");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
+    if (lanes_json_count (lanes_json_get_array (spec, lists[i])) > 0)
+      return lists[i];
+  for (gsize i = 0; i < G_N_ELEMENTS (switches); i++)
+    if (lanes_json_get_boolean (spec, switches[i], FALSE))
+      return switches[i];
+  return lanes_json_count (lanes_json_get_array (spec, "containers")) != 1 ? "containers" : NULL;
 }
 
 static gboolean

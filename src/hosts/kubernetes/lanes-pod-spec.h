@@ -36,8 +36,11 @@ char *lanes_pod_dup_name (const char *id);
 JsonObject *lanes_pod_spec_new (const LanesPodOrder *order);
 JsonObject *lanes_pod_policy_new (const LanesPodOrder *order);
 
-/* Policies add up. The name of one in @list that may allow the pod some traffic, or NULL. */
-char *lanes_pod_find_opening (JsonObject *list, const LanesPodOrder *order);
+/* Policies add up. The name of one in @list that may allow @pod some traffic, or NULL. */
+char *lanes_pod_find_opening (JsonObject *list, JsonObject *pod);
+
+/* A cluster's webhooks may change a pod. The name of a field that now gives it more, or NULL. */
+const char *lanes_pod_find_addition (JsonObject *pod);
 
 /* @pod is empty if there is none. @why gets what it waits for or why it is over, or NULL. */
 LanesPodState lanes_pod_read_state (JsonObject *pod, char **why);

@@ -18,7 +18,7 @@
 #define MAX_ADDRESS_CHARS 60
 
 /* A network plugin may apply a new policy only some seconds after the pod has started. */
-#define NETWORK_TRIES 5
+#define NETWORK_TRIES 6
 #define NETWORK_PAUSE_MS 2000
 
 struct _LanesPod
@@ -170,16 +170,17 @@ wait_until_running (LanesPod *self, gboolean *unpullable, GCancellable *cancella
 }
 
 static LANES_SUSPENDS gboolean
-check_policies (LanesPod *self,
-                const LanesPodOrder *order,
-                GCancellable *cancellable,
-                GError **error)
+check_policies (LanesPod *self, JsonObject *pod, GCancellable *cancellable, GError **error)
 {
   g_autoptr (JsonObject) list =
       lanes_kubectl_run (self->host, LANES_ARGV ("get", "networkpolicies", "--output=json"), NULL,
                          NULL, cancellable, error);
-  g_autofree char *opening = lanes_pod_find_opening (list, order);
+  g_autofree char *opening = lanes_pod_find_opening (list, pod);
 
+  if (list != NULL && lanes_json_get_array (list, "items") == NULL)
+    return lanes_fail (
+        error, LANES_ERROR_UNAVAILABLE,
+        _ ("The answer of kubectl is no list of policies. Check that it prints only JSON."));
   return list != NULL &&
          (opening == NULL ||
           lanes_fail (error, LANES_ERROR_DENIED,
@@ -188,12 +189,25 @@ check_policies (LanesPod *self,
                       opening));
 }
 
+static gboolean
+check_unchanged (JsonObject *pod, GError **error)
+{
+  const char *field = lanes_pod_find_addition (pod);
+
+  return field == NULL ||
+         lanes_fail (error, LANES_ERROR_DENIED,
+                     _ ("The cluster changed the pod’s “%s”, which could give it a credential or a "
+                        "way past the gate. Use a namespace whose pods are left as they are."),
+                     field);
+}
+
 /* Only lanes-pod has run in the pod so far, so its word counts. */
 static LANES_SUSPENDS gboolean
 check_network (LanesPod *self, JsonObject *pod, GCancellable *cancellable, GError **error)
 {
   g_autoptr (JsonObject) arguments = json_object_new ();
   g_autofree char *reached = NULL;
+  guint n_closed = 0;
 
   lanes_json_set_text (
       arguments, "node",
@@ -206,8 +220,13 @@ check_network (LanesPod *self, JsonObject *pod, GCancellable *cancellable, GErro
           (reply = lanes_line_ask (LANES_LINE (self), "try-network", arguments, cancellable,
                                    error)) == NULL)
         return FALSE;
-      if (lanes_json_get_boolean (reply, "is_closed", FALSE))
+
+      /* After a way out was seen, one silence may be only a lost packet. */
+      n_closed = lanes_json_get_boolean (reply, "is_closed", FALSE) ? n_closed + 1 : 0;
+      if (n_closed > (reached != NULL))
         return TRUE;
+      if (n_closed > 0)
+        continue;
       g_free (reached);
       reached = lanes_text_line (lanes_json_get_string (reply, "reached", "?"), MAX_ADDRESS_CHARS);
     }
@@ -231,11 +250,13 @@ lanes_pod_start (LanesPod *self,
   g_autoptr (JsonObject) spec = lanes_pod_spec_new (order);
   g_autoptr (JsonObject) pod = NULL;
 
-  return (may_be_open || check_policies (self, order, cancellable, error)) &&
+  return (may_be_open || check_policies (self, spec, cancellable, error)) &&
          create (self, policy, cancellable, error) && create (self, spec, cancellable, error) &&
          (pod = wait_until_running (self, unpullable, cancellable, error)) != NULL &&
+         check_unchanged (pod, error) &&
          lanes_line_connect (LANES_LINE (self), cancellable, error) &&
-         (may_be_open || check_network (self, pod, cancellable, error));
+         (may_be_open || (check_policies (self, pod, cancellable, error) &&
+                          check_network (self, pod, cancellable, error)));
 }
 
 /* A line that is down may mean either a pod that is over or a broken link. The cluster knows. */

@@ -183,7 +183,9 @@ start_from (LanesErrand *errand, GError **error)
   g_auto (Subject) lane = { 0 };
   const char *save = get_id (errand, "save", error);
 
+  /* A rollback's request to destroy the lane is lost if the link is down. */
   return save != NULL && begin_start (errand, &lane, error) &&
+         lanes_backend_destroy (lane.backend, lane.id, NULL, error) &&
          lanes_backend_start_from (lane.backend, lane.id, save, lane.options, lane.plan,
                                    errand->cancellable, error);
 }

@@ -19,6 +19,7 @@
 #define SENDING_SECONDS 3600
 #define SENDING_TRIES 3
 #define RETRY_MS 1000
+#define SWEEP_AGAIN_SECONDS 60
 #define NOTICE_INTERVAL_MS 500
 #define MAX_TEXT_CHARS 400
 
@@ -30,6 +31,7 @@ struct _LanesSshBackend
   LanesLine *line;
   LanesTier tier;
   LanesLock sending;
+  guint sweep_timer;
 };
 
 static void lanes_ssh_backend_iface_init (LanesBackendInterface *iface);
@@ -392,7 +394,28 @@ remove_there (LanesSshBackend *self,
                           arguments, while_up, NULL);
 }
 
-/* What cannot be removed now is swept away when the host is back. */
+static LANES_SUSPENDS void sweep (LanesSshBackend *self);
+
+static gboolean
+on_sweep_due (gpointer data)
+{
+  LanesSshBackend *self = data;
+
+  self->sweep_timer = 0;
+  if (lanes_line_get_state (self->line) == LANES_LINE_UP)
+    lanes_fiber_spawn_for (self, sweep);
+  return G_SOURCE_REMOVE;
+}
+
+/* What cannot be removed now is swept away later, or when the host is back. */
+static void
+leave_for_later (LanesSshBackend *self)
+{
+  lanes_host_set_has_leftovers (self->host, TRUE);
+  if (self->sweep_timer == 0)
+    self->sweep_timer = g_timeout_add_seconds (SWEEP_AGAIN_SECONDS, on_sweep_due, self);
+}
+
 static LANES_SUSPENDS gboolean
 let_go (LanesBackend *backend, LanesHolding holding, const char *id, GCancellable *cancellable)
 {
@@ -400,7 +423,7 @@ let_go (LanesBackend *backend, LanesHolding holding, const char *id, GCancellabl
 
   if (lanes_host_holds (self->host, holding, self->tier, id) &&
       !remove_there (self, holding, id, cancellable))
-    lanes_host_set_has_leftovers (self->host, TRUE);
+    leave_for_later (self);
   lanes_host_release (self->host, holding, self->tier, id);
   return TRUE;
 }
@@ -468,7 +491,7 @@ sweep_away (LanesSshBackend *self, LanesHolding holding, GStrv ids)
   for (; *ids != NULL; ids++)
     if (!lanes_host_holds (self->host, holding, self->tier, *ids) &&
         !remove_there (self, holding, *ids, NULL))
-      lanes_host_set_has_leftovers (self->host, TRUE);
+      leave_for_later (self);
 }
 
 static LANES_SUSPENDS void
@@ -538,6 +561,7 @@ lanes_ssh_backend_finalize (GObject *object)
 {
   LanesSshBackend *self = LANES_SSH_BACKEND (object);
 
+  g_clear_handle_id (&self->sweep_timer, g_source_remove);
   g_object_unref (self->line);
   g_object_unref (self->host);
   G_OBJECT_CLASS (lanes_ssh_backend_parent_class)->finalize (object);

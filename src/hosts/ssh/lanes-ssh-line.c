@@ -95,6 +95,9 @@ spawn_ssh (LanesSshLine *self, const char *script, int input_fd, int output_fd, 
   if (agent != NULL && g_file_test (agent, G_FILE_TEST_EXISTS))
     g_subprocess_launcher_setenv (launcher, "SSH_AUTH_SOCK", agent, TRUE);
 
+  /* A jump host's ssh is not given the options. */
+  g_subprocess_launcher_setenv (launcher, "SSH_ASKPASS_REQUIRE", "never", TRUE);
+
   g_strv_builder_add (builder, "ssh");
   g_strv_builder_addv (builder, (const char **) options);
   if (config != NULL)
