@@ -482,6 +482,20 @@ end_session (gpointer data)
   lanes_test_wait_until (lanes_remove_tree (session, NULL));
 }
 
+/* Parked lanes are stored with this sum, so it is the same for ever: gzip's CRC-32. */
+static void
+test_checksum (void)
+{
+  g_autofree char *path = g_build_filename (session, "summed", NULL);
+  guint32 checksum = 0;
+
+  g_assert_true (g_file_set_contents (path, "head12345", -1, NULL));
+  g_assert_true (lanes_checksum_add_file (&checksum, path, strlen ("head"), NULL));
+  g_assert_true (g_file_set_contents (path, "6789", -1, NULL));
+  g_assert_true (lanes_checksum_add_file (&checksum, path, 0, NULL));
+  g_assert_cmphex (checksum, ==, 0xcbf43926);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -497,6 +511,7 @@ main (int argc, char **argv)
   lanes_test_add ("/backends/vm/hardware-shares-nothing", test_nothing_shared);
   lanes_test_add ("/backends/vm/paths-stay-text", test_paths_stay_text);
   lanes_test_add ("/backends/vm/last-words-stay-text", test_last_words);
+  lanes_test_add ("/backends/vm/saved-memory-keeps-its-checksum", test_checksum);
   lanes_test_add ("/backends/vm/too-little-memory-is-refused", test_too_little_memory);
   lanes_test_add ("/backends/vm/missing-firmware-names-its-package", test_missing_firmware);
   lanes_test_add ("/backends/vm/damaged-snapshot-is-made-again", test_damaged_snapshot);

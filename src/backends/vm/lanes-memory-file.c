@@ -11,7 +11,7 @@
 
 #include <fcntl.h>
 #include <glib/gi18n.h>
-#include <libdeflate.h>
+#include <isa-l/crc.h>
 
 #define MAGIC "LibvirtQemudSave"
 #define HEADER_VERSION 2
@@ -79,12 +79,12 @@ lanes_memory_file_remove (const char *folder, GError **error)
 gboolean
 lanes_checksum_add_file (guint32 *checksum, const char *path, goffset offset, GError **error)
 {
-  g_autofree char *chunk = g_malloc (CHUNK_SIZE);
+  g_autofree guint8 *chunk = g_malloc (CHUNK_SIZE);
   int fd = open (path, O_RDONLY | O_CLOEXEC);
   gssize count = -1;
 
   for (; fd >= 0 && (count = pread (fd, chunk, CHUNK_SIZE, offset)) > 0; offset += count)
-    *checksum = libdeflate_crc32 (*checksum, chunk, count);
+    *checksum = crc32_gzip_refl (*checksum, chunk, count);
   if (count < 0)
     lanes_fail_errno (error, _ ("Could not read %s"), path);
   if (fd >= 0)
