@@ -4,6 +4,7 @@
 
 #include "lanes-error.h"
 #include "lanes-paths.h"
+#include "lanes-subtree.h"
 #include "lanes-text.h"
 #include "lanes-token.h"
 
@@ -204,16 +205,10 @@ lanes_ledger_read_lines (const char *id, const char *file)
   return job.records;
 }
 
-static gboolean
-remove_file (gpointer path, GError **error)
-{
-  return lanes_remove_tree (path, error);
-}
-
 void
 lanes_ledger_remove_file (const char *id, const char *file)
 {
   g_autofree char *path = build_path (id, file);
 
-  lanes_await_thread (remove_file, path, NULL);
+  lanes_subtree_await_removal (path, NULL);
 }

@@ -5,6 +5,7 @@
 #include "lanes-backend.h"
 #include "lanes-error.h"
 #include "lanes-paths.h"
+#include "lanes-subtree.h"
 
 #include <glib/gi18n.h>
 
@@ -46,18 +47,12 @@ lanes_lane_folder_exists (LanesTier tier, const char *id)
   return g_file_test (path, G_FILE_TEST_IS_DIR);
 }
 
-static gboolean
-remove_in_thread (gpointer path, GError **error)
-{
-  return lanes_remove_tree (path, error);
-}
-
 gboolean
 lanes_lane_folder_remove (LanesTier tier, const char *id, GError **error)
 {
   g_autofree char *path = lanes_lane_folder_path (tier, id, NULL);
 
-  return lanes_await_thread (remove_in_thread, path, error);
+  return lanes_subtree_await_removal (path, error);
 }
 
 gboolean
@@ -128,5 +123,13 @@ lanes_save_folder_remove (LanesTier tier, const char *save, GError **error)
 {
   g_autofree char *path = lanes_save_folder_path (tier, save, NULL);
 
-  return lanes_await_thread (remove_in_thread, path, error);
+  return lanes_subtree_await_removal (path, error);
+}
+
+guint64
+lanes_lane_folder_weigh (LanesTier tier, const char *id)
+{
+  g_autofree char *folder = lanes_lane_folder_exists (tier, id) ? lanes_lane_folder_path (tier, id, NULL) : lanes_save_folder_path (tier, id, NULL);
+
+  return lanes_subtree_await_weight (folder);
 }

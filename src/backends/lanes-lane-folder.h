@@ -30,3 +30,6 @@ GStrv lanes_lane_folder_list_shared (GError **error);
 char *lanes_save_folder_path (LanesTier tier, const char *save, const char *name);
 GStrv lanes_save_folder_list (LanesTier tier, GError **error);
 LANES_SUSPENDS gboolean lanes_save_folder_remove (LanesTier tier, const char *save, GError **error);
+
+/* What the folder of the lane @id takes on disk, or else that of the save @id. */
+LANES_SUSPENDS guint64 lanes_lane_folder_weigh (LanesTier tier, const char *id);

@@ -11,8 +11,8 @@
 
 #include "lanes-boot.h"
 #include "lanes-error.h"
-#include "lanes-paths.h"
 #include "lanes-podman.h"
+#include "lanes-subtree.h"
 
 #define LOCK_HASH_DIGITS 15
 
@@ -82,17 +82,11 @@ lanes_image_remove_container (const char *id)
       lanes_podman_run (LANES_ARGV ("rm", "--force", "--ignore", "--time=0", name), NULL, NULL));
 }
 
-static gboolean
-remove_tree_in_thread (gpointer path, GError **error)
-{
-  return lanes_remove_tree (path, error);
-}
-
 /* What a build wrote under a subuid can be removed only in the user namespace. */
 static LANES_SUSPENDS void
 remove_folder (char *path)
 {
-  if (!lanes_await_thread (remove_tree_in_thread, path, NULL) && lanes_podman_prepare (NULL, NULL))
+  if (!lanes_subtree_await_removal (path, NULL) && lanes_podman_prepare (NULL, NULL))
     g_free (lanes_podman_run (LANES_ARGV ("unshare", "rm", "-rf", "--one-file-system", path), NULL,
                               NULL));
 }
@@ -132,7 +126,7 @@ lanes_image_trim_snapshots (const char *id, guint keep)
 
       if (lock < 0)
         continue;
-      lanes_await_thread (remove_tree_in_thread, folders->pdata[i], NULL);
+      lanes_subtree_await_removal (folders->pdata[i], NULL);
       close (lock);
     }
 }

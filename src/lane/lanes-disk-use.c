@@ -7,7 +7,7 @@
 #include "lanes-checkpoint.h"
 #include "lanes-image-sweep.h"
 #include "lanes-paths.h"
-#include "lanes-tree.h"
+#include "lanes-subtree.h"
 #include "lanes-units.h"
 
 static const char *const history_files[] = { "history.db", "history.db-wal", "frames", "runs" };
@@ -55,8 +55,8 @@ add_image (GArray *uses, const char *id)
   g_autoptr (LanesImage) image = load_image_by_id (id);
   g_autofree char *folder = lanes_image_path (id, NULL);
   g_autofree char *snapshot_folder = lanes_image_path (id, LANES_SNAPSHOTS);
-  guint64 snapshots = lanes_tree_await_weight (snapshot_folder);
-  guint64 files = lanes_tree_await_weight (folder);
+  guint64 snapshots = lanes_subtree_await_weight (snapshot_folder);
+  guint64 files = lanes_subtree_await_weight (folder);
   const char *name = image != NULL ? image->name : NULL;
   guint64 in_store;
 
@@ -150,7 +150,7 @@ add_history (GArray *uses)
     {
       g_autofree char *path = lanes_path (LANES_FOLDER_STATE, history_files[i]);
 
-      bytes += lanes_tree_await_weight (path);
+      bytes += lanes_subtree_await_weight (path);
     }
   add_use (uses, "history", NULL, bytes);
 }

@@ -36,16 +36,16 @@ typedef struct
 /* lanes-proxy.c */
 void lanes_proxy_add_in_flight (LanesProxy *self, int change);
 
-/* lanes-exchange.c: one request and its response. TRUE if the connection can take another. */
+/* lanes-proxy-exchange.c: one request and its response. TRUE if another can follow. */
 LANES_SUSPENDS gboolean lanes_connection_exchange (LanesConnection *self, LanesMessage *head);
 
-/* lanes-tunnel.c */
+/* lanes-proxy-tunnel.c */
 LANES_SUSPENDS void lanes_connection_tunnel (LanesConnection *self, const LanesMessage *connect);
 
 /* Copies both ways between the client and the upstream, until either ends. */
 LANES_SUSPENDS void lanes_connection_relay (LanesConnection *self);
 
-/* lanes-reply.c: the proxy's own answers. @request may be NULL. Both end the connection. */
+/* lanes-proxy-reply.c: the proxy's own answers. @request may be NULL. Both end the connection. */
 LANES_SUSPENDS void
 lanes_connection_refuse (LanesConnection *self, const LanesRequest *request, const GError *error);
 

@@ -19,14 +19,14 @@ endif
 
 proxy_lib = static_library('lanes-proxy',
   'lanes-authority.c',
-  'lanes-exchange.c',
   'lanes-mask.c',
   'lanes-message.c',
   'lanes-peer.c',
+  'lanes-proxy-exchange.c',
+  'lanes-proxy-reply.c',
+  'lanes-proxy-tunnel.c',
   'lanes-proxy.c',
-  'lanes-reply.c',
   'lanes-spool.c',
-  'lanes-tunnel.c',
   'lanes-upstream.c',
   dependencies: [gate_dep, llhttp_dep],
 )

@@ -6,9 +6,9 @@
 #include "lanes-error.h"
 #include "lanes-image.h"
 #include "lanes-layout.h"
-#include "lanes-paths.h"
 #include "lanes-podman.h"
 #include "lanes-process.h"
+#include "lanes-subtree.h"
 
 #include <fcntl.h>
 #include <glib/gi18n.h>
@@ -222,17 +222,11 @@ lanes_bundle_unpack (const char *folder,
   return run (argv, -1, cancellable, error);
 }
 
-static gboolean
-remove_in_thread (gpointer folder, GError **error)
-{
-  return lanes_remove_tree (folder, error);
-}
-
 gboolean
 lanes_bundle_remove (const char *folder, GError **error)
 {
   g_autofree char *record = g_build_filename (folder, RECORD, NULL);
 
   g_unlink (record);
-  return lanes_await_thread (remove_in_thread, (gpointer) folder, error);
+  return lanes_subtree_await_removal (folder, error);
 }

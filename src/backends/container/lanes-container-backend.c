@@ -14,7 +14,6 @@
 #include "lanes-paths.h"
 #include "lanes-podman.h"
 #include "lanes-process.h"
-#include "lanes-tree.h"
 #include "lanes-units.h"
 #include "lanes-watchdog.h"
 
@@ -340,12 +339,9 @@ read_disk (LanesBackend *backend,
 {
   LanesContainer *running = g_hash_table_lookup (LANES_CONTAINER_BACKEND (backend)->containers, id);
   g_autoptr (LanesContainer) container = running != NULL ? g_object_ref (running) : NULL;
-  g_autofree char *folder = lanes_lane_folder_exists (LANES_TIER_CONTAINER, id)
-                                ? lanes_lane_folder_path (LANES_TIER_CONTAINER, id, NULL)
-                                : lanes_save_folder_path (LANES_TIER_CONTAINER, id, NULL);
 
   *bytes =
-      container != NULL ? lanes_container_read_disk (container) : lanes_tree_await_weight (folder);
+      container != NULL ? lanes_container_read_disk (container) : lanes_lane_folder_weigh (LANES_TIER_CONTAINER, id);
   return TRUE;
 }
 

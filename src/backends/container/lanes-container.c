@@ -126,13 +126,11 @@ on_breach (LanesContainer *self, const char *text, LanesBreach breach)
 static LANES_SUSPENDS void
 keep_in_care (LanesContainer *self)
 {
-  LanesCondition never = { 0 };
-
   lanes_watchdog_add (self->ward);
   if (self->caps.disk != 0)
     lanes_quota_enforce (self->ward, self->layer, self->caps.disk, self->gone);
   else
-    lanes_condition_wait (&never, self->gone, NULL);
+    lanes_sleep (LANES_NO_TIME_LIMIT, self->gone, NULL);
   lanes_watchdog_remove (self->ward);
 }
 
@@ -446,10 +444,9 @@ lanes_container_wait_for_exit (LanesContainer *self, GCancellable *cancellable)
   g_autoptr (GCancellable) either = lanes_deadline_new (cancellable, LANES_NO_TIME_LIMIT);
   g_autoptr (GCancellable) deadline = NULL;
   g_autoptr (JsonObject) description = NULL;
-  LanesCondition never = { 0 };
 
   lanes_deadline_follow (either, self->gone);
-  lanes_condition_wait (&never, either, NULL);
+  lanes_sleep (LANES_NO_TIME_LIMIT, either, NULL);
   if (g_cancellable_is_cancelled (cancellable))
     return NULL;
 

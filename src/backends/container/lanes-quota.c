@@ -4,7 +4,7 @@
 
 #include "lanes-deadline.h"
 #include "lanes-hoard.h"
-#include "lanes-tree.h"
+#include "lanes-subtree.h"
 #include "lanes-units.h"
 
 #include <glib/gi18n.h>
@@ -31,7 +31,7 @@ weigh_layer (gpointer data)
 {
   Usage *usage = data;
 
-  usage->bytes = lanes_tree_weigh (usage->layer);
+  usage->bytes = lanes_subtree_weigh (usage->layer);
 }
 
 static gboolean

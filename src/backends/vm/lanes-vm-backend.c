@@ -10,7 +10,6 @@
 #include "lanes-lane-folder.h"
 #include "lanes-paths.h"
 #include "lanes-snapshot.h"
-#include "lanes-tree.h"
 #include "lanes-units.h"
 #include "lanes-vm.h"
 
@@ -399,12 +398,7 @@ read_disk (LanesBackend *backend,
            GCancellable *cancellable,
            GError **error)
 {
-  LanesTier tier = LANES_VM_BACKEND (backend)->tier;
-  g_autofree char *folder = lanes_lane_folder_exists (tier, id)
-                                ? lanes_lane_folder_path (tier, id, NULL)
-                                : lanes_save_folder_path (tier, id, NULL);
-
-  *bytes = lanes_tree_await_weight (folder);
+  *bytes = lanes_lane_folder_weigh (LANES_VM_BACKEND (backend)->tier, id);
   return TRUE;
 }
 

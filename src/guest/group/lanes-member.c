@@ -5,8 +5,8 @@
 #include "lanes-deadline.h"
 #include "lanes-error.h"
 #include "lanes-layout.h"
-#include "lanes-paths.h"
 #include "lanes-stream.h"
+#include "lanes-subtree.h"
 #include "lanes-system.h"
 #include "lanes-units.h"
 
@@ -274,17 +274,11 @@ lanes_member_stop (LanesMember *self, GError **error)
   return TRUE;
 }
 
-static gboolean
-remove_in_thread (gpointer folder, GError **error)
-{
-  return lanes_remove_tree (folder, error);
-}
-
 gboolean
 lanes_member_remove (LanesMember *self, GError **error)
 {
   return lanes_member_stop (self, error) &&
-         lanes_await_thread (remove_in_thread, self->folder, error);
+         lanes_subtree_await_removal (self->folder, error);
 }
 
 gboolean

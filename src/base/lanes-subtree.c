@@ -1,6 +1,8 @@
 #include "config.h"
 
-#include "lanes-tree.h"
+#include "lanes-subtree.h"
+
+#include "lanes-paths.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -53,7 +55,7 @@ weigh (Walk *walk, int parent_fd, const char *name, guint depth)
 }
 
 guint64
-lanes_tree_weigh (const char *path)
+lanes_subtree_weigh (const char *path)
 {
   g_autoptr (GHashTable) linked = g_hash_table_new (NULL, NULL);
   Walk walk = { .linked = linked };
@@ -73,15 +75,27 @@ weigh_in_thread (gpointer data, GError **error)
 {
   Weighing *weighing = data;
 
-  weighing->bytes = lanes_tree_weigh (weighing->path);
+  weighing->bytes = lanes_subtree_weigh (weighing->path);
   return TRUE;
 }
 
 guint64
-lanes_tree_await_weight (const char *path)
+lanes_subtree_await_weight (const char *path)
 {
   Weighing weighing = { path };
 
   lanes_await_thread (weigh_in_thread, &weighing, NULL);
   return weighing.bytes;
+}
+
+static gboolean
+remove_in_thread (gpointer path, GError **error)
+{
+  return lanes_remove_tree (path, error);
+}
+
+gboolean
+lanes_subtree_await_removal (const char *path, GError **error)
+{
+  return lanes_await_thread (remove_in_thread, (gpointer) path, error);
 }
