@@ -59,7 +59,7 @@ static const Option table[] = {
   { "secret", FORM_TEXTS, FIELD (secrets) },
   { "memory", FORM_SIZE, FIELD (memory), N_ ("SIZE"), N_ ("The memory cap, all of it reserved") },
   { "cpus", FORM_CPUS, FIELD (cpus), N_ ("N"), N_ ("How many processors") },
-  { "disk", FORM_SIZE, FIELD (disk), N_ ("SIZE"), N_ ("How much a VM lane may write to its disk") },
+  { "disk", FORM_SIZE, FIELD (disk), N_ ("SIZE"), N_ ("How much the lane may write to its disk") },
   { "boot", FORM_BOOT, FIELD (boots_cold), N_ ("HOW"),
     N_ ("How a microVM starts: snapshot (the default) or cold") },
   { "size", FORM_SCREEN, FIELD (width), N_ ("WxH"), N_ ("The screen’s size (1280x800)") },

@@ -89,8 +89,6 @@ read_limits (const Flags *flags, LanesRunPlan *plan, GError **error)
       (flags->max_time != NULL &&
        !lanes_duration_parse (flags->max_time, &plan->max_seconds, error)))
     return FALSE;
-  if (flags->max_time != NULL && plan->max_seconds == 0)
-    return lanes_fail (error, LANES_ERROR_INVALID, _ ("--max-time must be at least 1s."));
   if (flags->on_ask != NULL &&
       !g_strv_contains ((const char *[]){ "wait", "deny", NULL }, flags->on_ask))
     return lanes_fail (error, LANES_ERROR_INVALID, _ ("--on-ask must be “wait” or “deny”."));

@@ -1,7 +1,7 @@
 /* A set of D-Bus objects, shown to any number of peers as org.freedesktop.DBus.ObjectManager.
  *
  * GDBusObjectManagerServer serves one connection, and two of them cannot share an object. An
- * object's interfaces must not change while it is here.
+ * object may gain interfaces while it is here, but must lose none.
  */
 #pragma once
 

@@ -79,12 +79,6 @@ lanes_exchange_new (SoupServerMessage *message)
 }
 
 const char *
-lanes_exchange_get_method (LanesExchange *self)
-{
-  return soup_server_message_get_method (self->message);
-}
-
-const char *
 lanes_exchange_get_path (LanesExchange *self)
 {
   return g_uri_get_path (soup_server_message_get_uri (self->message));

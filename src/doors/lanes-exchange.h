@@ -12,7 +12,6 @@ G_DECLARE_FINAL_TYPE (LanesExchange, lanes_exchange, LANES, EXCHANGE, GObject)
 /* Holds @message's reply back until one of the functions below gives it. */
 LanesExchange *lanes_exchange_new (SoupServerMessage *message);
 
-const char *lanes_exchange_get_method (LanesExchange *self);
 const char *lanes_exchange_get_path (LanesExchange *self);
 const char *lanes_exchange_get_header (LanesExchange *self, const char *name);
 

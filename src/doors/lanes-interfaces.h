@@ -14,14 +14,12 @@ void lanes_hosts_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root
 void lanes_history_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 void lanes_policy_files_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 void lanes_images_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
+void lanes_gate_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
 
 /* On each lane's object. */
 void lanes_agent_interface_export (LanesOwnerDoor *door,
                                    LanesBusObjectSkeleton *object,
                                    LanesLane *lane);
-void lanes_gate_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *root);
-
-/* On each lane's object. */
 void
 lanes_gate_door_export_lane (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
 void
@@ -34,10 +32,11 @@ lanes_forks_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, L
 void
 lanes_files_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
 
-/* A request for a policy to decide on, which is never sent. */
-LanesRequest *
-lanes_imagine_request (const char *method, const char *address, const char *body, GError **error);
-
+/* On each approval's object. */
 void lanes_approval_door_export (LanesOwnerDoor *door,
                                  LanesBusObjectSkeleton *object,
                                  GObject *approval);
+
+/* A request for a policy to decide on, which is never sent. */
+LanesRequest *
+lanes_imagine_request (const char *method, const char *address, const char *body, GError **error);

@@ -143,7 +143,6 @@ lanes_boot_find (const LanesImage *image, GError **error)
                   _ ("The disk of the image “%s” is missing. Make the image again."), image->name);
       return NULL;
     }
-  self->disk_format = "raw";
   self->disk_size = status.st_size;
   self->kernel = find_file (image, LANES_KERNEL_FILE);
   self->initrd = find_file (image, LANES_INITRD_FILE);

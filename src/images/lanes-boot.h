@@ -15,8 +15,7 @@
 
 typedef struct
 {
-  char *disk;
-  const char *disk_format; /* "raw" or "qcow2" */
+  char *disk; /* raw */
   guint64 disk_size;       /* as the guest sees it */
   char *kernel;            /* these two for an OCI image; firmware boots a disk */
   char *initrd;

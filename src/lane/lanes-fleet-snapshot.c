@@ -9,15 +9,13 @@
 
 #include <glib/gi18n.h>
 
-#define ID_BYTES 6
-
 void
 lanes_fleet_prepare_snapshot (LanesFleet *self, LanesImageJob *job)
 {
   LanesBackend *backend = lanes_backend_for_tier (LANES_TIER_MICROVM, NULL);
   GCancellable *cancellable = lanes_image_job_get_cancellable (job);
   g_autoptr (LanesOptions) options = lanes_options_new ();
-  g_autofree char *id = lanes_token_new (ID_BYTES);
+  g_autofree char *id = lanes_token_new (LANES_ID_BYTES);
   g_autoptr (GCancellable) deadline = NULL;
   g_autoptr (LanesPlan) plan = NULL;
 

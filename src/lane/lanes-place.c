@@ -10,8 +10,9 @@
 #include "lanes-hosts.h"
 #include "shared/lanes-shared-backend.h"
 
-LanesPlace *
-lanes_place_new (LanesBackend *backend)
+/* A place of its own on this computer, with no plan yet. */
+static LanesPlace *
+place_new (LanesBackend *backend)
 {
   LanesPlace *self = g_new0 (LanesPlace, 1);
 
@@ -35,7 +36,7 @@ add_own_place (GPtrArray *places, const LanesOptions *options, GError **error)
   LanesBackend *backend = lanes_backend_for_tier (options->tier, error);
 
   if (backend != NULL)
-    g_ptr_array_add (places, lanes_place_new (backend));
+    g_ptr_array_add (places, place_new (backend));
   return backend != NULL;
 }
 
@@ -47,7 +48,7 @@ add_host (GPtrArray *places, LanesHost *host, const LanesOptions *options, GErro
 
   if (backend == NULL)
     return FALSE;
-  place = lanes_place_new (backend);
+  place = place_new (backend);
   place->host = g_strdup (lanes_host_get_name (host));
   place->host_budget =
       lanes_host_is_cluster (host) ? LANES_NO_BUDGET : lanes_host_get_budget (host);
@@ -95,7 +96,7 @@ add_shared_place (GPtrArray *places, const LanesOptions *options, GError **error
     return lanes_fail (error, LANES_ERROR_INVALID,
                        _ ("A group shares a microVM. With --share, leave --tier out."));
 
-  place = lanes_place_new (lanes_backend_for_groups ());
+  place = place_new (lanes_backend_for_groups ());
   place->unit = g_strdup (options->share);
   place->unit_expected = lanes_shared_backend_estimate_vm (options);
   g_ptr_array_add (places, place);

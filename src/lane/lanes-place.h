@@ -14,8 +14,6 @@ typedef struct
   guint64 unit_expected; /* what that whole costs beyond the memory_expected of its lanes */
 } LanesPlace;
 
-/* A place of its own on this computer, with no plan yet. */
-LanesPlace *lanes_place_new (LanesBackend *backend);
 void lanes_place_free (LanesPlace *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesPlace, lanes_place_free)
 

@@ -4,8 +4,6 @@
 #include "lanes-link.h"
 #include "lanes-stage.h"
 
-#define LANES_LINK_MAX_FILE_BYTES (1024 * 1024)
-
 typedef struct
 {
   const char *host_root;

@@ -218,8 +218,8 @@ lanes_peer_write (LanesPeer *self, const void *data, gsize size, GError **error)
   return TRUE;
 }
 
-gboolean
-lanes_peer_has_ended (LanesPeer *self)
+static gboolean
+has_ended (LanesPeer *self)
 {
   read_available (self);
   /* With a full buffer, an end could no longer be seen. */
@@ -229,7 +229,7 @@ lanes_peer_has_ended (LanesPeer *self)
 gboolean
 lanes_peer_is_idle (LanesPeer *self)
 {
-  return !lanes_peer_has_ended (self) && self->buffer->len == 0;
+  return !has_ended (self) && self->buffer->len == 0;
 }
 
 static gboolean
@@ -237,7 +237,7 @@ on_watched (GObject *stream, gpointer data)
 {
   LanesPeer *self = data;
 
-  if (!lanes_peer_has_ended (self))
+  if (!has_ended (self))
     return G_SOURCE_CONTINUE;
   g_cancellable_cancel (self->cancellable);
   return G_SOURCE_REMOVE;

@@ -27,8 +27,7 @@ LANES_SUSPENDS gboolean lanes_peer_write (LanesPeer *self,
                                           gsize size,
                                           GError **error);
 
-/* Reads what has arrived, without waiting. Idle means open, with nothing unread. */
-gboolean lanes_peer_has_ended (LanesPeer *self);
+/* Whether it is open, with nothing unread. It reads what has arrived, without waiting. */
 gboolean lanes_peer_is_idle (LanesPeer *self);
 
 /* While nobody reads: cancels the peer's cancellable if the other end hangs up. */

@@ -12,8 +12,9 @@
 #define SEPARATORS ",;\t|"
 #define MAX_ROWS_ABOVE_HEADER 30
 
-char *
-lanes_column_key (const char *name)
+/* The form in which names of columns are compared. */
+static char *
+dup_column_key (const char *name)
 {
   g_autofree char *normal = g_utf8_normalize (name, -1, G_NORMALIZE_NFKC);
   char *key = g_utf8_casefold (normal, -1);
@@ -29,11 +30,11 @@ lanes_column_key (const char *name)
 int
 lanes_column_find (GStrv columns, const char *name)
 {
-  g_autofree char *wanted = lanes_column_key (name);
+  g_autofree char *wanted = dup_column_key (name);
 
   for (int i = 0; columns[i] != NULL; i++)
     {
-      g_autofree char *key = lanes_column_key (columns[i]);
+      g_autofree char *key = dup_column_key (columns[i]);
 
       if (g_str_equal (key, wanted))
         return i;
@@ -284,7 +285,7 @@ add_json_row (LanesSheet *self, GHashTable *indices, guint line, JsonNode *node,
   json_object_iter_init_ordered (&iter, object);
   while (json_object_iter_next_ordered (&iter, &name, &value))
     {
-      g_autofree char *key = lanes_column_key (name);
+      g_autofree char *key = dup_column_key (name);
       guint position = GPOINTER_TO_UINT (g_hash_table_lookup (indices, key));
 
       if (position == 0)

@@ -27,10 +27,8 @@ LanesSheet *lanes_sheet_parse (const char *text,
                                GError **error);
 void lanes_sheet_free (LanesSheet *self);
 
-/* The form in which names of columns are compared: letter case and word separators do not count. */
-char *lanes_column_key (const char *name);
-
-/* The index of the first of @columns that is called @name, or -1. */
+/* The index of the first of @columns that is called @name, or -1. Letter case and word
+ * separators do not count. */
 int lanes_column_find (GStrv columns, const char *name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LanesSheet, lanes_sheet_free)

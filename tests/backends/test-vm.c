@@ -72,7 +72,7 @@ static char *
 describe (LanesBoard board, gboolean has_guest, const char *folder)
 {
   char disk[] = "/base";
-  const LanesBoot boot = { .disk = disk, .disk_format = "raw", .kernel = disk, .initrd = disk };
+  const LanesBoot boot = { .disk = disk, .kernel = disk, .initrd = disk };
   const LanesMachine machine = {
     .name = "n",
     .uuid = "u",

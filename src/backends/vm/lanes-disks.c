@@ -58,7 +58,7 @@ create_overlay (const LanesMachine *machine, GCancellable *cancellable, GError *
 
   /* With -u, qemu-img does not open the base. */
   const char *const argv[] = { "qemu-img",        "create", "-q",       "-u", "-f", "qcow2", "-F",
-                               boot->disk_format, "-b",     boot->disk, path, size, NULL };
+                               "raw", "-b",     boot->disk, path, size, NULL };
 
   return run (argv, cancellable, error);
 }

@@ -94,9 +94,9 @@ add_disks (GString *xml, const LanesMachine *self)
        "<disk type='file' device='disk'><driver name='qemu' type='qcow2' error_policy='enospace' "
        "discard='unmap'/>"
        "<source file='%s/" LANES_MACHINE_DISK "'/>"
-       "<backingStore type='file'><format type='%s'/><source "
+       "<backingStore type='file'><format type='raw'/><source "
        "file='%s'/><backingStore/></backingStore>",
-       self->folder, self->boot->disk_format, self->boot->disk);
+       self->folder, self->boot->disk);
   if (self->board == LANES_BOARD_WINDOWS)
     add (xml, "<target dev='sda' bus='sata'/>");
   else
