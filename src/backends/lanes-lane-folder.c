@@ -129,7 +129,9 @@ lanes_save_folder_remove (LanesTier tier, const char *save, GError **error)
 guint64
 lanes_lane_folder_weigh (LanesTier tier, const char *id)
 {
-  g_autofree char *folder = lanes_lane_folder_exists (tier, id) ? lanes_lane_folder_path (tier, id, NULL) : lanes_save_folder_path (tier, id, NULL);
+  g_autofree char *folder = lanes_lane_folder_exists (tier, id)
+                                ? lanes_lane_folder_path (tier, id, NULL)
+                                : lanes_save_folder_path (tier, id, NULL);
 
   return lanes_subtree_await_weight (folder);
 }

@@ -15,9 +15,9 @@
 
 typedef struct
 {
-  char *disk; /* raw */
-  guint64 disk_size;       /* as the guest sees it */
-  char *kernel;            /* these two for an OCI image; firmware boots a disk */
+  char *disk;        /* raw */
+  guint64 disk_size; /* as the guest sees it */
+  char *kernel;      /* these two for an OCI image; firmware boots a disk */
   char *initrd;
   char *nvram; /* UEFI variables to start from, or NULL */
   char *cdrom; /* an installer to boot while the disk is blank, or NULL */

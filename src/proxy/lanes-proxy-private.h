@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lanes-gate-traffic.h"
-#include "lanes-message.h"
+#include "lanes-http-message.h"
 #include "lanes-proxy.h"
 #include "lanes-rate.h"
 #include "lanes-upstream.h"

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "lanes-message.h"
+#include "lanes-http-message.h"
 
 typedef struct _LanesSpool LanesSpool;
 

@@ -19,8 +19,8 @@ endif
 
 proxy_lib = static_library('lanes-proxy',
   'lanes-authority.c',
+  'lanes-http-message.c',
   'lanes-mask.c',
-  'lanes-message.c',
   'lanes-peer.c',
   'lanes-proxy-exchange.c',
   'lanes-proxy-reply.c',

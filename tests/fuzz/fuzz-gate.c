@@ -3,7 +3,7 @@
 
 #include "lanes-decision.h"
 #include "lanes-policy-format.h"
-#include "proxy/lanes-message.h"
+#include "proxy/lanes-http-message.h"
 
 /* The proxy connects to what it writes out, so that must read back as what was decided on. */
 static void

@@ -340,8 +340,8 @@ read_disk (LanesBackend *backend,
   LanesContainer *running = g_hash_table_lookup (LANES_CONTAINER_BACKEND (backend)->containers, id);
   g_autoptr (LanesContainer) container = running != NULL ? g_object_ref (running) : NULL;
 
-  *bytes =
-      container != NULL ? lanes_container_read_disk (container) : lanes_lane_folder_weigh (LANES_TIER_CONTAINER, id);
+  *bytes = container != NULL ? lanes_container_read_disk (container)
+                             : lanes_lane_folder_weigh (LANES_TIER_CONTAINER, id);
   return TRUE;
 }
 

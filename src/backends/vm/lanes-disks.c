@@ -57,8 +57,8 @@ create_overlay (const LanesMachine *machine, GCancellable *cancellable, GError *
   g_autofree char *size = g_strdup_printf ("%" G_GUINT64_FORMAT, boot->disk_size);
 
   /* With -u, qemu-img does not open the base. */
-  const char *const argv[] = { "qemu-img",        "create", "-q",       "-u", "-f", "qcow2", "-F",
-                               "raw", "-b",     boot->disk, path, size, NULL };
+  const char *const argv[] = { "qemu-img", "create", "-q",       "-u", "-f", "qcow2", "-F",
+                               "raw",      "-b",     boot->disk, path, size, NULL };
 
   return run (argv, cancellable, error);
 }

@@ -277,8 +277,7 @@ lanes_member_stop (LanesMember *self, GError **error)
 gboolean
 lanes_member_remove (LanesMember *self, GError **error)
 {
-  return lanes_member_stop (self, error) &&
-         lanes_subtree_await_removal (self->folder, error);
+  return lanes_member_stop (self, error) && lanes_subtree_await_removal (self->folder, error);
 }
 
 gboolean

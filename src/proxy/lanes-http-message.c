@@ -4,7 +4,7 @@
 #include <llhttp.h>
 
 #include "lanes-error.h"
-#include "lanes-message.h"
+#include "lanes-http-message.h"
 
 #define MAX_HEAD (256 * 1024)
 #define MAX_HEADERS 500
