@@ -3,11 +3,8 @@
 #include "lanes-backends.h"
 
 #include "lanes-container-backend.h"
-#include "lanes-error.h"
 #include "lanes-shared-backend.h"
 #include "lanes-vm-backend.h"
-
-#include <glib/gi18n.h>
 
 static LanesBackend *(*const constructors[]) (void) = {
   [LANES_TIER_CONTAINER] = lanes_container_backend_new,
@@ -16,25 +13,19 @@ static LanesBackend *(*const constructors[]) (void) = {
 };
 
 LanesBackend *
-lanes_backend_new (LanesTier tier, GError **error)
+lanes_backend_new (LanesTier tier)
 {
-  if (tier < G_N_ELEMENTS (constructors))
-    return constructors[tier]();
-
-  lanes_fail (error, LANES_ERROR_UNAVAILABLE, _ ("This build of Lanes has no %s tier."),
-              lanes_enum_to_nick (LANES_TYPE_TIER, tier));
-  return NULL;
+  return constructors[tier]();
 }
 
 LanesBackend *
-lanes_backend_for_tier (LanesTier tier, GError **error)
+lanes_backend_for_tier (LanesTier tier)
 {
   static LanesBackend *backends[G_N_ELEMENTS (constructors)];
-  LanesBackend *backend = tier < G_N_ELEMENTS (backends) ? backends[tier] : NULL;
 
-  if (backend == NULL && (backend = lanes_backend_new (tier, error)) != NULL)
-    backends[tier] = backend;
-  return backend;
+  if (backends[tier] == NULL)
+    backends[tier] = lanes_backend_new (tier);
+  return backends[tier];
 }
 
 LanesBackend *

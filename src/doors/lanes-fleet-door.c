@@ -165,16 +165,10 @@ diagnose (LanesBusFleet *bus,
           GError **error,
           LanesOwnerDoor *door)
 {
-  g_autoptr (GEnumClass) tiers = g_type_class_ref (LANES_TYPE_TIER);
   g_autoptr (GPtrArray) findings = lanes_findings_new ();
 
-  for (int tier = tiers->minimum; tier <= tiers->maximum; tier++)
-    {
-      LanesBackend *backend = lanes_backend_for_tier ((LanesTier) tier, NULL);
-
-      if (backend != NULL)
-        lanes_backend_probe (backend, findings, lanes_bus_get_presence (invocation));
-    }
+  for (LanesTier tier = LANES_TIER_CONTAINER; tier <= LANES_TIER_VM; tier++)
+    lanes_backend_probe (lanes_backend_for_tier (tier), findings, lanes_bus_get_presence (invocation));
 
   lanes_bus_fleet_complete_diagnose (bus, invocation, lanes_findings_to_variant (findings));
 }

@@ -49,12 +49,19 @@ lanes_policy_list_names (void)
   return (GStrv) g_ptr_array_free (names, FALSE);
 }
 
+static char *
+build_path (const char *name)
+{
+  g_autofree char *policies = lanes_path (LANES_FOLDER_CONFIG, "policies");
+
+  return g_strdup_printf ("%s/%s.json", policies, name);
+}
+
 /* The path of a policy's file. @folder is where the policy that extends it is, or NULL. */
 static char *
 locate (const char *name, const char *folder, GError **error)
 {
   g_autofree char *shown = lanes_text_line (name, 80);
-  g_autofree char *policies = lanes_path (LANES_FOLDER_CONFIG, "policies");
   g_auto (GStrv) names = NULL;
   g_autofree char *list = NULL;
 
@@ -64,7 +71,7 @@ locate (const char *name, const char *folder, GError **error)
 
   names = lanes_policy_list_names ();
   if (g_strv_contains ((const char *const *) names, name))
-    return g_strdup_printf ("%s/%s.json", policies, name);
+    return build_path (name);
   list = g_strjoinv (", ", names);
   lanes_fail (error, LANES_ERROR_INVALID,
               _ ("There is no policy called “%s”. Use one of %s, or the path of a .json file."),
@@ -101,14 +108,6 @@ read_built_in (const char *name)
   g_autofree char *path = g_strdup_printf ("/io/github/agentlanes/Lanes/policies/%s.json", name);
 
   return g_resource_lookup_data (lanes_gate_get_resource (), path, 0, NULL);
-}
-
-static char *
-build_path (const char *name)
-{
-  g_autofree char *policies = lanes_path (LANES_FOLDER_CONFIG, "policies");
-
-  return g_strdup_printf ("%s/%s.json", policies, name);
 }
 
 /* Text that stands in for one of the person's files. */

@@ -300,9 +300,7 @@ read_expires (Reader *reader, const char *name, JsonNode *node, GError **error)
 {
   const char *text = get_text (node, error);
 
-  return text != NULL && lanes_duration_parse (text, &reader->use->lifetime, error) &&
-         (reader->use->lifetime > 0 ||
-          lanes_fail (error, LANES_ERROR_INVALID, _ ("This must be a second or more.")));
+  return text != NULL && lanes_duration_parse (text, &reader->use->lifetime, error);
 }
 
 static gboolean

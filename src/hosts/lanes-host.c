@@ -10,6 +10,7 @@
 #include "lanes-paths.h"
 #include "lanes-pod-backend.h"
 #include "lanes-ssh-backend.h"
+#include "lanes-subtree.h"
 #include "lanes-token.h"
 #include "lanes-units.h"
 
@@ -391,24 +392,18 @@ lanes_host_keep_only (LanesHost *self, GHashTable *ids)
     }
 }
 
-static gboolean
-remove_in_thread (gpointer path, GError **error)
-{
-  return lanes_remove_tree (path, error);
-}
-
 gboolean
 lanes_host_erase (LanesHost *self, GError **error)
 {
   g_autofree char *path = dup_path (self, NULL, NULL, NULL);
 
-  return lanes_await_thread (remove_in_thread, path, error);
+  return lanes_subtree_await_removal (path, error);
 }
 
 void
 lanes_host_empty_outbox (const char *path)
 {
-  lanes_await_thread (remove_in_thread, (gpointer) path, NULL);
+  lanes_subtree_await_removal (path, NULL);
 }
 
 char *

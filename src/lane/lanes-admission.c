@@ -140,7 +140,7 @@ line_up (LanesAdmission *self)
 static void
 set_allowance (LanesAdmission *self)
 {
-  LanesBackend *containers = lanes_backend_for_tier (LANES_TIER_CONTAINER, NULL);
+  LanesBackend *containers = lanes_backend_for_tier (LANES_TIER_CONTAINER);
   guint64 allowance = get_account (self, OWN_ACCOUNT)->hard_line;
 
   for (guint i = 0; i < self->seats->len; i++)

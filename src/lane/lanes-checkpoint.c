@@ -238,7 +238,7 @@ lanes_checkpoints_adopt (GListModel *lanes)
       g_hash_table_add (backends, lane->parts.backend);
     }
   for (LanesTier tier = LANES_TIER_CONTAINER; tier <= LANES_TIER_VM; tier++)
-    g_hash_table_add (backends, lanes_backend_for_tier (tier, NULL));
+    g_hash_table_add (backends, lanes_backend_for_tier (tier));
 
   for (g_hash_table_iter_init (&iter, backends);
        knows_all && g_hash_table_iter_next (&iter, &backend, NULL);)

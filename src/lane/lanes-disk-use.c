@@ -170,7 +170,7 @@ lanes_disk_measure (LanesFleet *fleet)
       add_lane (uses, seen, lane);
     }
   for (LanesTier tier = LANES_TIER_CONTAINER; tier <= LANES_TIER_VM; tier++)
-    add_nameless (uses, seen, lanes_backend_for_tier (tier, NULL));
+    add_nameless (uses, seen, lanes_backend_for_tier (tier));
   add_history (uses);
   return uses;
 }

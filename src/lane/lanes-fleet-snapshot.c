@@ -12,7 +12,7 @@
 void
 lanes_fleet_prepare_snapshot (LanesFleet *self, LanesImageJob *job)
 {
-  LanesBackend *backend = lanes_backend_for_tier (LANES_TIER_MICROVM, NULL);
+  LanesBackend *backend = lanes_backend_for_tier (LANES_TIER_MICROVM);
   GCancellable *cancellable = lanes_image_job_get_cancellable (job);
   g_autoptr (LanesOptions) options = lanes_options_new ();
   g_autofree char *id = lanes_token_new (LANES_ID_BYTES);

@@ -113,7 +113,6 @@ LanesFleet *
 lanes_fleet_open (GError **error)
 {
   g_autoptr (LanesFleet) self = g_object_new (LANES_TYPE_FLEET, NULL);
-  g_autoptr (GEnumClass) tiers = g_type_class_ref (LANES_TYPE_TIER);
   g_autofree char *folder = lanes_path (LANES_FOLDER_STATE, NULL);
   g_autofree char *history = lanes_path (LANES_FOLDER_STATE, "history.db");
   g_autoptr (GHashTable) spared = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -127,13 +126,8 @@ lanes_fleet_open (GError **error)
   self->admission = lanes_admission_open ();
   lanes_fleet_narrow_budget (self, 0);
 
-  for (int tier = tiers->minimum; tier <= tiers->maximum; tier++)
-    {
-      LanesBackend *backend = lanes_backend_for_tier ((LanesTier) tier, NULL);
-
-      if (backend != NULL)
-        remove_leftovers (self, backend, spared);
-    }
+  for (LanesTier tier = LANES_TIER_CONTAINER; tier <= LANES_TIER_VM; tier++)
+    remove_leftovers (self, lanes_backend_for_tier (tier), spared);
   remove_leftovers (self, lanes_backend_for_groups (), spared);
   lanes_hosts_clear_leftovers (lanes_hosts_get_default (), spared);
   for (guint i = 0; i < recalled->len; i++)

@@ -30,14 +30,10 @@ lanes_place_free (LanesPlace *self)
   g_free (self);
 }
 
-static gboolean
-add_own_place (GPtrArray *places, const LanesOptions *options, GError **error)
+static void
+add_own_place (GPtrArray *places, const LanesOptions *options)
 {
-  LanesBackend *backend = lanes_backend_for_tier (options->tier, error);
-
-  if (backend != NULL)
-    g_ptr_array_add (places, place_new (backend));
-  return backend != NULL;
+  g_ptr_array_add (places, place_new (lanes_backend_for_tier (options->tier)));
 }
 
 static gboolean
@@ -62,8 +58,9 @@ add_every_place (GPtrArray *places, const LanesOptions *options, GError **error)
 {
   GPtrArray *hosts = lanes_hosts_list (lanes_hosts_get_default (), error);
 
-  if (hosts == NULL || !add_own_place (places, options, error))
+  if (hosts == NULL)
     return FALSE;
+  add_own_place (places, options);
   for (gboolean clusters = FALSE; clusters <= TRUE; clusters++)
     for (guint i = 0; i < hosts->len; i++)
       if (lanes_host_is_cluster (hosts->pdata[i]) == clusters &&
@@ -111,7 +108,8 @@ choose_backends (GPtrArray *places, const LanesOptions *options, GError **error)
     return add_places_on (places, options, error);
   if (options->share != NULL)
     return add_shared_place (places, options, error);
-  return add_own_place (places, options, error);
+  add_own_place (places, options);
+  return TRUE;
 }
 
 GPtrArray *

@@ -48,7 +48,7 @@ lanes_fixture_get_backend (LanesTier tier)
   if (lanes_fixture_get_group () != NULL)
     return lanes_backend_for_groups ();
   return get_host () != NULL ? lanes_host_get_backend (host, tier, NULL)
-                             : lanes_backend_for_tier (tier, NULL);
+                             : lanes_backend_for_tier (tier);
 }
 
 LanesBackend *
@@ -57,7 +57,7 @@ lanes_fixture_new_backend (LanesTier tier)
   if (lanes_fixture_get_group () != NULL)
     return lanes_shared_backend_new ();
   if (get_host () == NULL)
-    return lanes_backend_new (tier, NULL);
+    return lanes_backend_new (tier);
   lanes_host_close (host);
   g_clear_object (&host);
   return g_object_ref (lanes_fixture_get_backend (tier));

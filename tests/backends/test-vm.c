@@ -138,7 +138,7 @@ test_too_little_memory (void)
   g_autoptr (GError) error = NULL;
 
   options->memory = 128 * LANES_MB;
-  g_assert_null (lanes_backend_plan (lanes_backend_for_tier (LANES_TIER_MICROVM, NULL), options,
+  g_assert_null (lanes_backend_plan (lanes_backend_for_tier (LANES_TIER_MICROVM), options,
                                      NULL, &error));
   g_assert_error (error, LANES_ERROR, LANES_ERROR_INVALID);
 }
@@ -419,7 +419,7 @@ test_daemon_restart_and_panic (void)
 static void
 test_killed_qemu (void)
 {
-  LanesBackend *backend = lanes_backend_for_tier (LANES_TIER_MICROVM, NULL);
+  LanesBackend *backend = lanes_backend_for_tier (LANES_TIER_MICROVM);
   g_autoptr (LanesOptions) options = lanes_options_new ();
   g_autoptr (GError) error = NULL;
   g_autoptr (LanesPlan) plan = lanes_backend_plan (backend, options, NULL, &error);
@@ -442,7 +442,7 @@ test_killed_qemu (void)
 static void
 test_foreign_domain (void)
 {
-  LanesBackend *backend = lanes_backend_for_tier (LANES_TIER_MICROVM, NULL);
+  LanesBackend *backend = lanes_backend_for_tier (LANES_TIER_MICROVM);
   g_autofree char *logs = g_build_filename (session, "libvirt", "qemu", "log", NULL);
   g_autoptr (GDir) log_folder = g_dir_open (logs, 0, NULL);
   g_auto (GStrv) ids = lanes_backend_list (backend, NULL, NULL);

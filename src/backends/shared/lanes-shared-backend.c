@@ -56,7 +56,7 @@ G_DEFINE_FINAL_TYPE_WITH_CODE (LanesSharedBackend,
 static LanesBackend *
 get_microvms (void)
 {
-  return lanes_backend_for_tier (LANES_TIER_MICROVM, NULL);
+  return lanes_backend_for_tier (LANES_TIER_MICROVM);
 }
 
 /* Each LanesSharedVm. They are the process's and no backend's, since a VM takes one wire at a time.

@@ -53,7 +53,7 @@ lanes_shared_vm_class_init (LanesSharedVmClass *klass)
 static void
 lanes_shared_vm_init (LanesSharedVm *self)
 {
-  self->backend = lanes_backend_for_tier (LANES_TIER_MICROVM, NULL);
+  self->backend = lanes_backend_for_tier (LANES_TIER_MICROVM);
   self->life = g_cancellable_new ();
 }
 

@@ -61,7 +61,7 @@ get_tier (LanesErrand *errand)
 static LanesBackend *
 get_backend (LanesErrand *errand)
 {
-  return lanes_backend_for_tier (get_tier (errand), NULL);
+  return lanes_backend_for_tier (get_tier (errand));
 }
 
 static const char *
@@ -411,7 +411,7 @@ lanes_errands_begin (void)
 
   for (LanesTier tier = 0; tier < N_TIERS; tier++)
     {
-      LanesBackend *backend = lanes_backend_for_tier (tier, NULL);
+      LanesBackend *backend = lanes_backend_for_tier (tier);
       g_auto (GStrv) ids = lanes_backend_list (backend, NULL, NULL);
       guint64 bytes;
 
@@ -428,7 +428,7 @@ lanes_errands_have_lanes (void)
 {
   for (LanesTier tier = 0; tier < N_TIERS; tier++)
     {
-      g_auto (GStrv) ids = lanes_backend_list (lanes_backend_for_tier (tier, NULL), NULL, NULL);
+      g_auto (GStrv) ids = lanes_backend_list (lanes_backend_for_tier (tier), NULL, NULL);
 
       if (ids == NULL || ids[0] != NULL)
         return TRUE;
