@@ -168,7 +168,8 @@ diagnose (LanesBusFleet *bus,
   g_autoptr (GPtrArray) findings = lanes_findings_new ();
 
   for (LanesTier tier = LANES_TIER_CONTAINER; tier <= LANES_TIER_VM; tier++)
-    lanes_backend_probe (lanes_backend_for_tier (tier), findings, lanes_bus_get_presence (invocation));
+    lanes_backend_probe (lanes_backend_for_tier (tier), findings,
+                         lanes_bus_get_presence (invocation));
 
   lanes_bus_fleet_complete_diagnose (bus, invocation, lanes_findings_to_variant (findings));
 }

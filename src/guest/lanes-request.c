@@ -9,18 +9,6 @@
 
 #include <glib/gi18n.h>
 
-GStrv
-lanes_request_dup_strings (LanesRequest *self, const char *name)
-{
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  JsonArray *array = lanes_json_get_array (self->arguments, name);
-
-  for (guint i = 0; array && i < json_array_get_length (array); i++)
-    if (lanes_json_holds_string (json_array_get_element (array, i)))
-      g_strv_builder_add (builder, json_array_get_string_element (array, i));
-  return g_strv_builder_end (builder);
-}
-
 static GArray *
 get_ports (JsonObject *object, const char *name)
 {
@@ -41,7 +29,8 @@ set_up (LanesRequest *self, GError **error)
   int kind;
 
   lanes_ports_set_host_ports (self->ports, host_ports);
-  lanes_desktop_take_variables (self->desktop, lanes_request_dup_strings (self, "environment"));
+  lanes_desktop_take_variables (self->desktop,
+                                lanes_json_dup_strings (self->arguments, "environment"));
 
   if (!lanes_enum_parse (LANES_TYPE_KIND, lanes_json_get_string (self->arguments, "kind", ""),
                          &kind, error) ||

@@ -31,8 +31,6 @@ LANES_SUSPENDS gboolean lanes_request_reply_with_entries (LanesRequest *self,
                                                           GPtrArray *entries,
                                                           GError **error);
 
-GStrv lanes_request_dup_strings (LanesRequest *self, const char *name);
-
 /* The argument "path", from the home folder, absolute and free of links. */
 char *lanes_request_dup_path (LanesRequest *request);
 

@@ -1,7 +1,7 @@
 /* A VNC server whose screen is a headless browser's front page.
  *
  * It lets the host treat a browser lane like any other: tile, screenshots, input and takeover. Its
- * one client is lanes-screen, so it speaks only that pixel format, and only raw rectangles.
+ * one client is lanes-screen, so it speaks only that pixel format, raw or in ZRLE.
  */
 #pragma once
 

@@ -37,7 +37,7 @@ static gboolean
 scan_in_thread (gpointer data, GError **error)
 {
   Job *job = data;
-  g_auto (GStrv) exclude = lanes_request_dup_strings (job->request, "exclude");
+  g_auto (GStrv) exclude = lanes_json_dup_strings (job->request->arguments, "exclude");
 
   job->entries =
       lanes_tree_scan (job->root, (const char *const *) exclude, job->request->cancellable, error);

@@ -138,8 +138,8 @@ test_too_little_memory (void)
   g_autoptr (GError) error = NULL;
 
   options->memory = 128 * LANES_MB;
-  g_assert_null (lanes_backend_plan (lanes_backend_for_tier (LANES_TIER_MICROVM), options,
-                                     NULL, &error));
+  g_assert_null (
+      lanes_backend_plan (lanes_backend_for_tier (LANES_TIER_MICROVM), options, NULL, &error));
   g_assert_error (error, LANES_ERROR, LANES_ERROR_INVALID);
 }
 

@@ -203,10 +203,7 @@ serve (LanesChannel *channel)
   Request request = { G_IO_STREAM (channel), abandoned, arguments, .reply = reply };
 
   if (arguments == NULL || !dispatch (&request, &error))
-    {
-      json_object_set_int_member (reply, "error", lanes_error_classify (error));
-      lanes_json_set_text (reply, "message", error->message);
-    }
+    lanes_message_set_error (reply, error);
   if (!request.replied)
     send_reply (&request, NULL);
 }
