@@ -8,11 +8,12 @@ import { Instance, benchmark, needImage, proportionalBytes, report, timed, waitF
 const COUNT = 10;
 const MB = 2 ** 20;
 const CALM_MS = 5000;
+const PATIENCE = 30 * 60 * 1000;
 
 /** @param {Instance} lanes @param {string} kind @param {string[]} flags @returns {Promise<number>} ms to a lane's first answer */
 function start(lanes, kind, flags) {
   return timed(async () => {
-    const lane = await lanes.newLane(flags);
+    const lane = await lanes.newLane(flags, { timeout: PATIENCE });
     if (kind === 'shell') assert.equal((await lane.shell('echo up')).stdout, 'up\n');
     else assert.equal((await lane.act('screenshot')).image.readUInt32BE(16), 1280);
   });
@@ -44,7 +45,10 @@ for (const tier of /** @type {const} */ (['container', 'microvm', 'vm']))
 
       const starts = [await start(lanes, kind, flags)];
       note('memory of one', 'MB', await measure(lanes));
-      while (starts.length < COUNT) starts.push(await start(lanes, kind, flags));
+      // Ten boots of a full VM would take a quarter of an hour under emulation.
+      if (tier === 'vm') await lanes.ok(['fork', (await lanes.json(['list']))[0].name, '--count', String(COUNT - 1)], { timeout: PATIENCE });
+      else while (starts.length < COUNT) starts.push(await start(lanes, kind, flags));
+      assert.equal((await lanes.json(['list'])).filter(({ phase }) => phase === 'running').length, COUNT);
       const memory = await measure(lanes);
       await lanes.ok(['rm', '--all']);
       note(tier === 'microvm' ? 'start from a snapshot' : 'cold start', 'ms', starts);
@@ -52,7 +56,7 @@ for (const tier of /** @type {const} */ (['container', 'microvm', 'vm']))
       note('density', 'lanes a GB', (COUNT * 1024) / memory);
 
       await lanes.ok(['pool', '1', ...flags]);
-      await waitFor('a warm lane', async () => (await lanes.json(['pool']))[0].ready === 1);
+      await waitFor('a warm lane', async () => (await lanes.json(['pool']))[0].ready === 1, { timeout: PATIENCE });
       note('warm start', 'ms', await start(lanes, kind, flags));
       await lanes.ok(['shutdown', '--all']);
     });
