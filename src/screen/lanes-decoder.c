@@ -298,6 +298,10 @@ measure_area (const LanesReport *report)
 static gboolean
 take_report (LanesDecoder *self, const LanesReport *report, GError **error)
 {
+  /* A frame counts from its start, however long the rest of it takes. */
+  if (report->type == LANES_REPORT_UPDATE && report->n_rects > 0 &&
+      (self->requested || self->is_far))
+    self->last_update_time = g_get_monotonic_time ();
   self->requested = FALSE;
 
   if (report->type == LANES_REPORT_SIZE)
@@ -319,10 +323,7 @@ take_report (LanesDecoder *self, const LanesReport *report, GError **error)
       measure_area (report) > SMALL_UPDATE)
     send_fence (self, LANES_ORDER_FENCE);
   if (report->n_rects > 0)
-    {
-      self->last_update_time = g_get_monotonic_time ();
-      g_signal_emit (self, signals[UPDATED], 0, report->rects, report->n_rects);
-    }
+    g_signal_emit (self, signals[UPDATED], 0, report->rects, report->n_rects);
   return TRUE;
 }
 

@@ -14,6 +14,10 @@
 #define MAX_PICTURE_SIDE 8192
 #define KEYS_PER_SYNC 8
 
+/* A frame arrives in parts. Viewers that are in no hurry hear of them together. */
+#define GATHER_BELOW_RATE 30
+#define GATHER_MS 20
+
 struct _LanesScreen
 {
   GObject parent_instance;
@@ -24,6 +28,8 @@ struct _LanesScreen
   LanesCamera *camera;     /* for that one */
   gboolean following_resize;
   LanesCursor cursor;
+  LanesRect damage; /* that viewers have yet to hear of */
+  guint damage_timer;
 
   guint frame_rate;
   gboolean frozen;
@@ -61,6 +67,7 @@ hold_frame (LanesScreen *self, LanesDecoder *decoder, GCancellable *cancellable,
 
   if (frame != NULL && frame != self->frame)
     {
+      self->damage = (LanesRect){ 0 };
       g_clear_pointer (&self->frame, lanes_framebuffer_unref);
       self->frame = lanes_framebuffer_ref (frame);
       g_clear_pointer (&self->camera, lanes_camera_unref);
@@ -105,24 +112,42 @@ on_resized (LanesScreen *self)
   self->following_resize = TRUE;
 }
 
+static LanesRect
+unite (const LanesRect *a, const LanesRect *b)
+{
+  int left = MIN (a->x, b->x), top = MIN (a->y, b->y);
+
+  return (LanesRect){ left, top, MAX (a->x + a->width, b->x + b->width) - left,
+                      MAX (a->y + a->height, b->y + b->height) - top };
+}
+
+static void
+announce_damage (LanesScreen *self)
+{
+  LanesRect damage = self->damage;
+
+  g_clear_handle_id (&self->damage_timer, g_source_remove);
+  self->damage = (LanesRect){ 0 };
+  if (damage.width > 0)
+    g_signal_emit (self, signals[DAMAGED], 0, damage.x, damage.y, damage.width, damage.height);
+}
+
 static void
 on_updated (LanesScreen *self, const LanesRect *rects, guint n_rects)
 {
-  int left = G_MAXINT, top = G_MAXINT, right = 0, bottom = 0;
-
   if (lanes_decoder_get_frame (self->decoder) != self->frame)
     return;
 
   for (guint i = 0; i < n_rects; i++)
     {
       lanes_camera_note_damage (self->camera, &rects[i]);
-      left = MIN (left, rects[i].x);
-      top = MIN (top, rects[i].y);
-      right = MAX (right, rects[i].x + rects[i].width);
-      bottom = MAX (bottom, rects[i].y + rects[i].height);
+      self->damage = self->damage.width > 0 ? unite (&self->damage, &rects[i]) : rects[i];
     }
 
-  g_signal_emit (self, signals[DAMAGED], 0, left, top, right - left, bottom - top);
+  if (self->frame_rate >= GATHER_BELOW_RATE)
+    announce_damage (self);
+  else if (self->damage_timer == 0)
+    self->damage_timer = g_timeout_add_once (GATHER_MS, (GSourceOnceFunc) announce_damage, self);
 }
 
 static void
@@ -471,6 +496,7 @@ lanes_screen_finalize (GObject *object)
   lanes_screen_disconnect (self);
   g_clear_pointer (&self->frame, lanes_framebuffer_unref);
   g_clear_pointer (&self->camera, lanes_camera_unref);
+  g_clear_handle_id (&self->damage_timer, g_source_remove);
   g_weak_ref_clear (&self->typist_owner);
 
   G_OBJECT_CLASS (lanes_screen_parent_class)->finalize (object);

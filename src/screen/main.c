@@ -286,6 +286,7 @@ on_initialized (VncConnection *connection, Viewer *self)
   /* All are lossless. Asking for the cursor's shape keeps it out of the picture. */
   gint32 encodings[] = {
     self->is_far ? VNC_CONNECTION_ENCODING_ZRLE : VNC_CONNECTION_ENCODING_HEXTILE,
+    VNC_CONNECTION_ENCODING_RRE, /* which TigerVNC takes for areas of one color */
     VNC_CONNECTION_ENCODING_COPY_RECT,
     VNC_CONNECTION_ENCODING_RAW,
     VNC_CONNECTION_ENCODING_RICH_CURSOR,

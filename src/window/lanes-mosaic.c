@@ -9,9 +9,8 @@
 
 typedef struct
 {
-  GdkRectangle place;
   GBytes *bytes;
-  GdkTexture *texture; /* of those bytes */
+  GskRenderNode *node; /* that draws those bytes */
 } Piece;
 
 /* A finished picture. It never changes, so a worker can read it while it is being drawn. */
@@ -28,6 +27,7 @@ typedef struct
   cairo_region_t *damage; /* in the source's pixels */
   const Sheet *before;    /* NULL unless it has the same size */
   Sheet after;
+  gboolean is_for_cairo;
 } Scaling;
 
 struct _LanesMosaic
@@ -40,6 +40,7 @@ struct _LanesMosaic
   int height;
   cairo_region_t *damage;
   gboolean working;
+  gboolean is_for_cairo;
 };
 
 G_DEFINE_FINAL_TYPE (LanesMosaic, lanes_mosaic, G_TYPE_OBJECT)
@@ -52,7 +53,36 @@ piece_clear (gpointer data)
   Piece *piece = data;
 
   g_bytes_unref (piece->bytes);
-  g_object_unref (piece->texture);
+  gsk_render_node_unref (piece->node);
+}
+
+static GskRenderNode *
+new_texture_node (const GdkRectangle *place, GBytes *bytes)
+{
+  g_autoptr (GdkTexture) texture = gdk_memory_texture_new (
+      place->width, place->height, GDK_MEMORY_DEFAULT, bytes, place->width * sizeof (guint32));
+
+  return gsk_texture_node_new (
+      texture, &GRAPHENE_RECT_INIT (place->x, place->y, place->width, place->height));
+}
+
+/* Without a GPU, GTK converts every texture of the window through floats for each frame. */
+static GskRenderNode *
+new_cairo_node (const GdkRectangle *place, GBytes *bytes)
+{
+  GskRenderNode *node =
+      gsk_cairo_node_new (&GRAPHENE_RECT_INIT (place->x, place->y, place->width, place->height));
+  cairo_t *cr = gsk_cairo_node_get_draw_context (node);
+  cairo_surface_t *surface = cairo_image_surface_create_for_data (
+      (guint8 *) g_bytes_get_data (bytes, NULL), CAIRO_FORMAT_RGB24, place->width, place->height,
+      place->width * (int) sizeof (guint32));
+
+  cairo_set_source_surface (cr, surface, place->x, place->y);
+  cairo_paint (cr);
+  cairo_destroy (cr);
+  cairo_surface_finish (surface);
+  cairo_surface_destroy (surface);
+  return node;
 }
 
 /* The part of @place that must be scaled again. It may be empty. */
@@ -84,7 +114,7 @@ scale_piece (const Scaling *job, const GdkRectangle *place, const Piece *before)
   GBytes *bytes;
 
   if (before != NULL && part.width == 0)
-    return (Piece){ *place, g_bytes_ref (before->bytes), g_object_ref (before->texture) };
+    return (Piece){ g_bytes_ref (before->bytes), gsk_render_node_ref (before->node) };
 
   fresh = g_new (guint32, (gsize) part.width * part.height);
   lanes_scale_part (&job->source, job->after.width, job->after.height, &part, fresh);
@@ -95,9 +125,7 @@ scale_piece (const Scaling *job, const GdkRectangle *place, const Piece *before)
             &fresh[row * part.width], part.width * sizeof (guint32));
 
   bytes = g_bytes_new_take (pixels, size);
-  return (Piece){ *place, bytes,
-                  gdk_memory_texture_new (place->width, place->height, GDK_MEMORY_DEFAULT, bytes,
-                                          stride) };
+  return (Piece){ bytes, (job->is_for_cairo ? new_cairo_node : new_texture_node) (place, bytes) };
 }
 
 static gboolean
@@ -144,7 +172,8 @@ scale_once (LanesMosaic *self)
   g_autoptr (LanesLock) turn = lanes_lock_acquire (&worker, NULL, NULL);
   g_autoptr (GMappedFile) mapping = NULL;
   Scaling job = { .before = has_wanted_size (self) ? &self->sheet : NULL,
-                  .after = { self->width, self->height } };
+                  .after = { self->width, self->height },
+                  .is_for_cairo = self->is_for_cairo };
 
   if (!is_behind (self))
     return;
@@ -201,11 +230,12 @@ on_replaced (LanesMosaic *self)
 }
 
 LanesMosaic *
-lanes_mosaic_new (LanesFeed *feed)
+lanes_mosaic_new (LanesFeed *feed, GskRenderer *renderer)
 {
   LanesMosaic *self = g_object_new (LANES_TYPE_MOSAIC, NULL);
 
   self->feed = g_object_ref (feed);
+  self->is_for_cairo = GSK_IS_CAIRO_RENDERER (renderer);
   g_signal_connect_swapped (feed, "damaged", G_CALLBACK (on_damaged), self);
   g_signal_connect_swapped (feed, "replaced", G_CALLBACK (on_replaced), self);
   return self;
@@ -232,14 +262,7 @@ lanes_mosaic_snapshot (LanesMosaic *self, GtkSnapshot *snapshot, int width, int 
   gtk_snapshot_scale (snapshot, (float) width / self->sheet.width,
                       (float) height / self->sheet.height);
   for (guint i = 0; i < self->sheet.pieces->len; i++)
-    {
-      const Piece *piece = &g_array_index (self->sheet.pieces, Piece, i);
-      const GdkRectangle *place = &piece->place;
-
-      gtk_snapshot_append_texture (
-          snapshot, piece->texture,
-          &GRAPHENE_RECT_INIT (place->x, place->y, place->width, place->height));
-    }
+    gtk_snapshot_append_node (snapshot, g_array_index (self->sheet.pieces, Piece, i).node);
   gtk_snapshot_restore (snapshot);
 }
 

@@ -12,8 +12,8 @@
 #define LANES_TYPE_MOSAIC (lanes_mosaic_get_type ())
 G_DECLARE_FINAL_TYPE (LanesMosaic, lanes_mosaic, LANES, MOSAIC, GObject)
 
-/* Follows @feed until it is stopped. */
-LanesMosaic *lanes_mosaic_new (LanesFeed *feed);
+/* Follows @feed until it is stopped. @renderer is the one that will draw it. */
+LanesMosaic *lanes_mosaic_new (LanesFeed *feed, GskRenderer *renderer);
 
 /* Drops the work that is waiting, and the caller's reference. */
 void lanes_mosaic_stop (LanesMosaic *self);

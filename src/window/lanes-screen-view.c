@@ -130,7 +130,9 @@ snapshot_picture (LanesScreenView *self, GtkSnapshot *snapshot, const GdkRectang
 
   if (self->mosaic == NULL)
     {
-      self->mosaic = lanes_mosaic_new (lanes_lane_item_get_feed (self->item));
+      self->mosaic =
+          lanes_mosaic_new (lanes_lane_item_get_feed (self->item),
+                            gtk_native_get_renderer (gtk_widget_get_native (GTK_WIDGET (self))));
       g_signal_connect_swapped (self->mosaic, "updated", G_CALLBACK (on_updated), self);
     }
 

@@ -12,6 +12,8 @@ const MB = 2 ** 20;
 const CALM_MS = 20000;
 const WATCH_SECONDS = 10;
 const OWN = /^(lanes.*|conmon|catatonit|podman-init)$/;
+/** Without the tests' checks of memory, which slow the window down. */
+const UNCHECKED = { G_SLICE: undefined, MALLOC_PERTURB_: undefined };
 const WATCHING = /^(lanes.*|Xtigervnc|Xvnc)$/;
 
 // Busy is a banner and a paragraph that change 12 times a second. A key changes the banner too.
@@ -75,7 +77,8 @@ async function bannerInWindow(desktop) {
 
 /** The same in the topmost viewer. @param {Desktop} desktop @param {number} count of viewers to wait for */
 async function bannerInViewer(desktop, count) {
-  await waitFor('the viewers', async () => (await desktop.windowsNamed('.*TigerVNC')).length === count);
+  const viewers = () => desktop.xdotool('search', '--all', '--onlyvisible', '--desktop', 0, '--name', ' - TigerVNC$').then(figures, () => []);
+  await waitFor('the viewers', async () => (await viewers()).length === count);
   return onScreen(desktop, await desktop.xdotool('getactivewindow'), 500, 240);
 }
 
@@ -90,7 +93,7 @@ benchmark('memory and idle', async () => {
   const idle = await cpuShare(own, () => sleep(CALM_MS));
 
   const desktop = await Desktop.start(lanes);
-  await desktop.openWindow();
+  await desktop.openWindow(UNCHECKED);
   await bannerInWindow(desktop);
   const total = proportionalBytes(allOfLanes(lanes));
   await desktop.xdotool('windowminimize', '--sync', (await desktop.windowsNamed('Lanes'))[0]);
@@ -124,7 +127,7 @@ benchmark('watching', async () => {
 
   const desktop = await Desktop.start(lanes);
   await startLanes(COUNT, '?busy');
-  await desktop.openWindow();
+  await desktop.openWindow(UNCHECKED);
   await desktop.xdotool('windowsize', '--sync', (await desktop.windowsNamed('Lanes'))[0], 1380, 860);
   const ours = await watch(desktop, named(allOfLanes(lanes), WATCHING), await bannerInWindow(desktop));
   desktop.window.kill();
@@ -150,7 +153,7 @@ benchmark('watching', async () => {
 benchmark('takeover', async () => {
   const [ours, theirs] = [await Desktop.start(lanes), await Desktop.start(lanes)];
   const [[lane], [plain]] = [await startLanes(1), await startPlain(1, 'openbox')];
-  await ours.openWindow();
+  await ours.openWindow(UNCHECKED);
   await ours.click('button', `Open ${lane.name}`);
   await ours.click('button', 'Take Over');
   await ours.click('image', 'Live Screen');
@@ -171,7 +174,7 @@ benchmark('forty', async () => {
   await startLanes(4, '?busy');
   await startLanes(36);
   const desktop = await Desktop.start(lanes);
-  await desktop.openWindow();
+  await desktop.openWindow(UNCHECKED);
   const [id] = await desktop.windowsNamed('Lanes');
   await desktop.xdotool('windowsize', '--sync', id, 1380, 860);
   await bannerInWindow(desktop);

@@ -10,6 +10,8 @@ import { LANES, descendants, onCleanUp, page, scratchFolder } from '../harness/i
 /** @typedef {import('../harness/index.js').Instance} Instance */
 
 const here = (/** @type {string} */ name) => fileURLToPath(new URL(name, import.meta.url));
+/** X clients try an abstract socket first, and so would find a display of the host's that had this number. */
+const DISPLAY = ':7700';
 const WORDS = 'the of and lane budget window gate memory browser which person request desktop before allows every screen agent page is to in'.split(' ');
 
 /** Both sides run this image. @returns {string[]} the flags that give it to a lane */
@@ -54,7 +56,7 @@ export class PlainDesktop {
     // Xfce names an abstract socket after its process id, and the containers share a network.
     const script = `
       for i in $(seq ${300 * (PlainDesktop.#count++ % 10)}); do (:); done
-      Xtigervnc :1 -geometry 1280x800 -depth 24 -nolisten tcp -nolisten local -rfbport -1 -rfbunixpath /sockets/vnc \\
+      Xtigervnc ${DISPLAY} -geometry 1280x800 -depth 24 -nolisten tcp -nolisten local -rfbport -1 -rfbunixpath /sockets/vnc \\
         -rfbunixmode 0777 -SecurityTypes None -FrameRate ${frameRate} &
       until xset q >/dev/null; do sleep 0.1; done
       ${session} &
@@ -63,7 +65,7 @@ export class PlainDesktop {
         --host-resolver-rules='MAP site.test 127.0.0.1:${port}, MAP * ~NOTFOUND' '${url}'`;
     const runtime = existsSync('/sys/fs/cgroup/cgroup.controllers') ? [] : ['--runtime=runc'];
     const limits = process.getuid() === 0 ? ['--ulimit=nofile=4096', '--ulimit=nproc=4096'] : [];
-    const flags = ['--network=host', '--user=1000', '--cap-add=SYS_CHROOT', '--shm-size=1g', '--env=DISPLAY=:1', '--env=HOME=/home/agent', `--volume=${folder}:/sockets`];
+    const flags = ['--network=host', '--user=1000', '--cap-add=SYS_CHROOT', '--shm-size=1g', `--env=DISPLAY=${DISPLAY}`, '--env=HOME=/home/agent', `--volume=${folder}:/sockets`];
     const name = lanes.podman([...runtime, 'run', '--detach', '--init', '--log-driver=none', ...limits, ...flags, `localhost/lanes:${id}`, 'sh', '-c', script]);
     return new PlainDesktop(lanes, name.trim(), join(folder, 'vnc'));
   }
