@@ -28,6 +28,7 @@ typedef struct
   char *written; /* what lane.json holds, or NULL */
   gboolean is_due;
   gboolean is_stale;
+  gboolean will_retry;
   LanesLock lock;
 } LanesRecordKeeping;
 

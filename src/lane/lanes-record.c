@@ -5,12 +5,14 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
+#include "lanes-deadline.h"
 #include "lanes-error.h"
 #include "lanes-gate-store.h"
 #include "lanes-paths.h"
 #include "lanes-recorder.h"
 
 #define FORMAT_VERSION 1
+#define RETRY_MS 250
 #define LANE_FILE "lane.json"
 #define STALE_FILE "stale.json"
 #define POLICY_FILE "policy.json"
@@ -117,6 +119,15 @@ print_lane (LanesLane *lane)
   return print_with_version (record);
 }
 
+/* A lane that does not change again would otherwise stay stale long after the disk has room. */
+static LANES_SUSPENDS void
+commit_again (LanesLane *lane)
+{
+  lanes_sleep (RETRY_MS, NULL, NULL);
+  lane->record.will_retry = FALSE;
+  lanes_lane_commit (lane);
+}
+
 static LANES_SUSPENDS void
 bring_up_to_date (LanesLane *lane)
 {
@@ -136,6 +147,9 @@ bring_up_to_date (LanesLane *lane)
   else if (!record->is_stale)
     g_message ("The record of %s is stale: %s", lanes_lane_get_name (lane), error->message);
   record->is_stale = error != NULL;
+  if (record->is_stale && !record->will_retry)
+    lanes_fiber_spawn_for (lane, commit_again);
+  record->will_retry |= record->is_stale;
 }
 
 void

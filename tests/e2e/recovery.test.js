@@ -1,7 +1,7 @@
 // Whatever stops the daemon, the next one finds each lane as it was, and the gate no wider.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
@@ -96,6 +96,22 @@ test('a block that a full disk kept off the record leaves the lane paused', asyn
   assert.deepEqual(await stateOf(), ['running', 'paused']);
   assert.match((await lane.show()).reason, /could not be written/);
   await lanes.ok(['resume', lane.name]);
+});
+
+test('once the disk has room again, the record catches up by itself', async () => {
+  const idle = await lanes.newLane(['--kind', 'shell']);
+  await lanes.ok(['park', '--files-only', idle.name]);
+  const [{ lane_id: id }] = await idle.log();
+  const isCurrent = () => existsSync(join(record, '../..', id, 'lane.json'));
+  mishaps.setDiskFull(true);
+  await lanes.ok(['block', idle.name, 'added.test']);
+  assert.ok(!isCurrent());
+  mishaps.setDiskFull(false);
+
+  await waitFor('its record', isCurrent);
+  await lanes.stopDaemon();
+  assert.deepEqual(await stateOf(idle), ['parked', 'agent']);
+  await idle.remove();
 });
 
 test('a question whose time passed while the host slept expires', async () => {
