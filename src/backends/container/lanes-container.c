@@ -292,6 +292,23 @@ continue_in_thread (gpointer ward, GError **error)
   return TRUE;
 }
 
+/* Podman fails if the container is in that state already, as it is when the command of a daemon
+ * that was killed has finished meanwhile. */
+static LANES_SUSPENDS gboolean
+set_paused (LanesContainer *self, gboolean paused, GError **error)
+{
+  g_autoptr (JsonObject) description = NULL;
+  g_autoptr (GError) refusal = NULL;
+
+  if (tell_podman (paused ? "pause" : "unpause", self->name, NULL, &refusal))
+    return TRUE;
+  description = lanes_container_inspect (self->name, NULL, NULL);
+  if (lanes_json_get_boolean (lanes_json_get_object (description, "State"), "Paused", !paused) == paused)
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&refusal));
+  return FALSE;
+}
+
 static LANES_SUSPENDS gboolean
 freeze (LanesContainer *self, gboolean frozen, GError **error)
 {
@@ -301,10 +318,10 @@ freeze (LanesContainer *self, gboolean frozen, GError **error)
   /* Podman is never interrupted here, or nobody would know which state it had left. */
   if (self->frozen_by_kernel)
     {
-      self->frozen_by_kernel = frozen || !tell_podman ("unpause", self->name, NULL, error);
+      self->frozen_by_kernel = frozen || !set_paused (self, FALSE, error);
       return self->frozen_by_kernel == frozen;
     }
-  if (frozen && self->host.freezes && tell_podman ("pause", self->name, NULL, NULL))
+  if (frozen && self->host.freezes && set_paused (self, TRUE, NULL))
     {
       self->frozen_by_kernel = TRUE;
       return TRUE;
