@@ -1,7 +1,10 @@
+# A sanitizer could not live in its cell.
 executable('lanes-net',
   'lanes-cell.c',
   'lanes-net.c',
   dependencies: [dependency('glib-2.0'), dependency('libseccomp'), dependency('slirp', version: '>= 4.7')],
+  c_args: get_option('b_sanitize') != 'none' ? ['-fno-sanitize=all'] : [],
+  override_options: ['b_sanitize=none'],
   install: true,
   install_dir: pkglibexecdir,
 )

@@ -13,6 +13,8 @@ const LOGS = join(BUILD, 'test-logs');
 const SLOTS = Math.min(cpus().length + 1, 6);
 const SECONDS_TO_CLEAN_UP = 60;
 const LINES_SHOWN = 300;
+/** ASan says this of every program with fibers, although they tell it of each switch. */
+const FIBER_NOTICE = /^==\d+==WARNING: ASan doesn't fully support makecontext.*\n/m;
 
 /** @typedef {import('./jobs.js').Job} Job */
 
@@ -47,11 +49,10 @@ function sanitizerOptions(log) {
 /** Moves a job's reports to the end of its log. @param {string} log @returns {string | undefined} */
 function collectReports(log) {
   const reports = readdirSync(LOGS).map((name) => join(LOGS, name)).filter((path) => path.startsWith(`${log}.report.`));
-  for (const report of reports) {
-    appendFileSync(log, readFileSync(report));
-    rmSync(report);
-  }
-  return reports.length > 0 ? 'had a sanitizer report a fault' : undefined;
+  const text = reports.map((report) => readFileSync(report, 'utf8').replace(FIBER_NOTICE, '')).join('');
+  for (const report of reports) rmSync(report);
+  appendFileSync(log, text);
+  return text ? 'had a sanitizer report a fault' : undefined;
 }
 
 /** @param {Job} job @param {string} log @returns {Promise<string | undefined>} what went wrong */

@@ -1,3 +1,5 @@
+#include "config.h"
+
 #include "lanes-confinement.h"
 
 #include <fcntl.h>
@@ -83,7 +85,11 @@ static void
 test_case (gconstpointer data)
 {
   g_assert_true (succeeds_in_child (data, FALSE));
+#ifdef LANES_SANITIZED
+  g_test_skip ("A sanitized build is not confined.");
+#else
   g_assert_false (succeeds_in_child (data, TRUE));
+#endif
 }
 
 int

@@ -303,7 +303,8 @@ set_paused (LanesContainer *self, gboolean paused, GError **error)
   if (tell_podman (paused ? "pause" : "unpause", self->name, NULL, &refusal))
     return TRUE;
   description = lanes_container_inspect (self->name, NULL, NULL);
-  if (lanes_json_get_boolean (lanes_json_get_object (description, "State"), "Paused", !paused) == paused)
+  if (lanes_json_get_boolean (lanes_json_get_object (description, "State"), "Paused", !paused) ==
+      paused)
     return TRUE;
   g_propagate_error (error, g_steal_pointer (&refusal));
   return FALSE;
