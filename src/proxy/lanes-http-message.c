@@ -215,11 +215,19 @@ read_head (LanesPeer *peer, llhttp_type_t type, GError **error)
 LanesMessage *
 lanes_message_read_request (LanesPeer *peer, GError **error)
 {
-  LanesMessage *self = read_head (peer, HTTP_REQUEST, error);
+  g_autoptr (LanesMessage) self = read_head (peer, HTTP_REQUEST, error);
 
-  if (self != NULL)
-    self->method = llhttp_method_name (self->parser->llhttp.method);
-  return self;
+  if (self == NULL)
+    return NULL;
+  self->method = llhttp_method_name (self->parser->llhttp.method);
+
+  /* Llhttp ends such a message at its head, whatever length it gives. */
+  if (self->parser->llhttp.method == HTTP_CONNECT && self->length != 0)
+    {
+      lanes_fail (error, LANES_ERROR_INVALID, _ ("CONNECT can have no body, and cannot be nested."));
+      return NULL;
+    }
+  return g_steal_pointer (&self);
 }
 
 LanesMessage *

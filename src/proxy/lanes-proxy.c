@@ -96,7 +96,7 @@ accept_connect (LanesConnection *self, const LanesMessage *head, GError **error)
   const char *first;
   gsize size;
 
-  if (self->connected.port != 0 || head->length != 0)
+  if (self->connected.port != 0)
     return lanes_fail (error, LANES_ERROR_INVALID,
                        _ ("CONNECT can have no body, and cannot be nested."));
   if (!lanes_destination_parse (&self->connected, head->text->str, 443, error) ||

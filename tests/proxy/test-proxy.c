@@ -95,6 +95,7 @@ test_refuses_ambiguity (void)
     "CONNECT shop.test:80 HTTP/1.1\r\n\r\n" GET_IN ("other.test"),
     "CONNECT shop.test:80 HTTP/1.1\r\n\r\n" GET_AT ("other.test"),
     "CONNECT shop.test:80 HTTP/1.1\r\n\r\nCONNECT other.test:80 HTTP/1.1\r\n\r\n",
+    "CONNECT shop.test:80 HTTP/1.1\r\nContent-Length: 3\r\n\r\nabc",
     "SSH-2.0-OpenSSH\r\n",
   };
   g_auto (ProxyFixture) f = { 0 };
