@@ -4,12 +4,12 @@
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <glib/gi18n.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <sys/resource.h>
 
 #include "lanes-deadline.h"
 #include "lanes-error.h"
+#include "lanes-heap.h"
 #include "lanes-owner-door.h"
 #include "lanes-paths.h"
 #include "lanes-portable.h"
@@ -93,6 +93,7 @@ run (gpointer data)
 
   if (self->ready_fd >= 0)
     close (self->ready_fd);
+  lanes_heap_trim_after_removals (lanes_fleet_get_lanes (self->fleet));
   serve (self);
 
   lanes_fleet_prepare_to_leave (self->fleet);
@@ -115,16 +116,6 @@ raise_descriptor_limit (void)
     return;
   limit.rlim_cur = MAX (limit.rlim_cur, MIN (limit.rlim_max, MAX_DESCRIPTORS));
   setrlimit (RLIMIT_NOFILE, &limit);
-}
-
-/* glibc would give each worker thread a heap of its own, up to eight for each processor, and each
- * keeps the few megabytes that it once needed. */
-static void
-limit_heaps (void)
-{
-#ifdef M_ARENA_MAX
-  mallopt (M_ARENA_MAX, 2);
-#endif
 }
 
 static void
@@ -156,10 +147,11 @@ main (int argc, char **argv)
     G_OPTION_ENTRY_NULL,
   };
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
+  g_autoptr (GError) error = NULL;
 
   /* Before any thread starts. The daemon outlives the session whose GVfs it would use. */
   g_setenv ("GIO_USE_VFS", "local", TRUE);
-  limit_heaps ();
+  lanes_heap_share ();
   lanes_init_locale ();
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
   if (g_option_context_parse (context, &argc, &argv, &self.error))
@@ -168,9 +160,9 @@ main (int argc, char **argv)
   g_clear_object (&self.owner_door);
   g_clear_object (&self.fleet);
   g_clear_object (&self.stop);
-  if (self.error == NULL)
+  if ((error = self.error) == NULL)
     return EXIT_SUCCESS;
 
-  dprintf (self.ready_fd >= 0 ? self.ready_fd : STDERR_FILENO, "%s\n", self.error->message);
-  return (int) lanes_error_classify (self.error);
+  dprintf (self.ready_fd >= 0 ? self.ready_fd : STDERR_FILENO, "%s\n", error->message);
+  return (int) lanes_error_classify (error);
 }

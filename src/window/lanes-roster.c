@@ -6,6 +6,7 @@
 
 #include "lanes-deadline.h"
 #include "lanes-error.h"
+#include "lanes-heap.h"
 #include "lanes-report.h"
 #include "lanes-text.h"
 #include "lanes-units.h"
@@ -347,6 +348,7 @@ connect_to_daemon (LanesRoster *self)
                            G_CONNECT_SWAPPED);
   refresh_budget (self, NULL, fleet);
   gtk_slice_list_model_set_model (self->runs, lanes_client_get_runs (self->client));
+  lanes_heap_trim_after_removals (lanes_client_get_lanes (self->client));
   follow (self, lanes_client_get_lanes (self->client), on_lanes_changed);
   follow (self, lanes_client_get_approvals (self->client), on_approvals_changed);
   lanes_facts_set_flag (LANES_FACTS (self), CONNECTED, TRUE);

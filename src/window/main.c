@@ -5,6 +5,7 @@
 #include "lanes-application.h"
 #include "lanes-doorbell.h"
 #include "lanes-error.h"
+#include "lanes-heap.h"
 #include "lanes-paths.h"
 #include "lanes-settings.h"
 
@@ -42,6 +43,7 @@ main (int argc, char **argv)
   g_autoptr (GSocketService) doorbell = NULL;
   g_autoptr (GApplication) application = NULL;
 
+  lanes_heap_share ();
   lanes_init_locale ();
   g_set_prgname (APP_ID);
   g_set_application_name (_ ("Lanes"));
