@@ -56,6 +56,12 @@ add_project_link_arguments(
   language: 'c',
 )
 
+# For a target that a sanitized build must leave plain.
+unsanitized = {
+  'c_args': get_option('b_sanitize') != 'none' ? ['-fno-sanitize=all'] : [],
+  'override_options': ['b_sanitize=none'],
+}
+
 subdir('data')
 subdir('resources')
 subdir('src')

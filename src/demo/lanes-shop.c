@@ -1,6 +1,7 @@
 #include "lanes-shop.h"
 
 #include "lanes-demo-resources.h"
+#include "lanes-library-leak.h"
 #include "lanes-shop-pages.h"
 #include "lanes-text.h"
 
@@ -97,6 +98,7 @@ serve_page (SoupServer *server,
 static void
 drop_body (SoupServer *server, SoupServerMessage *message)
 {
+  lanes_excuse_leak (soup_server_message_get_socket (message));
   soup_message_body_set_accumulate (soup_server_message_get_request_body (message), FALSE);
 }
 
@@ -114,10 +116,12 @@ LanesShop *
 lanes_shop_new (GError **error)
 {
   g_autoptr (LanesShop) self = g_object_new (LANES_TYPE_SHOP, NULL);
+  gboolean listens;
 
-  return soup_server_listen_local (self->server, 0, SOUP_SERVER_LISTEN_IPV4_ONLY, error)
-             ? g_steal_pointer (&self)
-             : NULL;
+  lanes_excuse_leaks (TRUE);
+  listens = soup_server_listen_local (self->server, 0, SOUP_SERVER_LISTEN_IPV4_ONLY, error);
+  lanes_excuse_leaks (FALSE);
+  return listens ? g_steal_pointer (&self) : NULL;
 }
 
 guint16

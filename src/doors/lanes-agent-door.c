@@ -8,6 +8,7 @@
 
 #include "lanes-cdp-door.h"
 #include "lanes-error.h"
+#include "lanes-library-leak.h"
 #include "lanes-lobby.h"
 #include "lanes-routes.h"
 
@@ -325,12 +326,15 @@ ensure_port (LanesAgentDoor *self, guint port, GError **error)
 
   if (self->port_server != NULL)
     return TRUE;
-  if ((self->port_server = listen_on (self, address, error)) == NULL)
-    return FALSE;
 
-  uris = soup_server_get_uris (self->port_server);
-  self->port = g_uri_get_port (uris->data);
-  return TRUE;
+  lanes_excuse_leaks (TRUE);
+  if ((self->port_server = listen_on (self, address, error)) != NULL)
+    {
+      uris = soup_server_get_uris (self->port_server);
+      self->port = g_uri_get_port (uris->data);
+    }
+  lanes_excuse_leaks (FALSE);
+  return self->port_server != NULL;
 }
 
 /* Programs that an earlier daemon gave the port find it again. */

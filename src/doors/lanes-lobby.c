@@ -1,5 +1,7 @@
 #include "lanes-lobby.h"
 
+#include "lanes-library-leak.h"
+
 #define MAX_STRANGERS 256
 
 #define LOBBY_KEY "lanes-lobby"
@@ -14,6 +16,7 @@ on_request_started (SoupServer *server, SoupServerMessage *message, GPtrArray *s
   if (socket == NULL || g_object_get_data (G_OBJECT (socket), SEEN_KEY) != NULL)
     return;
 
+  lanes_excuse_leak (socket);
   g_object_set_data (G_OBJECT (socket), SEEN_KEY, strangers);
   g_ptr_array_add (strangers, g_object_ref (socket));
   if (strangers->len <= MAX_STRANGERS)

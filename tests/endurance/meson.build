@@ -1,4 +1,4 @@
-shared_module('mishaps', 'mishaps.c', override_options: ['b_sanitize=none'])
+shared_module('mishaps', 'mishaps.c', kwargs: unsanitized)
 
 # The short slices of what build-aux/endure runs.
 foreach name : ['faults', 'churn', 'soak']

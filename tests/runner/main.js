@@ -2,8 +2,10 @@
 import { spawn } from 'node:child_process';
 import { appendFileSync, closeSync, mkdirSync, openSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { cpus } from 'node:os';
-import { join } from 'node:path';
+import { extname, join } from 'node:path';
 
+import { hasEnded } from '../e2e/harness/proc.js';
+import { waitFor } from '../e2e/harness/wait.js';
 import { findJobs } from './jobs.js';
 import { tally } from './tally.js';
 
@@ -46,9 +48,13 @@ function sanitizerOptions(log) {
   return process.env.LANES_SANITIZED ? { ASAN_OPTIONS: `log_path=${log}.report` } : {};
 }
 
-/** Moves a job's reports to the end of its log. @param {string} log @returns {string | undefined} */
-function collectReports(log) {
+/** Moves a job's reports to the end of its log. @param {string} log @returns {Promise<string | undefined>} */
+async function collectReports(log) {
   const reports = readdirSync(LOGS).map((name) => join(LOGS, name)).filter((path) => path.startsWith(`${log}.report.`));
+  // A daemon looks for leaks as it exits, which is after `lanes shutdown` has returned.
+  const haveEnded = () => reports.every((report) => hasEnded(Number(extname(report).slice(1))));
+  await waitFor('the programs to end', haveEnded, { timeout: SECONDS_TO_CLEAN_UP * 1000 }).catch(() => {});
+
   const text = reports.map((report) => readFileSync(report, 'utf8').replace(FIBER_NOTICE, '')).join('');
   for (const report of reports) rmSync(report);
   appendFileSync(log, text);
@@ -93,7 +99,7 @@ async function run(job) {
   const log = join(LOGS, `${job.name.replaceAll('/', '-')}.log`);
   const began = Date.now();
   const ending = await execute(job, log);
-  const fault = collectReports(log) ?? ending;
+  const fault = (await collectReports(log)) ?? ending;
   const output = readFileSync(log, 'utf8');
   const counts = job.isStep
     ? { passed: 0, failed: Number(Boolean(fault)), skipped: 0 }
