@@ -1,7 +1,8 @@
 /* Keeps LeakSanitizer from reporting what a library loses. A suppression cannot name it, since the
  * stacks that the sanitizer records end at g_malloc().
  *
- * Libsoup 3.2's server loses each socket that it accepts, closed, and the address that it listens on.
+ * Libsoup 3.2's server loses each socket that it accepts, closed, and the address that it listens
+ * on.
  */
 #pragma once
 

@@ -224,7 +224,8 @@ lanes_message_read_request (LanesPeer *peer, GError **error)
   /* Llhttp ends such a message at its head, whatever length it gives. */
   if (self->parser->llhttp.method == HTTP_CONNECT && self->length != 0)
     {
-      lanes_fail (error, LANES_ERROR_INVALID, _ ("CONNECT can have no body, and cannot be nested."));
+      lanes_fail (error, LANES_ERROR_INVALID,
+                  _ ("CONNECT can have no body, and cannot be nested."));
       return NULL;
     }
   return g_steal_pointer (&self);

@@ -2,10 +2,9 @@
 
 #include "lanes-deadline.h"
 #include "lanes-host.h"
+#include "lanes-test.h"
 #include "lanes-token.h"
 #include "shared/lanes-shared-backend.h"
-
-#define COMMAND_TIME_LIMIT 180000
 
 static LanesHost *host;
 
@@ -201,7 +200,7 @@ lanes_fixture_destroy (LanesFixture *self)
 LanesCommandResult *
 lanes_fixture_run (LanesFixture *self, const char *command)
 {
-  g_autoptr (GCancellable) deadline = lanes_deadline_new (NULL, COMMAND_TIME_LIMIT);
+  g_autoptr (GCancellable) deadline = lanes_deadline_new (NULL, lanes_test_get_patience_ms ());
   g_autoptr (GError) error = NULL;
   LanesCommandResult *result = lanes_link_run (self->link, command, FALSE, NULL, deadline, &error);
 

@@ -6,7 +6,7 @@
 #include "lanes-paths.h"
 #include "lanes-token.h"
 
-#define PATIENCE (120 * G_TIME_SPAN_SECOND)
+#define PATIENCE_SECONDS 180
 #define POLL_INTERVAL_MS 5
 
 typedef struct
@@ -119,14 +119,18 @@ lanes_test_write_file (const char *name, const char *contents)
   return path;
 }
 
+gint64
+lanes_test_get_patience_ms (void)
+{
+  const char *seconds = g_getenv ("LANES_TEST_PATIENCE");
+
+  return (seconds != NULL ? g_ascii_strtoll (seconds, NULL, 10) : PATIENCE_SECONDS) * 1000;
+}
+
 void
 lanes_test_keep_waiting (gint64 began, const char *what)
 {
-  const char *seconds = g_getenv ("LANES_TEST_PATIENCE");
-  gint64 patience =
-      seconds != NULL ? g_ascii_strtoll (seconds, NULL, 10) * G_TIME_SPAN_SECOND : PATIENCE;
-
-  if (g_get_monotonic_time () - began > patience)
+  if ((g_get_monotonic_time () - began) / 1000 > lanes_test_get_patience_ms ())
     g_error ("Waited in vain at %s", what);
 
   lanes_sleep (POLL_INTERVAL_MS, NULL, NULL);

@@ -23,6 +23,9 @@ char *lanes_test_path (const char *name);
 /* Writes a file there, with any folders above it, and returns its path. */
 char *lanes_test_write_file (const char *name, const char *contents);
 
+/* How long anything may take: three minutes, or LANES_TEST_PATIENCE seconds. */
+gint64 lanes_test_get_patience_ms (void);
+
 /* Lets the main loop run until @condition holds, and fails the test if it never does. */
 #define lanes_test_wait_until(condition)                                                           \
   for (gint64 wait_began = g_get_monotonic_time (); !(condition);)                                 \
