@@ -78,6 +78,8 @@
     <property name="Image" type="s" access="read"/>
     <!-- The name of the host that it runs on; empty for this machine. -->
     <property name="Host" type="s" access="read"/>
+    <!-- The group whose microVM it shares, or empty. -->
+    <property name="Group" type="s" access="read"/>
     <property name="Policy" type="s" access="read"/>
     <property name="Phase" type="s" access="read"/>
     <property name="Control" type="s" access="read"/>
@@ -116,6 +118,8 @@
     <method name="Pause"/>
     <!-- Also wakes a parked lane, as do Call, TakeOver and the methods of Files. -->
     <method name="Resume"/>
+    <!-- The same, but a parked lane stays parked until it is next used. -->
+    <method name="Unpause"/>
     <!-- Returns once the lane is parked. It loses nothing, unless "files_only" lets it end the
          lane's programs. -->
     <method name="Park">
@@ -509,6 +513,9 @@
   <!-- On a lane. A path in the lane is from its home; one on the host is absolute. "exclude"
        holds patterns of names or paths. A lane that is paused is an error. -->
   <interface name="io.github.agentlanes.Lanes.Files">
+    <!-- The bytes that a CopyIn has sent, and those that it has in all. Both are 0 between copies. -->
+    <property name="Sending" type="(tt)" access="read"/>
+
     <!-- An empty lane_path is the source's name. "left_out" holds paths and reasons. -->
     <method name="CopyIn">
       <arg name="host_path" type="s" direction="in"/>

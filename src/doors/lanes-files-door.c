@@ -13,6 +13,7 @@
 #include <glib/gi18n.h>
 
 #define LOCK_KEY "lanes-files-lock"
+#define PROGRESS_MS 200
 
 static const char *const change_names[] = {
   [LANES_FILE_ADDED] = "added",
@@ -108,6 +109,39 @@ announce_copy_in (LanesLane *lane, const LanesTransfer *transfer, GError **error
   return TRUE;
 }
 
+typedef struct
+{
+  LanesBusFiles *bus;
+  LanesCopyIn *copy;
+} Sending;
+
+static gboolean
+show_progress (gpointer data)
+{
+  const Sending *sending = data;
+
+  lanes_bus_files_set_sending (sending->bus, g_variant_new ("(tt)", (guint64) g_atomic_pointer_get (&sending->copy->sent), sending->copy->bytes));
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+clear_progress (LanesBusFiles *bus)
+{
+  lanes_bus_files_set_sending (bus, g_variant_new ("(tt)", (guint64) 0, (guint64) 0));
+}
+
+static LANES_SUSPENDS gboolean
+send_with_progress (LanesBusFiles *bus, LanesCopyIn *copy, gboolean overwrite, GError **error)
+{
+  Sending sending = { bus, copy };
+  guint source = g_timeout_add (PROGRESS_MS, show_progress, &sending);
+  gboolean sent = lanes_copy_in_send (copy, overwrite, error);
+
+  g_source_remove (source);
+  clear_progress (bus);
+  return sent;
+}
+
 static LANES_SUSPENDS void
 copy_in (LanesBusFiles *bus,
          GDBusMethodInvocation *invocation,
@@ -127,7 +161,7 @@ copy_in (LanesBusFiles *bus,
       (copy = lanes_copy_in_gather (&visit.transfer, include_secrets, visit.cancellable, error)) ==
           NULL ||
       !announce_copy_in (lane, &visit.transfer, error) ||
-      !lanes_copy_in_send (copy, overwrite, error))
+      !send_with_progress (bus, copy, overwrite, error))
     return;
 
   for (guint i = 0; i < copy->left_out->len; i++)
@@ -298,5 +332,6 @@ lanes_files_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, L
   g_object_set_data_full (G_OBJECT (lane), LOCK_KEY, g_new0 (LanesLock, 1), g_free);
   lanes_bus_serve (G_DBUS_INTERFACE_SKELETON (bus), methods, G_N_ELEMENTS (methods),
                    G_OBJECT (lane));
+  clear_progress (bus);
   lanes_bus_object_skeleton_set_files (object, bus);
 }

@@ -69,6 +69,13 @@ resume_lane (LanesBusLane *bus,
 }
 
 static LANES_SUSPENDS void
+unpause_lane (LanesBusLane *bus, GDBusMethodInvocation *invocation, GError **error, LanesLaneDoor *self)
+{
+  if (lanes_lane_resume (self->lane, error))
+    lanes_bus_lane_complete_unpause (bus, invocation);
+}
+
+static LANES_SUSPENDS void
 park_lane (LanesBusLane *bus,
            GDBusMethodInvocation *invocation,
            gboolean files_only,
@@ -198,6 +205,7 @@ watch (LanesBusLane *bus,
 static const LanesBusMethod methods[] = {
   { "handle-pause", G_CALLBACK (pause_lane) },
   { "handle-resume", G_CALLBACK (resume_lane) },
+  { "handle-unpause", G_CALLBACK (unpause_lane) },
   { "handle-park", G_CALLBACK (park_lane) },
   { "handle-wake", G_CALLBACK (wake_lane) },
   { "handle-remove", G_CALLBACK (remove_lane) },
@@ -223,6 +231,7 @@ update (LanesLane *lane, LanesBusLane *bus)
   lanes_bus_lane_set_kind (bus, lanes_enum_to_nick (LANES_TYPE_KIND, (int) options->kind));
   lanes_bus_lane_set_image (bus, plan->image);
   lanes_bus_lane_set_host (bus, plan->host ?: "");
+  lanes_bus_lane_set_group (bus, options->share ?: "");
   lanes_bus_lane_set_policy (bus, lanes_gate_get_policy_name (lanes_lane_get_gate (lane)));
   lanes_bus_lane_set_phase (bus, lanes_enum_to_nick (LANES_TYPE_PHASE, (int) status->state.phase));
   lanes_bus_lane_set_control (bus,

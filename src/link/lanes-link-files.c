@@ -20,6 +20,7 @@ typedef struct
   gboolean partial;
   GPtrArray *entries;
   const char *host_root;
+  gsize *sent;
   LanesStage *stage;
 } Job;
 
@@ -186,7 +187,7 @@ put_in_thread (gpointer data, GError **error)
   GOutputStream *output = g_io_stream_get_output_stream (job->channel);
 
   return lanes_entries_write (job->entries, output, job->cancellable, error) &&
-         lanes_tree_send (job->host_root, job->entries, output, job->cancellable, error);
+         lanes_tree_send (job->host_root, job->entries, output, job->sent, job->cancellable, error);
 }
 
 static LANES_SUSPENDS gboolean
@@ -220,7 +221,7 @@ lanes_link_put_tree (LanesLink *self,
   g_autoptr (JsonObject) arguments = arguments_new (put->lane_path);
   g_autoptr (JsonObject) reply = NULL;
   g_autoptr (GIOStream) channel = NULL;
-  Job job = { .cancellable = cancellable, .entries = put->entries, .host_root = put->host_root };
+  Job job = { .cancellable = cancellable, .entries = put->entries, .host_root = put->host_root, .sent = put->sent };
 
   if (((LanesEntry *) put->entries->pdata[0])->kind != LANES_ENTRY_FOLDER)
     json_object_set_string_member (arguments, "name", put->name);

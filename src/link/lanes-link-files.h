@@ -11,6 +11,7 @@ typedef struct
   const char *lane_path; /* what the root becomes, unless it is a file and this a folder */
   const char *name;      /* the file's name in that case */
   gboolean overwrite;
+  gsize *sent; /* as for lanes_tree_send() */
 } LanesPut;
 
 /* @path, absolute and free of links, whether or not it exists. @is_folder may be NULL. */

@@ -329,6 +329,7 @@ static gboolean
 send_file (const char *root,
            const LanesEntry *entry,
            GOutputStream *stream,
+           gsize *sent,
            GCancellable *cancellable,
            GError **error)
 {
@@ -350,6 +351,8 @@ send_file (const char *root,
       if (!g_output_stream_write_all (stream, chunk, count, NULL, cancellable, error))
         return FALSE;
       left -= count;
+      if (sent != NULL)
+        g_atomic_pointer_add (sent, count);
     }
 
   return TRUE;
@@ -359,11 +362,12 @@ gboolean
 lanes_tree_send (const char *root,
                  GPtrArray *entries,
                  GOutputStream *stream,
+                 gsize *sent,
                  GCancellable *cancellable,
                  GError **error)
 {
   for (guint i = 0; i < entries->len; i++)
-    if (!send_file (root, entries->pdata[i], stream, cancellable, error))
+    if (!send_file (root, entries->pdata[i], stream, sent, cancellable, error))
       return FALSE;
 
   return TRUE;
