@@ -14,6 +14,7 @@ struct _LanesKeyboard
   GtkIMContext *input_method;
   GHashTable *held;  /* keycode → the keysym that its press sent */
   GdkEvent *current; /* the press that the input method is looking at */
+  GdkModifierType chord; /* those of CHORD_MASK that are down */
   gboolean composing;
   gboolean leaving; /* Ctrl and Alt are down, and nothing has followed */
 };
@@ -22,6 +23,7 @@ G_DEFINE_FINAL_TYPE (LanesKeyboard, lanes_keyboard, G_TYPE_OBJECT)
 
 static guint left_signal;
 static guint composing_signal;
+static guint chord_signal;
 
 static gboolean
 is_ascii_graphic (guint keysym)
@@ -127,6 +129,44 @@ offer_to_input_method (LanesKeyboard *self, GdkEvent *event)
   return taken;
 }
 
+static GdkModifierType
+find_modifier (guint keysym)
+{
+  switch (keysym)
+    {
+    case GDK_KEY_Control_L:
+    case GDK_KEY_Control_R:
+      return GDK_CONTROL_MASK;
+    case GDK_KEY_Alt_L:
+    case GDK_KEY_Alt_R:
+    case GDK_KEY_Meta_L: /* Alt, while Shift is down */
+    case GDK_KEY_Meta_R:
+      return GDK_ALT_MASK;
+    case GDK_KEY_Super_L:
+    case GDK_KEY_Super_R:
+      return GDK_SUPER_MASK;
+    default:
+      return 0;
+    }
+}
+
+/* An event's state is that from before it. */
+static void
+follow_chord (LanesKeyboard *self, GdkEvent *event)
+{
+  GdkModifierType before = gdk_event_get_modifier_state (event) & CHORD_MASK;
+  GdkModifierType key = find_modifier (gdk_key_event_get_keyval (event));
+
+  self->chord = gdk_event_get_event_type (event) == GDK_KEY_PRESS ? before | key : before & ~key;
+  g_signal_emit (self, chord_signal, 0);
+}
+
+gboolean
+lanes_keyboard_is_in_chord (LanesKeyboard *self)
+{
+  return self->chord != 0;
+}
+
 static void
 on_press (LanesKeyboard *self, GdkEvent *event)
 {
@@ -154,9 +194,11 @@ on_event (LanesKeyboard *self, GdkEvent *event)
   switch ((int) gdk_event_get_event_type (event))
     {
     case GDK_KEY_PRESS:
+      follow_chord (self, event);
       on_press (self, event);
       return GDK_EVENT_STOP;
     case GDK_KEY_RELEASE:
+      follow_chord (self, event);
       on_release (self, event);
       return GDK_EVENT_STOP;
     case GDK_BUTTON_PRESS:
@@ -224,6 +266,7 @@ lanes_keyboard_class_init (LanesKeyboardClass *klass)
 
   composing_signal = g_signal_new ("composing", LANES_TYPE_KEYBOARD, G_SIGNAL_RUN_LAST, 0, NULL,
                                    NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
+  chord_signal = g_signal_new ("chord", LANES_TYPE_KEYBOARD, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   left_signal = g_signal_new ("left", LANES_TYPE_KEYBOARD, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                               G_TYPE_NONE, 0);
 }

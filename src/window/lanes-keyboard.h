@@ -5,6 +5,7 @@
  *
  * Signals:
  *   "left" ()                   Ctrl and Alt were pressed and released alone: the way out
+ *   "chord" ()                  lanes_keyboard_is_in_chord() may have changed
  *   "composing" (const char *)  what the input method holds and has not yet sent
  */
 #pragma once
@@ -18,6 +19,9 @@ G_DECLARE_FINAL_TYPE (LanesKeyboard, lanes_keyboard, LANES, KEYBOARD, GObject)
 
 /* Takes the keys of @widget's window, its shortcuts included, until it is finalized. */
 LanesKeyboard *lanes_keyboard_new (GtkWidget *widget, LanesLease *lease);
+
+/* Whether Ctrl, Alt or Super is down. */
+gboolean lanes_keyboard_is_in_chord (LanesKeyboard *self);
 
 /* Where in the widget an input method should show its candidates. */
 void lanes_keyboard_set_caret (LanesKeyboard *self, const GdkRectangle *caret);

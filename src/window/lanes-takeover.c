@@ -13,8 +13,9 @@
 #define WHEEL_LEFT 6
 #define WHEEL_RIGHT 7
 
-/* How far fingers move on a touchpad for one notch of a wheel. */
-#define PIXELS_PER_NOTCH 20.0
+/* A notch moves a page by 120 pixels, and GTK moves its own by 2.5 for each of a touchpad's. So a
+ * lane's page keeps the pace of the person's other windows. */
+#define PIXELS_PER_NOTCH (120 / 2.5)
 #define COAST_MS 16
 
 struct _LanesTakeover
@@ -55,13 +56,13 @@ static const LanesFact facts[] = {
 
 static guint left_signal;
 
-/* On X11 that takes a keyboard grab, which hides a change of focus from us: a password meant for a
- * prompt that has just appeared would go to the lane. */
+/* On X11 that takes a keyboard grab, which keeps out a screen locker and hides a change of focus
+ * from us: a password meant for a prompt that has just appeared would go to the lane. So there it
+ * lasts only while the first key of a shortcut is down, when nobody is typing text. */
 static gboolean
 can_take_system_shortcuts (LanesTakeover *self)
 {
-  return g_str_equal (G_OBJECT_TYPE_NAME (gtk_widget_get_display (self->view)),
-                      "GdkWaylandDisplay");
+  return g_str_equal (G_OBJECT_TYPE_NAME (gtk_widget_get_display (self->view)), "GdkWaylandDisplay") || lanes_keyboard_is_in_chord (self->keyboard);
 }
 
 /* Alt+Tab and the like go to the lane only under the pointer, so that moving it is a way out, or
@@ -116,6 +117,7 @@ on_focus_changed (LanesTakeover *self)
       self->keyboard = lanes_keyboard_new (self->view, self->lease);
       g_signal_connect_swapped (self->keyboard, "left", G_CALLBACK (on_keyboard_left), self);
       g_signal_connect_swapped (self->keyboard, "composing", G_CALLBACK (on_composing), self);
+      g_signal_connect_swapped (self->keyboard, "chord", G_CALLBACK (update_system_shortcuts), self);
       lanes_keyboard_set_caret (self->keyboard, &self->caret);
       update_system_shortcuts (self);
     }

@@ -8,15 +8,21 @@
 #define LEAST_VELOCITY 2.0
 #define GREATEST_VELOCITY 120.0
 
+/* To the nearest notch, so the page is never more than half of one from the fingers. */
 static int
 advance (LanesWheel *self, double distance)
 {
   double whole;
 
-  /* What was left over one way must not delay a turn the other way. */
-  if (distance * self->unsent < 0)
+  /* What was left over one way must neither delay a turn the other way, nor let a trembling finger
+   * throw the page to and fro. */
+  if (distance * self->last < 0)
     self->unsent = 0;
-  self->unsent = modf (self->unsent + distance, &whole);
+  if (distance != 0)
+    self->last = distance;
+  self->unsent += distance;
+  whole = copysign (ceil (fabs (self->unsent) - 0.5), self->unsent);
+  self->unsent -= whole;
   return (int) whole;
 }
 
