@@ -15,7 +15,6 @@
     <file>lanes-files.ui</file>
     <file>lanes-form.ui</file>
     <file>lanes-history-dialog.ui</file>
-    <file>lanes-image-bar.ui</file>
     <file>lanes-lane-menu.ui</file>
     <file>lanes-lane-page.ui</file>
     <file>lanes-lane-screen.ui</file>
@@ -31,7 +30,6 @@
     <file>lanes-review-dialog.ui</file>
     <file>lanes-run-bar.ui</file>
     <file>lanes-selection-bar.ui</file>
-    <file>lanes-shortcuts.ui</file>
     <file>lanes-site-row.ui</file>
     <file>lanes-sites.ui</file>
     <file>lanes-stage.ui</file>

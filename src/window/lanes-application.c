@@ -35,7 +35,7 @@ static const struct
   { "win.preferences", { "<Control>comma" } },
   { "win.resume-all", { "<Control><Shift>p" } },
   { "win.search", { "<Control>f" } },
-  { "win.show-help-overlay", { "<Control>question" } },
+  { "win.shortcuts", { "<Control>question" } },
   { "win.take-over", { "<Control>t" } },
   { "win.zoom-in", { "<Control>plus", "<Control>equal" } },
   { "win.zoom-out", { "<Control>minus", "<Control>KP_Subtract" } },
@@ -61,6 +61,12 @@ present_window (gpointer self)
     window = g_object_new (LANES_TYPE_WINDOW, "application", self, NULL);
   gtk_window_present (GTK_WINDOW (window));
   return window;
+}
+
+void
+lanes_application_add_bar (GtkWidget *bar)
+{
+  lanes_window_add_bar (present_window (g_application_get_default ()), bar);
 }
 
 void

@@ -8,5 +8,6 @@ G_DECLARE_FINAL_TYPE (LanesApplication, lanes_application, LANES, APPLICATION, A
 
 GApplication *lanes_application_new (void);
 
-/* Over the one window, for code that has no widget to find it by. */
+/* For the one window, from code that has no widget to find it by. */
+void lanes_application_add_bar (GtkWidget *bar);
 void lanes_application_present_dialog (GtkWindow *dialog);

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "lanes-chooser.h"
+#include "lanes-copy-form.h"
 #include "lanes-layout.h"
 #include "lanes-prompt.h"
 #include "lanes-refresher.h"
@@ -106,25 +107,12 @@ choose_path (LanesFiles *self, GtkFileChooserAction action, const char *title)
 LANES_SUSPENDS static void
 copy_in (LanesFiles *self, GtkFileChooserAction action)
 {
-  g_autoptr (LanesBusFiles) files = dup_files (self);
-  g_autofree char *path =
-      files != NULL ? choose_path (self, action, _ ("Copy into the Lane")) : NULL;
-  g_autoptr (GVariant) left_out = NULL;
-  g_autoptr (GError) error = NULL;
-  g_autofree char *message = NULL;
-  guint n_files;
+  g_autoptr (LanesLaneItem) item = self->item != NULL ? g_object_ref (self->item) : NULL;
+  g_autofree char *path = item != NULL ? choose_path (self, action, _ ("Choose What to Copy")) : NULL;
 
   if (path == NULL)
     return;
-  lanes_bus_files_call_copy_in (files, path, "", (const char *[]){ NULL }, FALSE, FALSE, NULL,
-                                LANES_AWAIT);
-  if (lanes_bus_files_call_copy_in_finish (files, NULL, &n_files, NULL, &left_out, lanes_await (),
-                                           &error))
-    message = g_strdup_printf (_ ("Files copied: %u. Left out: %u."), n_files,
-                               (guint) g_variant_n_children (left_out));
-  else
-    message = lanes_report_describe (error);
-  lanes_report_message (message);
+  lanes_copy_form_run (GTK_WIDGET (self), lanes_lane_item_get_name (item), path);
   start_over (self);
 }
 

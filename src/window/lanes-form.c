@@ -101,6 +101,17 @@ lanes_form_add_path (LanesForm *self, const char *title)
   return row;
 }
 
+GtkSwitch *
+lanes_form_add_switch (LanesForm *self, const char *title, const char *subtitle)
+{
+  GtkWidget *toggle = g_object_new (GTK_TYPE_SWITCH, "valign", GTK_ALIGN_CENTER, NULL);
+  AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "subtitle", subtitle, NULL);
+
+  adw_action_row_add_suffix (add_row (self, row, title), toggle);
+  adw_action_row_set_activatable_widget (row, toggle);
+  return GTK_SWITCH (toggle);
+}
+
 AdwComboRow *
 lanes_form_add_choice (LanesForm *self, const char *title, const char *const *choices)
 {
@@ -113,6 +124,18 @@ char *
 lanes_form_dup_text (GtkEditable *row)
 {
   return g_strstrip (g_strdup (gtk_editable_get_text (row)));
+}
+
+GStrv
+lanes_form_dup_words (GtkEditable *row)
+{
+  g_auto (GStrv) parts = g_strsplit_set (gtk_editable_get_text (row), " ,;\t\n", -1);
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+
+  for (guint i = 0; parts[i] != NULL; i++)
+    if (*parts[i] != '\0')
+      g_strv_builder_add (words, parts[i]);
+  return g_strv_builder_end (words);
 }
 
 LanesWorkBar *

@@ -24,6 +24,7 @@ void lanes_form_mark_destructive (LanesForm *self);
 GtkEditable *lanes_form_add_text (LanesForm *self, const char *title, const char *text);
 GtkEditable *lanes_form_add_secret (LanesForm *self, const char *title);
 GtkEditable *lanes_form_add_path (LanesForm *self, const char *title);
+GtkSwitch *lanes_form_add_switch (LanesForm *self, const char *title, const char *subtitle);
 AdwComboRow *lanes_form_add_choice (LanesForm *self, const char *title, const char *const *choices);
 
 /* One try at what the form is for. Its connection is its own, so cancelling stops the daemon too.
@@ -43,3 +44,6 @@ LanesWorkBar *lanes_form_get_work_bar (LanesForm *self);
 
 /* The text of @row without the spaces around it. */
 char *lanes_form_dup_text (GtkEditable *row);
+
+/* The same for a list, which spaces, commas or semicolons divide. */
+GStrv lanes_form_dup_words (GtkEditable *row);

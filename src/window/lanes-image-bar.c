@@ -6,8 +6,8 @@
 
 #include "lanes-report.h"
 #include "lanes-roster.h"
-#include "lanes-template.h"
 #include "lanes-text.h"
+#include "lanes-work-bar.h"
 
 #define MAX_STAGE 200
 
@@ -15,12 +15,9 @@ struct _LanesImageBar
 {
   AdwBin parent_instance;
 
-  GtkRevealer *revealer;
-  GtkLabel *title;
-  GtkProgressBar *progress;
-
+  LanesWorkBar *work;
   GSignalGroup *images_signals;
-  char *image_name;
+  char *image_name; /* while one is being made */
 };
 
 G_DEFINE_FINAL_TYPE (LanesImageBar, lanes_image_bar, ADW_TYPE_BIN)
@@ -36,19 +33,20 @@ update (LanesImageBar *self)
   const char *stage;
   double fraction;
 
-  gtk_revealer_set_reveal_child (self->revealer, busy);
-  if (!busy)
-    return;
-
+  /* The work may be a command's, so it must outlast this bar: its cancellable is of no use. */
+  if (busy && self->image_name == NULL)
+    g_object_unref (lanes_work_bar_begin (self->work, NULL));
   g_clear_pointer (&self->image_name, g_free);
+  if (!busy)
+    {
+      lanes_work_bar_end (self->work, NULL, NULL);
+      return;
+    }
+
   g_variant_get_child (jobs, 0, "(s&sd)", &self->image_name, &stage, &fraction);
   line = lanes_text_line (stage, MAX_STAGE);
   title = g_strdup_printf (_ ("Making the image “%s”: %s"), self->image_name, line);
-  gtk_label_set_text (self->title, title);
-  if (fraction < 0)
-    gtk_progress_bar_pulse (self->progress);
-  else
-    gtk_progress_bar_set_fraction (self->progress, fraction);
+  lanes_work_bar_show_progress (self->work, title, fraction);
 }
 
 static void
@@ -63,7 +61,7 @@ on_connected_changed (LanesImageBar *self)
 }
 
 static void
-on_cancel_clicked (LanesImageBar *self)
+on_stopped (LanesImageBar *self)
 {
   g_autoptr (LanesBusImages) images = g_signal_group_dup_target (self->images_signals);
 
@@ -85,21 +83,15 @@ lanes_image_bar_dispose (GObject *object)
 static void
 lanes_image_bar_class_init (LanesImageBarClass *klass)
 {
-  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
-
   G_OBJECT_CLASS (klass)->dispose = lanes_image_bar_dispose;
-
-  lanes_template_install (widget_class, "image-bar");
-  gtk_widget_class_bind_template_child (widget_class, LanesImageBar, revealer);
-  gtk_widget_class_bind_template_child (widget_class, LanesImageBar, title);
-  gtk_widget_class_bind_template_child (widget_class, LanesImageBar, progress);
-  gtk_widget_class_bind_template_callback (widget_class, on_cancel_clicked);
 }
 
 static void
 lanes_image_bar_init (LanesImageBar *self)
 {
-  gtk_widget_init_template (GTK_WIDGET (self));
+  self->work = g_object_new (LANES_TYPE_WORK_BAR, NULL);
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->work));
+  g_signal_connect_swapped (self->work, "stopped", G_CALLBACK (on_stopped), self);
   self->images_signals = g_signal_group_new (LANES_BUS_TYPE_IMAGES_PROXY);
   g_signal_group_connect_swapped (self->images_signals, "notify::jobs", G_CALLBACK (update), self);
   g_signal_connect_object (lanes_roster_get_default (), "notify::connected",

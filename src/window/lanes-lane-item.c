@@ -90,7 +90,7 @@ static const LanesFact facts[] = {
   [EXPLANATION] = { "explanation", G_TYPE_STRING }, /* what to show in place of a picture */
   [TRANSCRIPT] = { "transcript", G_TYPE_STRING },
   [QUESTION] = { "question", G_TYPE_STRING },
-  [PLACE] = { "place", G_TYPE_STRING }, /* its host, unless that is this computer */
+  [PLACE] = { "place", G_TYPE_STRING }, /* its group, and its host if not this computer */
   [OFFER] = { "offer", G_TYPE_STRING }, /* a button's words for the way out of its difficulty */
   [FORKED_FROM] = { "forked-from", G_TYPE_STRING },
   [CHECKPOINT] = { "checkpoint", G_TYPE_STRING }, /* when it was made */
@@ -305,10 +305,18 @@ static void
 refresh_place (LanesLaneItem *self)
 {
   g_autofree char *host = lanes_text_line (lanes_bus_lane_get_host (self->now.lane), MAX_LINE);
+  g_autofree char *group = lanes_text_line (lanes_bus_lane_get_group (self->now.lane), MAX_LINE);
+  char *place = NULL;
 
-  /* Translators: the name of another computer. */
-  lanes_facts_take_text (LANES_FACTS (self), PLACE,
-                         *host != '\0' ? g_strdup_printf (_ ("On %s"), host) : NULL);
+  if (*group != '\0' && *host != '\0')
+    /* Translators: the names of a group that shares a microVM, and of another computer. */
+    place = g_strdup_printf (_ ("In group %s on %s"), group, host);
+  else if (*group != '\0')
+    place = g_strdup_printf (_ ("In group %s"), group);
+  else if (*host != '\0')
+    /* Translators: the name of another computer. */
+    place = g_strdup_printf (_ ("On %s"), host);
+  lanes_facts_take_text (LANES_FACTS (self), PLACE, place);
 }
 
 static char *

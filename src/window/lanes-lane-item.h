@@ -33,7 +33,7 @@ gboolean lanes_lane_item_can_resume (LanesLaneItem *self);
 gboolean lanes_lane_item_can_park (LanesLaneItem *self);
 gboolean lanes_lane_item_is_parked (LanesLaneItem *self);
 
-/* Whether its name, task, agent, host or last action holds @words, in any letter case. */
+/* Whether its name, task, agent, place or last action holds @words, in any letter case. */
 gboolean lanes_lane_item_matches (LanesLaneItem *self, const char *words);
 
 /* A need for the lane's failure or its stuck agent, or NULL if it has no such trouble. */

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "lanes-job.h"
 #include "lanes-prompt.h"
 #include "lanes-report.h"
 #include "lanes-roster.h"
@@ -153,7 +154,7 @@ lanes_prompt_give_memory (LanesLaneItem *item)
 LANES_SUSPENDS static void
 fork_lane (LanesLaneItem *item)
 {
-  g_autoptr (LanesBusForks) forks = lanes_bus_object_get_forks (lanes_lane_item_get_object (item));
+  g_autofree char *doing = g_strdup_printf (_ ("Forking “%s”…"), lanes_lane_item_get_name (item));
   g_autoptr (GtkWidget) spinner =
       g_object_ref_sink (gtk_spin_button_new_with_range (1, MAX_FORKS, 1));
   g_autofree char *message = NULL;
@@ -167,16 +168,14 @@ fork_lane (LanesLaneItem *item)
   gtk_widget_set_halign (spinner, GTK_ALIGN_CENTER);
   gtk_accessible_update_property (GTK_ACCESSIBLE (spinner), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Number of Forks"), -1);
-  if (forks == NULL ||
-      !lanes_prompt_ask (&(LanesPrompt){
+  if (!lanes_prompt_ask (&(LanesPrompt){
           .heading = _ ("Fork the Lane"), .body = body, .verb = _ ("_Fork"), .field = spinner }))
     return;
 
   gtk_spin_button_update (GTK_SPIN_BUTTON (spinner));
   count = gtk_spin_button_get_value_as_int (GTK_SPIN_BUTTON (spinner));
   message = g_strdup_printf (ngettext ("Made %u fork", "Made %u forks", count), count);
-  lanes_bus_forks_call_fork (forks, count, g_variant_new ("a(ss)", NULL), NULL, LANES_AWAIT);
-  lanes_report_outcome (forks, lanes_await (), message);
+  lanes_job_run (item, "Forks.Fork", g_variant_new ("(ua(ss))", count, NULL), doing, message);
 }
 
 void
@@ -189,6 +188,7 @@ LANES_SUSPENDS static void
 checkpoint (LanesLaneItem *item)
 {
   g_autoptr (LanesBusForks) forks = lanes_bus_object_get_forks (lanes_lane_item_get_object (item));
+  g_autofree char *doing = g_strdup_printf (_ ("Making a checkpoint of “%s”…"), lanes_lane_item_get_name (item));
 
   if (forks == NULL ||
       (lanes_bus_forks_get_checkpoint_time (forks) > 0 &&
@@ -199,8 +199,7 @@ checkpoint (LanesLaneItem *item)
            .verb = _ ("_Replace"),
            .destructive = TRUE })))
     return;
-  lanes_bus_forks_call_checkpoint (forks, NULL, LANES_AWAIT);
-  lanes_report_outcome (forks, lanes_await (), _ ("Made a checkpoint"));
+  lanes_job_run (item, "Forks.Checkpoint", NULL, doing, _ ("Made a checkpoint"));
 }
 
 void

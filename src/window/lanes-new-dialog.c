@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "lanes-form.h"
 #include "lanes-image-bar.h"
 #include "lanes-options.h"
 #include "lanes-policy-row.h"
@@ -17,6 +18,25 @@
 
 #define ANY_HOST 1 /* its place among the choices */
 
+/* The options that are typed under “More Options”. */
+static const struct
+{
+  const char *name;
+  const char *title;
+  gboolean suits_fork; /* otherwise a fork has it from its lane */
+  gboolean is_list;
+} typed[] = {
+  { "image", N_ ("Image") },
+  { "memory", N_ ("Memory limit, such as 2 GB"), TRUE },
+  { "cpus", N_ ("Number of processors"), TRUE },
+  { "disk", N_ ("Disk limit, such as 8 GB"), TRUE },
+  { "size", N_ ("Screen size, such as 1280x800") },
+  { "share", N_ ("Group that shares one microVM") },
+  { "ask-timeout", N_ ("Time to answer, such as 30m"), TRUE },
+  { "map", N_ ("Addresses, as host=address:port"), TRUE, TRUE },
+  { "trust-ca", N_ ("File of a certificate authority"), TRUE },
+};
+
 struct _LanesNewDialog
 {
   AdwWindow parent_instance;
@@ -27,10 +47,9 @@ struct _LanesNewDialog
   GtkEditable *sites;
   GtkEditable *name;
   AdwComboRow *kind;
-  GtkEditable *image;
-  GtkEditable *memory;
-  GtkEditable *size;
-  GtkEditable *group;
+  AdwComboRow *boot;
+  AdwExpanderRow *more;
+  GtkEditable *rows[G_N_ELEMENTS (typed)];
   AdwComboRow *source;
   AdwComboRow *host;
   GtkLabel *forecast;
@@ -44,10 +63,21 @@ G_DEFINE_FINAL_TYPE (LanesNewDialog, lanes_new_dialog, ADW_TYPE_WINDOW)
 static gboolean
 set_if_given (LanesOptions *options, const char *name, GtkEditable *entry, GError **error)
 {
-  g_autofree char *text = g_strstrip (g_strdup (gtk_editable_get_text (entry)));
+  g_autofree char *text = lanes_form_dup_text (entry);
 
   return *text == '\0' || !gtk_widget_get_visible (GTK_WIDGET (entry)) ||
          lanes_options_set (options, name, text, error);
+}
+
+static gboolean
+set_each (LanesOptions *options, const char *name, GtkEditable *entry, GError **error)
+{
+  g_auto (GStrv) words = lanes_form_dup_words (entry);
+
+  for (guint i = 0; words[i] != NULL; i++)
+    if (!lanes_options_set (options, name, words[i], error))
+      return FALSE;
+  return TRUE;
 }
 
 /* NULL for the first choice, which stands for none. */
@@ -75,6 +105,7 @@ read_choices (LanesNewDialog *self, LanesOptions *options)
   options->tier = lanes_tier_group_get_tier (self->tiers);
   options->policy = g_strdup (lanes_policy_row_get_name (self->policy));
   options->kind = adw_combo_row_get_selected (self->kind);
+  options->boots_cold = adw_combo_row_get_selected (self->boot) > 0;
   options->on = g_strdup (
       adw_combo_row_get_selected (self->host) == ANY_HOST ? "any" : get_choice (self->host));
 }
@@ -83,20 +114,14 @@ static LanesOptions *
 read_options (LanesNewDialog *self, GError **error)
 {
   g_autoptr (LanesOptions) options = lanes_options_new ();
-  g_auto (GStrv) sites = g_strsplit_set (gtk_editable_get_text (self->sites), " ,;\t\n", -1);
 
   read_choices (self, options);
-  for (guint i = 0; sites[i] != NULL; i++)
-    if (*sites[i] != '\0' && !lanes_options_set (options, "allow", sites[i], error))
+  if (!set_each (options, "allow", self->sites, error) || !set_if_given (options, "name", self->name, error))
+    return NULL;
+  for (gsize i = 0; i < G_N_ELEMENTS (typed); i++)
+    if (!(typed[i].is_list ? set_each : set_if_given) (options, typed[i].name, self->rows[i], error))
       return NULL;
-
-  if (set_if_given (options, "name", self->name, error) &&
-      set_if_given (options, "image", self->image, error) &&
-      set_if_given (options, "memory", self->memory, error) &&
-      set_if_given (options, "share", self->group, error) &&
-      set_if_given (options, "size", self->size, error))
-    return g_steal_pointer (&options);
-  return NULL;
+  return g_steal_pointer (&options);
 }
 
 /* Without an agent it has no tasks, and stands for one lane. */
@@ -276,6 +301,19 @@ offer_lanes_and_hosts (LanesNewDialog *self)
 }
 
 static void
+add_typed_rows (LanesNewDialog *self)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (typed); i++)
+    {
+      self->rows[i] = g_object_new (ADW_TYPE_ENTRY_ROW, "title", _ (typed[i].title), "activates-default", TRUE, NULL);
+      g_signal_connect_swapped (self->rows[i], "changed", G_CALLBACK (on_changed), self);
+      if (!typed[i].suits_fork)
+        g_object_bind_property (self->kind, "visible", self->rows[i], "visible", G_BINDING_DEFAULT);
+      adw_expander_row_add_row (self->more, GTK_WIDGET (self->rows[i]));
+    }
+}
+
+static void
 on_hidden (LanesNewDialog *self)
 {
   self->closed = TRUE;
@@ -299,10 +337,8 @@ lanes_new_dialog_class_init (LanesNewDialogClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, sites);
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, name);
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, kind);
-  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, image);
-  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, memory);
-  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, size);
-  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, group);
+  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, boot);
+  gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, more);
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, source);
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, host);
   gtk_widget_class_bind_template_child (widget_class, LanesNewDialog, forecast);
@@ -315,6 +351,7 @@ lanes_new_dialog_init (LanesNewDialog *self)
 {
   self->refresher = LANES_REFRESHER_INIT (self, update_forecast);
   gtk_widget_init_template (GTK_WIDGET (self));
+  add_typed_rows (self);
 
   g_signal_connect (self, "unmap", G_CALLBACK (on_hidden), NULL);
   lanes_fiber_spawn_for (self, offer_lanes_and_hosts);

@@ -4,7 +4,6 @@
 
 #include "lanes-budget-button.h"
 #include "lanes-grid.h"
-#include "lanes-image-bar.h"
 #include "lanes-need-row.h"
 #include "lanes-roster.h"
 #include "lanes-run-bar.h"
@@ -110,6 +109,15 @@ on_filter_changed (LanesOverview *self)
     return;
   gtk_filter_changed (self->filter, GTK_FILTER_CHANGE_DIFFERENT);
   update_page (self);
+}
+
+/* The search bar forgets its words when it closes, and so must its filter. */
+static void
+on_search_toggled (LanesOverview *self)
+{
+  if (self->filter != NULL && !gtk_search_bar_get_search_mode (self->search_bar))
+    gtk_drop_down_set_selected (self->state_filter, 0);
+  on_filter_changed (self);
 }
 
 /* In a narrow window the queue would cover the tiles, so there it opens only when asked. */
@@ -266,7 +274,6 @@ lanes_overview_class_init (LanesOverviewClass *klass)
 
   g_type_ensure (LANES_TYPE_BUDGET_BUTTON);
   g_type_ensure (LANES_TYPE_GRID);
-  g_type_ensure (LANES_TYPE_IMAGE_BAR);
   g_type_ensure (LANES_TYPE_SELECTION_BAR);
   g_type_ensure (LANES_TYPE_WELCOME);
   lanes_template_install (widget_class, "overview");
@@ -280,6 +287,7 @@ lanes_overview_class_init (LanesOverviewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LanesOverview, runs);
   gtk_widget_class_bind_template_child (widget_class, LanesOverview, selection_bar);
   gtk_widget_class_bind_template_callback (widget_class, on_filter_changed);
+  gtk_widget_class_bind_template_callback (widget_class, on_search_toggled);
   gtk_widget_class_bind_template_callback (widget_class, on_start_clicked);
 }
 
@@ -289,6 +297,10 @@ lanes_overview_init (LanesOverview *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_search_bar_connect_entry (self->search_bar, self->search_entry);
   follow_roster (self, lanes_roster_get_default ());
+
+  /* A list takes Ctrl+A for itself while one of its buttons has the focus. */
+  g_signal_connect_swapped (self->runs, "select-all", G_CALLBACK (lanes_selection_bar_select_all), self->selection_bar);
+  g_signal_connect_swapped (self->queue, "select-all", G_CALLBACK (lanes_selection_bar_select_all), self->selection_bar);
   g_signal_connect (self, "notify::narrow", G_CALLBACK (update_queue), NULL);
   g_signal_connect_object (lanes_settings_get_default (), "changed",
                            G_CALLBACK (on_settings_changed), self, G_CONNECT_SWAPPED);

@@ -18,11 +18,11 @@ static const struct
   gboolean is_path;
   gboolean of_cluster;
 } settings[] = {
-  { "budget", N_ ("Memory budget, if not half of its memory") },
-  { "ssh-config", N_ ("SSH configuration, if not your own"), TRUE },
+  { "budget", N_ ("Budget, if not half its memory") },
+  { "ssh-config", N_ ("SSH config, if not yours"), TRUE },
   { "registry", N_ ("Registry that the cluster pulls from"), FALSE, TRUE },
   { "runtime-class", N_ ("Runtime class, if any"), FALSE, TRUE },
-  { "kubeconfig", N_ ("Kubeconfig, if not your own"), TRUE, TRUE },
+  { "kubeconfig", N_ ("Kubeconfig, if not yours"), TRUE, TRUE },
 };
 
 typedef struct

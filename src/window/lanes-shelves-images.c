@@ -52,14 +52,6 @@ make_image (LanesForm *form, LanesAttempt *attempt, const char *method, GVariant
   g_signal_handlers_disconnect_by_data (images, &job);
 }
 
-static GStrv
-split_words (GtkEditable *row)
-{
-  g_autofree char *text = lanes_form_dup_text (row);
-
-  return g_regex_split_simple ("[\\s,]+", text, 0, 0);
-}
-
 LANES_SUSPENDS static void
 build (GtkWidget *shelf, LanesClient *client, const char *unused)
 {
@@ -79,7 +71,7 @@ build (GtkWidget *shelf, LanesClient *client, const char *unused)
     {
       g_autofree char *own_name = lanes_form_dup_text (name);
       g_autofree char *path = lanes_form_dup_text (file);
-      g_auto (GStrv) names = split_words (packages);
+      g_auto (GStrv) names = lanes_form_dup_words (packages);
       const char *built_in =
           gtk_string_object_get_string (adw_combo_row_get_selected_item (recipe));
 

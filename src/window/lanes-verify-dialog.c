@@ -185,6 +185,31 @@ lanes_verify_dialog_new_for_host (const char *name)
   return create (&host, g_strdup (name));
 }
 
+LANES_SUSPENDS static GVariant *
+test_computer (LanesClient *client, const char *unused, GCancellable *cancellable, GError **error)
+{
+  LanesBusFleet *fleet = lanes_client_get_fleet (client);
+  GVariant *findings = NULL;
+
+  lanes_bus_fleet_call_diagnose (fleet, cancellable, LANES_AWAIT);
+  lanes_bus_fleet_call_diagnose_finish (fleet, &findings, lanes_await (), error);
+  return findings;
+}
+
+GtkWindow *
+lanes_verify_dialog_new_for_computer (void)
+{
+  static const Subject computer = {
+    N_ ("This Computer"),
+    N_ ("Checking what Lanes needs…"),
+    { N_ ("Lanes has all that it needs."), N_ ("It works, but note the warnings."),
+      N_ ("Something is missing.") },
+    test_computer,
+  };
+
+  return create (&computer, NULL);
+}
+
 static void
 lanes_verify_dialog_finalize (GObject *object)
 {

@@ -12,3 +12,4 @@ GtkWindow *lanes_verify_dialog_new (LanesBusFiles *files);
 
 /* The same for what a host needs to run lanes. */
 GtkWindow *lanes_verify_dialog_new_for_host (const char *name);
+GtkWindow *lanes_verify_dialog_new_for_computer (void);

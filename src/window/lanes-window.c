@@ -9,14 +9,18 @@
 #include "lanes-dialog.h"
 #include "lanes-ending.h"
 #include "lanes-history-dialog.h"
+#include "lanes-image-bar.h"
 #include "lanes-lane-actions.h"
 #include "lanes-lane-page.h"
 #include "lanes-new-dialog.h"
 #include "lanes-overview.h"
 #include "lanes-preferences.h"
+#include "lanes-report.h"
 #include "lanes-roster.h"
 #include "lanes-settings.h"
+#include "lanes-shortcuts-dialog.h"
 #include "lanes-template.h"
+#include "lanes-verify-dialog.h"
 #include "lanes-width-bin.h"
 
 #define TOAST_SECONDS 5
@@ -27,6 +31,7 @@ struct _LanesWindow
   AdwApplicationWindow parent_instance;
 
   AdwToastOverlay *toasts;
+  GtkBox *jobs;
   GtkStack *pages;
   LanesOverview *overview;
   LanesLanePage *lane_page;
@@ -79,6 +84,12 @@ lanes_window_report (LanesWindow *self, const char *message)
                                     TOAST_SECONDS + (guint) strlen (message) / CHARS_READ_A_SECOND,
                                     "priority", ADW_TOAST_PRIORITY_HIGH, NULL));
   adw_toast_overlay_add_toast (self->toasts, self->notice);
+}
+
+void
+lanes_window_add_bar (LanesWindow *self, GtkWidget *bar)
+{
+  gtk_box_append (self->jobs, bar);
 }
 
 /* A screen reader finds a page that is merely not the current one, so the other is hidden too. */
@@ -216,7 +227,7 @@ resume_all (LanesWindow *self)
       g_autoptr (LanesLaneItem) item = g_list_model_get_item (get_lanes (), i);
 
       if (lanes_lane_item_can_resume (item) && !lanes_lane_item_is_ending (item))
-        lanes_lane_actions_resume (item);
+        lanes_bus_lane_call_unpause (lanes_lane_item_get_lane (item), NULL, lanes_report_call, NULL);
     }
 }
 
@@ -265,6 +276,18 @@ show_preferences (LanesWindow *self)
 }
 
 static void
+show_shortcuts (LanesWindow *self)
+{
+  lanes_window_present_dialog (self, lanes_shortcuts_dialog_new ());
+}
+
+static void
+check_computer (LanesWindow *self)
+{
+  lanes_window_present_dialog (self, lanes_verify_dialog_new_for_computer ());
+}
+
+static void
 search (LanesWindow *self)
 {
   go_back (self);
@@ -302,6 +325,7 @@ static const struct
   const char *enabled_by; /* a property of the roster */
 } entries[] = {
   { "back", go_back },
+  { "check-computer", check_computer, "connected" },
   { "clear-finished", clear_finished, "any-finished" },
   { "connect-agent", connect_agent },
   { "fullscreen", toggle_fullscreen },
@@ -312,6 +336,7 @@ static const struct
   { "preferences", show_preferences },
   { "resume-all", resume_all, "can-resume" },
   { "search", search, "has-lanes" },
+  { "shortcuts", show_shortcuts },
   { "take-over", take_over },
   { "zoom-in", zoom_in, "has-lanes" },
   { "zoom-out", zoom_out, "has-lanes" },
@@ -331,17 +356,6 @@ add_actions (LanesWindow *self)
                                 "enabled", G_BINDING_SYNC_CREATE);
       g_action_map_add_action (G_ACTION_MAP (self), G_ACTION (action));
     }
-}
-
-static void
-add_shortcuts_window (LanesWindow *self)
-{
-  g_autoptr (GtkBuilder) builder =
-      gtk_builder_new_from_resource (LANES_RESOURCE_PATH "/lanes-shortcuts.ui");
-
-  gtk_application_window_set_help_overlay (
-      GTK_APPLICATION_WINDOW (self),
-      GTK_SHORTCUTS_WINDOW (gtk_builder_get_object (builder, "help_overlay")));
 }
 
 static void
@@ -441,11 +455,13 @@ lanes_window_class_init (LanesWindowClass *klass)
   G_OBJECT_CLASS (klass)->dispose = lanes_window_dispose;
   GTK_WINDOW_CLASS (klass)->close_request = lanes_window_close_request;
 
+  g_type_ensure (LANES_TYPE_IMAGE_BAR);
   g_type_ensure (LANES_TYPE_LANE_PAGE);
   g_type_ensure (LANES_TYPE_OVERVIEW);
   g_type_ensure (LANES_TYPE_WIDTH_BIN);
   lanes_template_install (widget_class, "window");
   gtk_widget_class_bind_template_child (widget_class, LanesWindow, toasts);
+  gtk_widget_class_bind_template_child (widget_class, LanesWindow, jobs);
   gtk_widget_class_bind_template_child (widget_class, LanesWindow, pages);
   gtk_widget_class_bind_template_child (widget_class, LanesWindow, overview);
   gtk_widget_class_bind_template_child (widget_class, LanesWindow, lane_page);
@@ -456,7 +472,6 @@ lanes_window_init (LanesWindow *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   add_actions (self);
-  add_shortcuts_window (self);
   restore_size (self);
   g_signal_connect_object (lanes_roster_get_default (), "notify::connected",
                            G_CALLBACK (return_to_lost_lane), self, G_CONNECT_SWAPPED);

@@ -19,5 +19,8 @@ void lanes_window_attend (LanesWindow *self, LanesNeed *need);
 /* Ends the LanesLaneItem in @items, with a moment in which to undo it. */
 void lanes_window_end_lanes (LanesWindow *self, GPtrArray *items);
 
+/* At the foot of every page, until the caller unparents it. */
+void lanes_window_add_bar (LanesWindow *self, GtkWidget *bar);
+
 /* @message is plain text. */
 void lanes_window_report (LanesWindow *self, const char *message);

@@ -26,6 +26,8 @@ struct _LanesWorkBar
 
 G_DEFINE_FINAL_TYPE (LanesWorkBar, lanes_work_bar, ADW_TYPE_BIN)
 
+static guint stopped_signal;
+
 static gboolean
 pulse (gpointer progress)
 {
@@ -48,6 +50,13 @@ static void
 cancel (LanesWorkBar *self)
 {
   g_cancellable_cancel (self->work);
+}
+
+static void
+on_stop_clicked (LanesWorkBar *self)
+{
+  cancel (self);
+  g_signal_emit (self, stopped_signal, 0);
 }
 
 GCancellable *
@@ -141,7 +150,9 @@ lanes_work_bar_class_init (LanesWorkBarClass *klass)
   lanes_template_install (widget_class, "work-bar");
   gtk_widget_class_bind_template_child (widget_class, LanesWorkBar, words);
   gtk_widget_class_bind_template_child (widget_class, LanesWorkBar, progress);
-  gtk_widget_class_bind_template_callback (widget_class, cancel);
+  gtk_widget_class_bind_template_callback (widget_class, on_stop_clicked);
+
+  stopped_signal = g_signal_new ("stopped", LANES_TYPE_WORK_BAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void

@@ -1,5 +1,5 @@
-/* A bar in a dialog for one piece of long work at a time: its progress, a way to cancel it, and
- * then how it came out. Closing the dialog cancels the work too. */
+/* A bar for one piece of long work at a time: its progress, a way to cancel it, and then how it
+ * came out. Closing its window cancels the work too; only its button emits "stopped" (). */
 #pragma once
 
 #include <adwaita.h>
