@@ -4,28 +4,12 @@ import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
-import { Instance, Process, scratchFolder, startServer } from './harness/index.js';
+import { Instance, scratchFolder, startServer } from './harness/index.js';
+import { startKeyring } from './harness/keyring.js';
 
 const STORED = 'stored-7f3a91c2e8';
 const GIVEN = 'given-5b0d44a1f6';
 const folder = scratchFolder();
-
-/** A session bus of our own that starts no services, with an unlocked keyring on it. */
-async function startKeyring() {
-  const address = `unix:path=${folder}/bus`;
-  const env = { PATH: process.env.PATH, HOME: folder, XDG_RUNTIME_DIR: folder, DBUS_SESSION_BUS_ADDRESS: address };
-  writeFileSync(
-    join(folder, 'bus.conf'),
-    `<busconfig><listen>${address}</listen><policy context="default">
-       <allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/>
-     </policy></busconfig>`,
-  );
-  await new Process('dbus-daemon', [`--config-file=${folder}/bus.conf`, '--print-address'], { env }).waitForOutput(/unix:/);
-  new Process('gnome-keyring-daemon', ['--foreground', '--components=secrets', '--unlock'], { env }).child.stdin.end('password');
-  const { status } = await new Process('gdbus', ['wait', '--session', '--timeout=120', 'org.freedesktop.secrets'], { env }).done;
-  assert.equal(status, 0);
-  return address;
-}
 
 const lanes = new Instance({ DBUS_SESSION_BUS_ADDRESS: await startKeyring() });
 const site = await startServer(({ headers, body }) => JSON.stringify({ headers, body }));

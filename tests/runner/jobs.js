@@ -11,7 +11,7 @@ const STEP_SECONDS = 1200;
 const VM_DESKTOPS = ['e2e/tiers-vm', 'window/tiers'];
 const SLOW = [
   ...['snapshot', ...VM_DESKTOPS, 'backends/contract-shared', 'e2e/images-vm'],
-  ...['window/grid', 'window/replay', 'window/wayland', 'e2e/ordinary'],
+  ...['window/grid', 'window/preferences', 'window/replay', 'window/wayland', 'e2e/ordinary'],
 ];
 
 /**

@@ -14,14 +14,23 @@ const WIDGETS = fileURLToPath(new URL('widgets.py', import.meta.url));
 const MOST_TABS = 60;
 
 /**
- * @typedef {{name: string, role: string, window: string, box: number[], sensitive: boolean,
- *            focused: boolean, checked: boolean}} Widget
+ * @typedef {{id: string, name: string, role: string, window: string, box: number[], sensitive: boolean,
+ *            focused: boolean, checked: boolean, isRough: boolean}} Widget
  */
 
 /** GTK 4.8 names a button twice, the first time with its mnemonic. @param {string} name */
 function plain(name) {
   const [, once] = /^(.+) \1$/.exec(name.replace('_', '')) ?? [];
   return once ?? name;
+}
+
+/** Newer GTK leaves the padding of each ancestor out of a widget's place. That shows in the place of
+ * its window, whose share can be put right. @param {Widget} widget @param {Widget} window @returns {Widget} */
+function alikeInEveryGtk(widget, { box: [left, top] }) {
+  const [x, y, ...size] = widget.box;
+  const role = widget.role === 'toggle button' ? 'button' : widget.role;
+  const isRough = left < 0;
+  return { ...widget, role, name: plain(widget.name), isRough, box: isRough ? [x - 2 * left, y - 2 * top, ...size] : widget.box };
 }
 
 /** @param {string} role @param {string | RegExp} name @returns {(widget: Widget) => boolean} */
@@ -84,26 +93,31 @@ export class Session {
     return (await promisify(execFile)(program, args.map(String), { env: this.env })).stdout.trim();
   }
 
-  /** @returns {Promise<Widget[]>} */
-  async widgets() {
-    this.reader.child.stdin.write('\n');
+  /** @param {Widget} [pressed] one to press first, as a screen reader would @returns {Promise<Widget[]>} */
+  async widgets(pressed) {
+    this.reader.child.stdin.write(`${pressed?.id ?? ''}\n`);
     const { value } = await this.answers.next();
     assert.ok(value, this.reader.stderr);
     this.reader.stdout = '';
-    return JSON.parse(value)
-      .filter((/** @type {Widget} */ { box }) => box?.[2] > 0 && box[3] > 0)
-      .map((/** @type {Widget} */ widget) => ({ ...widget, name: plain(widget.name) }));
+    /** @type {Widget[]} */
+    const shown = JSON.parse(value).filter(({ box }) => box?.[2] > 0 && box[3] > 0);
+    return shown.map((widget) => alikeInEveryGtk(widget, shown[0]));
   }
 
   /** Waits until it is there, usable and at rest. The last match is in the topmost window.
    * @param {string} role @param {string | RegExp} name @returns {Promise<Widget>} */
   find(role, name) {
     let before;
+    let shown = [];
     return this.until(`the ${role} “${name}”`, async () => {
-      const widget = (await this.widgets()).findLast(matching(role, name));
+      shown = await this.widgets();
+      const widget = shown.findLast(matching(role, name));
       const atRest = String(widget?.box) === before;
       before = String(widget?.box);
       return widget?.sensitive && atRest && widget;
+    }).catch((error) => {
+      const names = shown.filter((widget) => widget.name && widget.role !== 'widget').map((widget) => `${widget.role}: ${widget.name.slice(0, 80)}`);
+      throw new Error(`${error.message}. Shown were:\n${names.join(' | ')}`, { cause: error });
     });
   }
 
@@ -161,9 +175,46 @@ export class Desktop extends Session {
 
   /** Opens a menu, and picks an item by its mnemonic. @param {string} button @param {string} item @param {string} key */
   async choose(button, item, key) {
-    await this.click('button', button);
+    // Through the bus, since a tile moves when a bar has just come or gone.
+    await this.widgets(await this.find('button', button));
     await this.find('menu item', item);
     await this.key(key);
+  }
+
+  /** Waits until it has the focus. @param {string} title */
+  waitForWindow(title) {
+    return this.until(`the window “${title}”`, async () => (await this.xdotool('getactivewindow', 'getwindowname').catch(() => '')) === title);
+  }
+
+  /** Closes one dialog for each title, which is that of the window below. @param {string[]} titles */
+  async closeTo(...titles) {
+    for (const title of titles) {
+      await this.key('Escape');
+      await this.waitForWindow(title);
+    }
+  }
+
+  /** Types over what the focused field holds. @param {string} text */
+  async replace(text) {
+    await this.key('ctrl+a');
+    await this.type(text);
+  }
+
+  /** @param {string} title of the file chooser @param {string} path */
+  async chooseFile(title, path) {
+    await this.waitForWindow(title);
+    await this.key('ctrl+l');
+    await this.replace(path);
+
+    // What it has completed of a folder's name may be left behind the caret.
+    await this.key('shift+End', 'Delete');
+
+    // It ignores its button until it has looked at the path. One Enter too many would reach the next dialog.
+    await this.until('the chooser to close', async () => {
+      const button = (await this.widgets()).findLast((widget) => widget.window === title && matching('button', /^(Open|Save)$/)(widget));
+      if (button) await this.widgets(button);
+      return (await this.windowsNamed(title)).length === 0;
+    });
   }
 
   /** @param {(string | number)[]} args */
@@ -192,8 +243,12 @@ export class Desktop extends Session {
 
   /** @param {string} role @param {string | RegExp} name */
   async click(role, name) {
-    await this.pointAt(await this.find(role, name));
-    await this.xdotool('click', 1);
+    const widget = await this.find(role, name);
+    await this.pointAt(widget);
+
+    // A button is too small to be hit where its place is only roughly known.
+    if (widget.isRough && role === 'button') await this.widgets(widget);
+    else await this.xdotool('click', 1);
   }
 
   /** @param {Widget} widget @returns {Promise<string>} the color near its center, clear of any cursor there, as RRGGBB */

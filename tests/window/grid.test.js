@@ -1,6 +1,6 @@
 // The grid with many lanes, and what the window can do to a lane. No lane here has a screen.
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
@@ -36,6 +36,26 @@ function startRun(names, flags) {
 
 /** @param {Lane} lane @param {string} url */
 const fetchIn = async (lane, url) => (await lane.shell(`wget -qO- ${url}`)).stdout;
+
+/** Holds processes still, so that however fast the machine, their work cannot end too soon.
+ * @param {number[]} pids @param {() => Promise<void>} steps */
+async function whileHeld(pids, steps) {
+  for (const pid of pids) process.kill(pid, 'SIGSTOP');
+  try {
+    await steps();
+  } finally {
+    for (const pid of pids) process.kill(pid, 'SIGCONT');
+  }
+}
+
+const guests = () => lanes.laneProcesses(/lanes-guest/).map(({ pid }) => pid);
+
+/** @param {string | RegExp} words of the work's bar */
+async function stopWork(words) {
+  await desktop.find('label', words);
+  await desktop.click('button', 'Stop');
+  await desktop.find('label', 'Stopped.');
+}
 
 test('Allow for This Lane and for This Run each ask once', async () => {
   const first = fetchIn(solo, 'http://one.test/');
@@ -77,6 +97,33 @@ test('several lanes are paused, parked and woken together', async () => {
   }
   await desktop.key('Escape');
   await desktop.waitUntilGone('label', '2 selected');
+
+  await desktop.tabTo('button', 'Results', true);
+  await desktop.key('ctrl+a');
+  await desktop.find('label', '3 selected');
+  await desktop.key('Escape');
+  await desktop.waitUntilGone('label', '3 selected');
+});
+
+test('Resume All wakes no parked lane, and the filter shows lanes by their state', async () => {
+  await lanes.ok(['park', 'left']);
+  await desktop.key('ctrl+p');
+  for (const lane of [solo, ...pair]) await waitUntil(lane, { control: 'paused' });
+
+  await desktop.key('ctrl+f');
+  for (const names of ['solo,right', 'left']) {
+    await desktop.click('combo box', /^(Show Only|All|Paused)$/);
+    await desktop.find('label', 'Failed');
+    await desktop.key('Home', 'Down', 'Down', 'Down', ...(names === 'left' ? ['Down'] : []), 'Return');
+    await desktop.until(`only ${names}`, async () => String(await tiles()) === names);
+  }
+  await desktop.click('button', 'Search');
+
+  await desktop.click('button', 'Resume All');
+  for (const lane of [solo, ...pair]) await waitUntil(lane, { control: 'agent' });
+  assert.equal((await pair[0].show()).phase, 'parked');
+  await desktop.click('button', 'Wake left');
+  await waitUntil(pair[0], { phase: 'running' });
 });
 
 test('a lane is parked to its files only after a warning, and wakes from its tile', async () => {
@@ -139,6 +186,49 @@ test('a lane is checkpointed, rolled back and forked', async () => {
   await fork.remove();
 });
 
+test('a fork shows that it is under way, and can be stopped', async () => {
+  await desktop.choose('More for solo', 'Fork…', 'k');
+  await desktop.find('button', 'Fork');
+  await desktop.replace('50');
+  await whileHeld(guests(), async () => {
+    await desktop.click('button', 'Fork');
+    await whileHeld([lanes.daemonPid()], () => stopWork('Forking “solo”…'));
+  });
+  assert.equal((await solo.shell('cat note')).stdout, 'kept\n');
+  await desktop.until('no fork to be left', async () => (await lanes.json(['list'])).length === 3);
+});
+
+test('a copy into a lane shows its progress, can be stopped, and overwrites only when told to', async () => {
+  const file = join(scratchFolder(), 'note');
+  const openForm = async () => {
+    await desktop.click('button', 'Copy a File In…');
+    await desktop.chooseFile('Choose What to Copy', file);
+    await desktop.waitForWindow('Copy into the Lane');
+  };
+  await desktop.click('button', 'Open solo');
+  await desktop.click('tab', 'Files');
+
+  writeFileSync(file, 'mine\n');
+  await openForm();
+  await desktop.click('button', 'Copy');
+  await desktop.find('label', /--overwrite/);
+  assert.equal((await solo.shell('cat note')).stdout, 'kept\n');
+  await desktop.click('label', 'Overwrite');
+  await desktop.click('button', 'Copy');
+  await desktop.find('label', 'Copied 1 file.');
+
+  truncateSync(file, 2 ** 29);
+  await openForm();
+  await desktop.click('label', 'Overwrite');
+  await whileHeld(guests(), async () => {
+    await desktop.click('button', 'Copy');
+    await stopWork(/^Copying: .* of 512 MB$/);
+  });
+  await desktop.closeTo('Lanes');
+  await desktop.click('button', 'Back');
+  assert.equal((await solo.shell('cat note')).stdout, 'mine\n');
+});
+
 test('a lane is saved as an image, and a build shows progress and can be cancelled', async () => {
   const images = async () => (await lanes.json(['image', 'list'])).map(({ name }) => name).sort();
   await desktop.choose('More for solo', 'Save as Image…', 'i');
@@ -148,7 +238,7 @@ test('a lane is saved as an image, and a build shows progress and can be cancell
 
   const build = lanes.start(['image', 'build', 'slow', '--from', 'busybox', '--run', 'sleep 9999']);
   await desktop.find('label', /^Making the image “slow”/);
-  await desktop.click('button', 'Cancel');
+  await desktop.click('button', 'Stop');
   assert.notEqual((await build.done).status, 0);
   assert.deepEqual(await images(), ['busybox', 'solo']);
 });

@@ -7,7 +7,7 @@ endforeach
 
 # Through env, so that building needs no Node, and the tests fail without it.
 env_program = find_program('env')
-foreach name, needs : {'window': 'image', 'grid': 'image', 'replay': 'image', 'wayland': 'image', 'tiers': 'vm', 'packaging': 'image'}
+foreach name, needs : {'window': 'image', 'grid': 'image', 'replay': 'image', 'preferences': 'image', 'wayland': 'image', 'tiers': 'vm', 'packaging': 'image'}
   test(name, env_program,
     args: ['node', '--test-reporter=tap', files(name + '.test.js')],
     env: {'LANES_BUILD_DIR': meson.project_build_root()},

@@ -16,41 +16,15 @@ const site = await startServer(() => page(`<body bgcolor=#${BLUE}><script>onclic
 const [desktop, lane] = await Promise.all([Desktop.start(lanes), lanes.newLane(['--name', 'first', '--kind', 'browser', ...site.allow('site.test')])]);
 await desktop.openWindow();
 
-const waitForWindow = (title) => desktop.until(`the window “${title}”`, async () => (await desktop.xdotool('getactivewindow', 'getwindowname').catch(() => '')) === title);
 const waitForFrame = (color) => desktop.until(`a frame of ${color}`, async () => (await desktop.colorOf(await desktop.find('image', 'Recorded Screen'))) === color);
-
-async function closeTo(...titles) {
-  for (const title of titles) {
-    await desktop.key('Escape');
-    await waitForWindow(title);
-  }
-}
-
-async function replace(text) {
-  await desktop.key('ctrl+a');
-  await desktop.type(text);
-}
-
-async function chooseFile(title, path) {
-  await waitForWindow(title);
-  await desktop.key('ctrl+l');
-  await replace(path);
-
-  // The chooser ignores Enter until it has looked at the path.
-  await desktop.until('the chooser to close', async () => {
-    const [id] = await desktop.windowsNamed(title);
-    if (id) await desktop.key('Return');
-    return !id;
-  });
-}
 
 async function replay(name) {
   await desktop.key('ctrl+h');
-  await waitForWindow('History');
+  await desktop.waitForWindow('History');
   await desktop.find('label', /steps/);
   await desktop.type(name);
   await desktop.key('Return');
-  await waitForWindow('Replay');
+  await desktop.waitForWindow('Replay');
   await desktop.find('label', /^Step \d+ of/);
 }
 
@@ -65,7 +39,7 @@ test('a replay follows a running lane, and shows a click before and after', asyn
   await waitForFrame(GREEN);
   await desktop.key('Home');
   await desktop.find('label', /^No frame here/);
-  await closeTo('History', 'Lanes');
+  await desktop.closeTo('History', 'Lanes');
 });
 
 test('a file of tasks is previewed, and a new lane can start from another', async () => {
@@ -75,10 +49,10 @@ test('a file of tasks is previewed, and a new lane can start from another', asyn
   await desktop.find('label', 'Anthropic');
   await desktop.key('Down', 'Return');
   await desktop.click('button', 'Choose…');
-  await chooseFile('Choose a File of Tasks', join(folder, 'tasks.txt'));
+  await desktop.chooseFile('Choose a File of Tasks', join(folder, 'tasks.txt'));
   await desktop.find('label', /1\. Find <b>ferns<\/b>\n.*\n.*\nand 2 more$/);
-  await waitForWindow('New Lane');
-  await closeTo('Lanes');
+  await desktop.waitForWindow('New Lane');
+  await desktop.closeTo('Lanes');
 
   await desktop.key('ctrl+n');
   await desktop.tabTo('list item', 'More Options');
@@ -92,18 +66,18 @@ test('a file of tasks is previewed, and a new lane can start from another', asyn
   const fork = await desktop.until('the fork', async () => (await lanes.json(['list'])).find(({ name }) => name !== 'first'));
   assert.equal(fork.kind, 'browser');
   await lanes.ok(['rm', fork.name, 'first']);
-  await waitForWindow('Lanes');
+  await desktop.waitForWindow('Lanes');
 });
 
 test('a lane that is gone is replayed and exported', async () => {
   await replay('first');
   await waitForFrame(GREEN);
   await desktop.choose('Export', /^Report/, 'r');
-  await chooseFile('Export the History', join(folder, 'report.html'));
+  await desktop.chooseFile('Export the History', join(folder, 'report.html'));
   await desktop.find('label', 'Saved as “report.html”.');
   assert.match(readFileSync(join(folder, 'report.html'), 'utf8'), /Clicked at 900, 500/);
-  await waitForWindow('Replay');
-  await closeTo('History', 'Lanes');
+  await desktop.waitForWindow('Replay');
+  await desktop.closeTo('History', 'Lanes');
 });
 
 test('100,000 events are scrubbed by keyboard', async () => {
@@ -113,21 +87,21 @@ test('100,000 events are scrubbed by keyboard', async () => {
   await desktop.find('label', 'Event 94998');
   await desktop.key('Home');
   await desktop.find('label', 'Event 2');
-  await closeTo('History', 'Lanes');
+  await desktop.closeTo('History', 'Lanes');
 });
 
 test('a limit that is refused stays in its form, and one that is right is set', async () => {
   await desktop.key('ctrl+comma');
   await desktop.click('button', 'History Limit: Change');
-  await waitForWindow('History Limit');
-  await replace('100');
+  await desktop.waitForWindow('History Limit');
+  await desktop.replace('100');
   await desktop.key('Return');
   await desktop.find('label', /at least 16 MB/);
-  await replace('500M');
+  await desktop.replace('500M');
   await desktop.key('Return');
   await desktop.find('label', /^500 MB, of which/);
   assert.equal((await lanes.json(['history', 'limit']))[0].limit_bytes, 500 * 2 ** 20);
-  await waitForWindow('Preferences');
+  await desktop.waitForWindow('Preferences');
 });
 
 test('the policy editor checks as you type, and loses no text', async () => {
@@ -137,23 +111,23 @@ test('the policy editor checks as you type, and loses no text', async () => {
   writeFileSync(file, broken);
   await desktop.key('alt+p');
   await desktop.click('button', 'mine: Edit');
-  await waitForWindow('Policy');
+  await desktop.waitForWindow('Policy');
   await desktop.until('the fault', async () => (await desktop.widgets()).some(({ window, name }) => window === 'Policy' && /alow/.test(name)));
-  await replace(mended);
+  await desktop.replace(mended);
   await desktop.click('text box', 'Try a URL');
   await desktop.type('https://b.test/');
   await desktop.find('label', /^Allowed · /);
 
   await desktop.key('Escape');
   await desktop.click('button', 'Keep Editing');
-  await waitForWindow('Policy');
+  await desktop.waitForWindow('Policy');
   writeFileSync(file, `${broken}\n`);
   await desktop.key('ctrl+s');
   await desktop.find('label', /^Another program has changed/);
   assert.equal(readFileSync(file, 'utf8'), `${broken}\n`);
   writeFileSync(file, broken);
   await desktop.key('ctrl+s');
-  await waitForWindow('Preferences');
+  await desktop.waitForWindow('Preferences');
   assert.equal(readFileSync(file, 'utf8'), mended);
 
   await desktop.click('button', 'mine: Remove');
@@ -165,22 +139,22 @@ test('the policy editor checks as you type, and loses no text', async () => {
 });
 
 test('warm lanes are set, and a host that cannot be one is refused in its form', async () => {
-  await waitForWindow('Preferences');
+  await desktop.waitForWindow('Preferences');
   await desktop.key('alt+h');
   await desktop.click('button', 'Hosts: Add');
-  await waitForWindow('Add a Host');
+  await desktop.waitForWindow('Add a Host');
   await desktop.type('tower');
   await desktop.click('text box', 'Address');
   await desktop.type('no-scheme');
   await desktop.key('Return');
   await desktop.until('the refusal', async () => (await desktop.texts()).filter((text) => text.includes('ssh://')).length === 2);
-  await closeTo('Preferences');
+  await desktop.closeTo('Preferences');
 
   await desktop.key('alt+l');
   await desktop.find('label', 'History');
   await desktop.click('button', 'Warm Lanes: Add');
-  await waitForWindow('Keep Lanes Warm');
-  await replace('1');
+  await desktop.waitForWindow('Keep Lanes Warm');
+  await desktop.replace('1');
   await desktop.key('Return');
   await desktop.find('label', /^Ready: \d of 1/);
   await desktop.click('button', /^Container · Desktop.*: Remove$/);

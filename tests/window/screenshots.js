@@ -5,6 +5,8 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { Instance, Lane, scratchFolder } from '../e2e/harness/index.js';
+import { startKeyring } from '../e2e/harness/keyring.js';
+import { SshHost } from '../e2e/harness/ssh-host.js';
 import { Desktop } from './desktop.js';
 
 const SIZES = [[1920, 1080], [360, 720]];
@@ -12,13 +14,16 @@ const SCHEMES = { light: 'default', dark: 'prefer-dark' };
 const ANIMATION_MS = 700;
 const SHOWN = 'track-order';
 
-const [folder, ...words] = process.argv.slice(2);
+const [folder, ...patterns] = process.argv.slice(2);
 const config = scratchFolder();
-const lanes = new Instance({ XDG_CONFIG_HOME: config });
+const project = join(scratchFolder(), 'garden');
+const lanes = new Instance({ XDG_CONFIG_HOME: config, DBUS_SESSION_BUS_ADDRESS: await startKeyring() });
+const host = await SshHost.start();
 const desktop = await Desktop.start(lanes, '1920x1080');
 mkdirSync(folder, { recursive: true });
 mkdirSync(join(config, 'glib-2.0/settings'), { recursive: true });
 await lanes.ok(['budget', '3G']);
+await lanes.ok(['secret', 'set', 'FORGE_TOKEN'], { input: 'not-a-real-token' });
 await desktop.openWindow({ GSETTINGS_BACKEND: 'keyfile' });
 const [windowId] = await desktop.windowsNamed('Lanes');
 
@@ -46,7 +51,28 @@ const endSearch = inTurn(keys('ctrl+f'), escape);
 
 /** Opens the side panel if the window is narrow. @returns {Promise<void>} */
 async function showPanels() {
-  if (!(await desktop.texts()).includes('Sites')) await desktop.click('button', 'Timeline and Details');
+  const [{ box: [, , width] }, ...widgets] = await desktop.widgets();
+  if (!widgets.some(({ name, box }) => name === 'Sites' && box[0] < width)) await desktop.click('button', 'Timeline and Details');
+}
+
+/** @param {string} title @returns {Step} */
+const window = (title) => () => desktop.waitForWindow(title);
+/** @param {string[]} titles @returns {Step} */
+const closeTo = (...titles) => () => desktop.closeTo(...titles);
+/** @param {string} key @returns {Step} */
+const preferences = (key) => inTurn(keys('ctrl+comma'), window('Preferences'), keys(key), () => desktop.waitUntilGone('label', 'Reading…'));
+/** A form of Preferences. The first page is longer than a narrow window, so there Tab finds it.
+ * @param {string} name @param {string} key @param {string} button @param {string} title @returns {Scene} */
+const form = (name, key, button, title) => [`form-${name}`, inTurn(preferences(key), key === 'alt+l' ? () => desktop.press(button) : click(button), window(title)), closeTo('Preferences', 'Lanes')];
+/** @param {string} tab @returns {Step} */
+const panel = (tab) => inTurn(showPanels, click(tab, 'tab'));
+
+/** Gives the lane files to review, once. @returns {Promise<void>} */
+async function changeFiles() {
+  if (!mkdirSync(project, { recursive: true })) return;
+  writeFileSync(join(project, 'plants.txt'), 'Fern\nCactus\n');
+  await lanes.ok(['copy-in', SHOWN, project]);
+  await new Lane(lanes, SHOWN).shell('cd garden && echo Monstera >>plants.txt && echo "all:" >Makefile');
 }
 
 /** @type {Record<number, Scene[]>} by the number of lanes */
@@ -54,11 +80,24 @@ const SCENES = {
   0: [
     ['welcome'],
     ['new', inTurn(keys('ctrl+n'), see('button', 'Start')), escape],
+    ['new-agent', inTurn(keys('ctrl+n'), click('Agent', 'combo box'), see('label', 'Anthropic'), keys('Down', 'Return'), see('text box', 'Tasks')), escape],
+    ['new-more', inTurn(keys('ctrl+n'), () => desktop.tabTo('list item', 'More Options'), keys('space'), () => desktop.tabTo('combo box', 'A MicroVM Starts'), keys('Tab', 'Tab', 'Tab', 'Tab')), escape],
     ['connect', inTurn(click('Connect an Agent'), see('label', 'Codex')), escape],
     ['shortcuts', inTurn(keys('ctrl+question'), see('label', 'The Grid')), escape],
-    ['preferences', inTurn(keys('ctrl+comma'), () => desktop.until('Preferences', async () => (await desktop.windowsNamed('Preferences')).length)), escape],
     ['main-menu', inTurn(click('Main Menu'), see('menu item', 'About Lanes')), escape],
+    ['about', inTurn(() => desktop.choose('Main Menu', 'About Lanes', 'a'), see('label', 'The Lanes Project')), escape],
+    ['computer', inTurn(() => desktop.choose('Main Menu', 'Check This Computer', 't'), see('label', /^Podman/)), escape],
     ['budget', inTurn(click('Memory Budget'), see('button', 'Set Budget')), escape],
+    ...['limits', 'images', 'keys', 'policies', 'hosts'].map((page) => [`preferences-${page}`, preferences(`alt+${page[0]}`), escape]),
+    form('limit', 'alt+l', 'History Limit: Change', 'History Limit'),
+    form('warm', 'alt+l', 'Warm Lanes: Add', 'Keep Lanes Warm'),
+    form('clean', 'alt+l', 'Disk: Clean Up…', 'Clean Up?'),
+    form('build', 'alt+i', 'Images: Build…', 'Build an Image'),
+    form('import', 'alt+i', 'Images: Import…', 'Import an Image'),
+    form('secret', 'alt+k', 'Secrets: Add', 'New Secret'),
+    form('remove', 'alt+k', 'FORGE_TOKEN: Remove', 'Remove “FORGE_TOKEN”?'),
+    form('policy', 'alt+p', 'code: Edit a Copy', 'Policy'),
+    form('host', 'alt+h', 'Hosts: Add', 'Add a Host'),
   ],
   1: [['grid'], ['quit', inTurn(keys('ctrl+q'), see('button', 'Keep Running')), escape]],
   6: [
@@ -66,24 +105,32 @@ const SCENES = {
     ['approval', inTurn(onTile('Review', 'compare-prices'), see('button', 'Allow Once')), inTurn(escape, click('Search'))],
     ['help', inTurn(onTile('Review', SHOWN), see('button', 'Answer')), inTurn(escape, click('Search'))],
     ['results', inTurn(click('Results'), see('button', 'Save Results…')), escape],
-    ['history', inTurn(keys('ctrl+h'), () => desktop.until('History', async () => (await desktop.windowsNamed('History')).length)), escape],
+    ['history', inTurn(keys('ctrl+h'), window('History')), escape],
     ['selection', inTurn(keys('ctrl+a'), see('label', '6 selected')), escape],
     ['lane', inTurn(onTile('Open', SHOWN), see('button', 'Back'))],
     ['lane-menu', inTurn(click('Lane Menu'), see('menu item', 'End Lane')), escape],
     ['lane-fork', laneMenu('Fork…', 'k', 'Fork'), escape],
+    ['lane-park', laneMenu('Park Its Files Only…', 'l', 'Park'), escape],
+    ['lane-memory', laneMenu('Give It More Memory…', 'm', 'Give'), escape],
     ['lane-variables', laneMenu('Connection Variables', 'v', 'Copy'), escape],
     ['lane-image', laneMenu('Save as Image…', 'i', 'Save'), escape],
     ['lane-call', laneMenu('Call a Tool…', 'o', 'Call'), escape],
     ['lane-verify', inTurn(() => desktop.choose('Lane Menu', 'Test the Walls', 't'), see('label', /way out/)), escape],
-    ['lane-replay', inTurn(() => desktop.choose('Lane Menu', 'Replay and Export…', 'x'), see('label', /^Step \d+ of/)), escape],
+    ['lane-replay', inTurn(() => desktop.choose('Lane Menu', 'Replay and Export…', 'x'), see('label', /^Step \d+ of/), keys('Home', 'Right', 'Right', 'Right', 'Right')), escape],
     ['lane-takeover', inTurn(keys('ctrl+t'), see('button', 'Hand Back')), () => lanes.ok(['pause', SHOWN]).then(() => lanes.ok(['resume', SHOWN]))],
-    ...['Sites', 'Files', 'Details', 'Timeline'].map((tab) => [`lane-${tab.toLowerCase()}`, inTurn(showPanels, click(tab, 'tab'))]),
+    ...['Sites', 'Details', 'Timeline'].map((tab) => [`lane-${tab.toLowerCase()}`, panel(tab)]),
+    ['lane-files', inTurn(changeFiles, panel('Files'))],
+    ['lane-review', inTurn(changeFiles, panel('Files'), click('Review Changes', 'label'), see('label', 'plants.txt')), escape],
+    ['lane-copy', inTurn(changeFiles, panel('Files'), click('Copy a File In…'), () => desktop.chooseFile('Choose What to Copy', join(project, 'plants.txt')), window('Copy into the Lane')), escape],
   ],
   40: [
     ['grid'],
     ['grouped', inTurn(keys('ctrl+g'), see('label', 'Not in a Run')), keys('ctrl+g')],
     ['search', inTurn(keys('ctrl+f'), see('search box', 'Search Lanes'), () => desktop.type('shell')), escape],
+    ['no-match', inTurn(keys('ctrl+f'), see('search box', 'Search Lanes'), () => desktop.type('zebra'), see('label', 'No Lanes Found')), escape],
     ['queue', click('Waiting for You'), click('Waiting for You')],
+    ['hosts', preferences('alt+h'), escape],
+    ['building', inTurn(async () => lanes.start(['image', 'build', 'slow', '--from', 'desktop', '--run', 'sleep 9999']), see('label', /^Making the image/)), click('Stop')],
   ],
 };
 
@@ -100,8 +147,11 @@ const CASTS = {
     await new Lane(lanes, 'shell-1').shell('uname -a');
     await lanes.ok(['pause', 'shell-2']);
     await lanes.ok(['park', 'notes']);
+    await host.addTo(lanes, 'tower');
+    await lanes.newLane(['--name', 'shell-4', '--kind', 'shell', '--on', 'tower']);
+    await host.link.cut();
     await lanes.ok(['budget', '1G']);
-    for (let number = 1; number <= 31; number++) await lanes.ok(['new', '--no-wait', '--name', `order-${number}`]);
+    for (let number = 1; number <= 30; number++) await lanes.ok(['new', '--no-wait', '--name', `order-${number}`]);
   },
 };
 
@@ -120,22 +170,43 @@ async function photograph(name, width, height) {
   }
 }
 
-for (const [count, all] of Object.entries(SCENES)) {
-  const isWanted = (/** @type {string} */ name) => words.length === 0 || words.some((word) => `${count}-${name}`.includes(word));
-  const needsPage = all.some(([name]) => name.startsWith('lane') && isWanted(name));
-  const scenes = all.filter(([name]) => isWanted(name) || (name === 'lane' && needsPage));
+/** @param {number[]} size */
+async function resize([width, height]) {
+  await desktop.xdotool('windowmove', windowId, 0, 0, 'windowsize', windowId, width, height);
+  await desktop.until('the new size', async () => Math.abs((await desktop.widgets())[0]?.box[2] - width) <= 10);
+}
 
-  test(`with ${count} lanes`, async () => {
-    await CASTS[count]();
-    for (const [width, height] of scenes.length > 0 ? SIZES : []) {
-      await desktop.xdotool('windowmove', windowId, 0, 0, 'windowsize', windowId, width, height);
-      for (const [name, enter, leave] of scenes) {
-        await enter?.();
-        await photograph(`${count}-${name}`, width, height);
-        await leave?.();
-        await desktop.until('the dialog to go', async () => (await desktop.xdotool('getactivewindow').catch(() => '')) === windowId);
-      }
-      if (needsPage) await endSearch();
-    }
-  });
+const isInFront = async () => (await desktop.xdotool('getactivewindow').catch(() => '')) === windowId;
+
+/** One that fails is photographed as it is, and the rest go on. @param {string} count @param {Scene} scene @param {number[]} size */
+async function play(count, [name, enter, leave], [width, height]) {
+  try {
+    await enter?.();
+    await photograph(`${count}-${name}`, width, height);
+    await leave?.();
+    await desktop.until('the dialog to go', isInFront);
+  } catch (error) {
+    await desktop.run('import', '-silent', '-window', 'root', join(folder, `failed-${count}-${name}-${width}.png`));
+    await desktop.until('the dialogs to go', () => escape().then(isInFront));
+    throw error;
+  }
+}
+
+/** @param {string} count @param {number[]} size @returns {Scene[]} with the lane's page, if another needs that open */
+function wantedScenes(count, [width]) {
+  const wanted = SCENES[count].filter(([name]) => new RegExp(patterns.join('|')).test(`${count}-${name}-${width}`));
+  return SCENES[count].filter((scene) => wanted.includes(scene) || (scene[0] === 'lane' && wanted.some(([name]) => name.startsWith('lane'))));
+}
+
+const counts = Object.keys(SCENES);
+const last = counts.findLastIndex((count) => SIZES.some((size) => wantedScenes(count, size).length > 0));
+for (const count of counts.slice(0, last + 1)) {
+  test(`${count} lanes are started`, CASTS[count]);
+  for (const size of SIZES) {
+    const scenes = wantedScenes(count, size);
+
+    test(`the window is ${size[0]} wide`, () => resize(size));
+    for (const scene of scenes) test(`${count}-${scene[0]}`, () => play(count, scene, size));
+    if (scenes.some(([name]) => name === 'lane')) test('back to the grid', endSearch);
+  }
 }

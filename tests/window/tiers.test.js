@@ -1,5 +1,7 @@
 // One window with a lane of every tier.
 import assert from 'node:assert/strict';
+import { readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { Instance, page, startServer } from '../e2e/harness/index.js';
@@ -26,6 +28,29 @@ async function startLane(tier, color) {
   const lane = await lanes.newLane(flags, { timeout: BOOT_PATIENCE });
   await lane.act('navigate', { url: `http://form.test/?color=${color}`, screenshot: false });
 }
+
+test('a tile names the group whose microVM it shares', async () => {
+  const lane = await lanes.newLane(['--share', 'crew', '--kind', 'shell'], { timeout: BOOT_PATIENCE });
+  await desktop.find('label', 'In group crew');
+  await lane.remove();
+});
+
+test('a tile offers to start a microVM from its files when its saved memory is damaged', async () => {
+  const lane = await lanes.newLane(['--name', 'sleeper', '--tier', 'microvm', '--kind', 'shell', '--boot', 'cold'], { timeout: BOOT_PATIENCE });
+  await lane.shell('echo kept >note');
+  await lanes.ok(['park', lane.name]);
+  const tier = join(lanes.stateFolder, 'tiers/microvm');
+  const memory = join(tier, readdirSync(tier, { recursive: true }).find((path) => path.endsWith('/memory')));
+  writeFileSync(`${memory}.new`, 'Not a save.');
+  renameSync(`${memory}.new`, memory);
+
+  await desktop.click('button', 'Wake sleeper');
+  await desktop.click('button', 'Start from Its Files…');
+  await desktop.click('button', 'Start');
+  await lane.waitForPhase('running');
+  assert.equal((await lane.shell('cat note')).stdout, 'kept\n');
+  await lane.remove();
+});
 
 test('one window shows all three tiers live', async () => {
   await Promise.all(Object.entries(COLORS).map(([tier, color]) => startLane(tier, color)));

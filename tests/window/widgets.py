@@ -1,11 +1,13 @@
 """Reads a program's widgets from the accessibility bus, as a screen reader would.
 
 For each line on standard input it prints one line: a JSON list of the widgets that are shown.
+A line that holds a widget's "id" first presses that widget.
 """
 
 import json
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from gi.repository import Gio, GLib
@@ -109,13 +111,14 @@ class Reading:
             self.ask(widget, ["role"], on_role)
             return
         role = self.roles[widget]
+        known = {"role": role, "id": " ".join(widget)}
         if role in LEAVES:
             keys = ["name", "box"]
         elif role in ONLY_LAYOUT and len(place) > 1:
             keys = ["box", "children"]
         else:
             keys = ["name", "box", "states", "children"]
-        self.ask(widget, keys, lambda answers: self.record(place, {**answers, "role": role}))
+        self.ask(widget, keys, lambda answers: self.record(place, {**answers, **known}))
 
     def record(self, place: Place, answers: dict[str, Any]) -> None:
         bits = answers.pop("states", PLAIN) or 0
@@ -140,7 +143,12 @@ class Reading:
 
 def main() -> None:
     bus = connect()
-    for _ in sys.stdin:
+    for line in sys.stdin:
+        if line.strip():
+            first = GLib.Variant("(i)", (0,))
+            action = ("org.a11y.atspi.Action", "DoAction", first, None, NO_FLAGS, PATIENCE)
+            with suppress(GLib.Error):  # It has just gone.
+                bus.call_sync(*line.split(), *action)
         windows = [window for app in children(bus, REGISTRY) for window in children(bus, app)]
         print(json.dumps(Reading(bus).read(windows)), flush=True)
 

@@ -113,7 +113,7 @@ test('hostile words stay harmless text, and a request for help can be answered',
   await desktop.waitUntilGone('button', 'Answer');
 });
 
-test('a hostile title, URL or name is harmless in the window, in a notification and on the terminal', async () => {
+test('a hostile title, URL or name is harmless in the window, in a notification, on the terminal and in the report', async () => {
   const refused = await lanes.run(['new', '--name', LONG_AND_HOSTILE]);
   assert.equal(refused.status, 2);
   assert.doesNotMatch(refused.stderr, UNSAFE);
@@ -153,6 +153,12 @@ test('a hostile title, URL or name is harmless in the window, in a notification 
   await desktop.find('label', /denied\.test\/.*bold.*&amp;/);
   assert.doesNotMatch((await desktop.texts()).join(), UNSAFE);
   await desktop.click('button', 'Back');
+
+  const report = await lanes.ok(['export', lane.name, '--format', 'html']);
+  assert.match(report, /Buy now &lt;b&gt;bold/);
+  assert.match(report, /denied\.test\/.*bold/);
+  assert.doesNotMatch(report, /<b>bold/);
+  assert.doesNotMatch(report, UNSAFE);
 });
 
 test('one lane or all can be paused and resumed', async () => {
@@ -242,12 +248,21 @@ test('keys and buttons are released when the focus moves away, and at hand-back'
   await waitToSee('mouseup 0');
   site.requests.length = 0;
 
-  await desktop.xdotool('mousedown', 1, 'keydown', 'Alt_L');
-  await waitToSee('keydown Alt');
+  await desktop.xdotool('mousedown', 1, 'keydown', 'Shift_L');
+  await waitToSee('keydown Shift');
   await desktop.xdotool('windowactivate', otherId);
-  await waitToSee('keyup Alt');
+  await waitToSee('keyup Shift');
   await waitToSee('mouseup 0');
-  await desktop.xdotool('keyup', 'Alt_L', 'mouseup', 1);
+  await desktop.xdotool('keyup', 'Shift_L', 'mouseup', 1);
+
+  // Alt grabs the keyboard, but only for as long as it is down.
+  await focusScreen();
+  await desktop.xdotool('keydown', 'Alt_L');
+  await waitToSee('keydown Alt');
+  await desktop.xdotool('windowactivate', '--sync', otherId, 'keyup', 'Alt_L');
+  await waitToSee('keyup Alt');
+  await desktop.find('label', 'Click the screen to type in it');
+  site.requests.length = 0;
   other.kill();
 
   await focusScreen();
@@ -256,6 +271,28 @@ test('keys and buttons are released when the focus moves away, and at hand-back'
   await desktop.click('button', 'Hand Back');
   await waitToSee('keyup Shift');
   await desktop.xdotool('keyup', 'Shift_L');
+  await waitForControl('agent');
+});
+
+test('the desktop’s shortcuts go to a lane that is taken over, and full screen keeps the way out', async () => {
+  await startRecording();
+  await desktop.key('ctrl+t');
+  await waitForControl('human');
+  await focusScreen();
+
+  // Openbox's own Alt+Space opens the window's menu.
+  await desktop.xdotool('keydown', 'Alt_L');
+  await waitToSee('keydown Alt');
+  await desktop.xdotool('key', 'space', 'keyup', 'Alt_L');
+  await waitToSee('keydown  ');
+
+  const widthOfScreen = async () => (await desktop.find('image', 'Live Screen')).box[2];
+  const before = await widthOfScreen();
+  await desktop.click('button', 'Full Screen');
+  await desktop.until('a larger screen', async () => (await widthOfScreen()) > Math.max(before, 1300));
+  await desktop.click('button', 'Leave Full Screen');
+  await desktop.until('the screen as it was', async () => (await widthOfScreen()) === before);
+  await desktop.click('button', 'Hand Back');
   await waitForControl('agent');
 });
 
