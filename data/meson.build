@@ -24,7 +24,7 @@ screenshots_url = get_option('screenshots_url')
 if screenshots_url == ''
   screenshots_dir = get_option('prefix') / get_option('datadir') / 'lanes/screenshots'
   screenshots_url = 'file://' + screenshots_dir
-  install_data('../docs/screenshots/window.png', install_dir: screenshots_dir)
+  install_subdir('../docs/screenshots', install_dir: screenshots_dir, strip_directory: true)
 endif
 metainfo_file = i18n.merge_file(
   input: configure_file(
