@@ -66,7 +66,10 @@ present_window (gpointer self)
 void
 lanes_application_add_bar (GtkWidget *bar)
 {
-  lanes_window_add_bar (present_window (g_application_get_default ()), bar);
+  LanesWindow *window = find_window (g_application_get_default ());
+
+  if (window != NULL)
+    lanes_window_add_bar (window, bar);
 }
 
 void

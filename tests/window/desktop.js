@@ -15,7 +15,7 @@ const MOST_TABS = 60;
 
 /**
  * @typedef {{id: string, name: string, role: string, window: string, box: number[], sensitive: boolean,
- *            focused: boolean, checked: boolean, isRough: boolean}} Widget
+ *            focused: boolean, checked: boolean, isRough: boolean, shortcut?: string}} Widget
  */
 
 /** GTK 4.8 names a button twice, the first time with its mnemonic. @param {string} name */
@@ -25,12 +25,13 @@ function plain(name) {
 }
 
 /** Newer GTK leaves the padding of each ancestor out of a widget's place. That shows in the place of
- * its window, whose share can be put right. @param {Widget} widget @param {Widget} window @returns {Widget} */
+ * its window, whose share can be put right. It also gives a menu item no name, only its shortcut.
+ * @param {Widget} widget @param {Widget} window @returns {Widget} */
 function alikeInEveryGtk(widget, { box: [left, top] }) {
   const [x, y, ...size] = widget.box;
   const role = widget.role === 'toggle button' ? 'button' : widget.role;
   const isRough = left < 0;
-  return { ...widget, role, name: plain(widget.name), isRough, box: isRough ? [x - 2 * left, y - 2 * top, ...size] : widget.box };
+  return { ...widget, role, name: plain(widget.name) || (widget.shortcut ?? ''), isRough, box: isRough ? [x - 2 * left, y - 2 * top, ...size] : widget.box };
 }
 
 /** @param {string} role @param {string | RegExp} name @returns {(widget: Widget) => boolean} */
@@ -176,8 +177,9 @@ export class Desktop extends Session {
   /** Opens a menu, and picks an item by its mnemonic. @param {string} button @param {string} item @param {string} key */
   async choose(button, item, key) {
     // Through the bus, since a tile moves when a bar has just come or gone.
-    await this.widgets(await this.find('button', button));
-    await this.find('menu item', item);
+    const opener = await this.find('button', button);
+    await this.widgets(opener);
+    await this.find('menu item', opener.isRough ? new RegExp(`Alt\\+${key}\\b`, 'i') : item);
     await this.key(key);
   }
 

@@ -48,8 +48,6 @@ async function whileHeld(pids, steps) {
   }
 }
 
-const guests = () => lanes.laneProcesses(/lanes-guest/).map(({ pid }) => pid);
-
 /** @param {string | RegExp} words of the work's bar */
 async function stopWork(words) {
   await desktop.find('label', words);
@@ -188,14 +186,12 @@ test('a lane is checkpointed, rolled back and forked', async () => {
 
 test('a fork shows that it is under way, and can be stopped', async () => {
   await desktop.choose('More for solo', 'Fork…', 'k');
-  await desktop.find('button', 'Fork');
-  await desktop.replace('50');
-  await whileHeld(guests(), async () => {
+  await whileHeld([lanes.daemonPid()], async () => {
     await desktop.click('button', 'Fork');
-    await whileHeld([lanes.daemonPid()], () => stopWork('Forking “solo”…'));
+    await stopWork('Forking “solo”…');
   });
   assert.equal((await solo.shell('cat note')).stdout, 'kept\n');
-  await desktop.until('no fork to be left', async () => (await lanes.json(['list'])).length === 3);
+  assert.equal((await lanes.json(['list'])).length, 3);
 });
 
 test('a copy into a lane shows its progress, can be stopped, and overwrites only when told to', async () => {
@@ -220,7 +216,7 @@ test('a copy into a lane shows its progress, can be stopped, and overwrites only
   truncateSync(file, 2 ** 29);
   await openForm();
   await desktop.click('label', 'Overwrite');
-  await whileHeld(guests(), async () => {
+  await whileHeld(lanes.laneProcesses(/lanes-guest/).map(({ pid }) => pid), async () => {
     await desktop.click('button', 'Copy');
     await stopWork(/^Copying: .* of 512 MB$/);
   });

@@ -20,7 +20,7 @@ STATES = {"checked": 4, "focused": 12, "sensitive": 24, "visible": 30}
 PLAIN = 1 << STATES["visible"] | 1 << STATES["sensitive"]
 ACCESSIBLE = "org.a11y.atspi.Accessible"
 LEAVES = {"image", "label", "separator", "scroll bar"}
-ONLY_LAYOUT = {"filler", "panel"}
+ONLY_LAYOUT = {"filler", "generic", "panel"}
 
 
 def items(array: GLib.Variant) -> list[GLib.Variant]:
@@ -36,6 +36,11 @@ QUESTIONS: dict[str, tuple[str, GLib.Variant | None, Callable[[GLib.Variant], An
     ),
     "role": (f"{ACCESSIBLE}.GetRoleName", None, lambda answer: answer.get_string()),
     "states": (f"{ACCESSIBLE}.GetState", None, lambda bits: bits.get_child_value(0).get_uint32()),
+    "shortcut": (
+        f"{ACCESSIBLE}.GetAttributes",
+        None,
+        lambda answer: answer.unpack().get("keyshortcuts"),
+    ),
     "children": (
         f"{ACCESSIBLE}.GetChildren",
         None,
@@ -114,6 +119,8 @@ class Reading:
         known = {"role": role, "id": " ".join(widget)}
         if role in LEAVES:
             keys = ["name", "box"]
+        elif role == "menu item":
+            keys = ["name", "box", "states", "shortcut"]
         elif role in ONLY_LAYOUT and len(place) > 1:
             keys = ["box", "children"]
         else:

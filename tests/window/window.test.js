@@ -325,9 +325,7 @@ test('a file review brings changes out, but not one that would run on the host',
 });
 
 test('the walls can be tested', async () => {
-  await desktop.click('button', 'Lane Menu');
-  await desktop.find('menu item', 'Test the Walls');
-  await desktop.xdotool('key', 't');
+  await desktop.choose('Lane Menu', 'Test the Walls', 't');
   const passed = /^(No test found a way out|No way out, but note the warnings)\.$/;
   await desktop.find('label', passed);
   await desktop.xdotool('key', 'Escape');
@@ -352,9 +350,7 @@ test('the budget can be changed, and a new lane that does not fit waits in line'
 
   // Ending can be undone until the toast goes.
   for (const undo of [true, false]) {
-    await desktop.click('button', `More for ${second}`);
-    await desktop.find('menu item', 'End Lane');
-    await desktop.xdotool('key', 'e');
+    await desktop.choose(`More for ${second}`, 'End Lane', 'e');
     await desktop.waitUntilGone('button', `Open ${second}`);
     if (undo) await desktop.click('button', 'Undo');
   }
