@@ -89,7 +89,7 @@ LANES_SUSPENDS static void
 park_files (LanesLaneItem *item)
 {
   if (lanes_prompt_ask (&(LanesPrompt){
-          .heading = _ ("End Its Programs and Park?"),
+          .heading = _ ("Park Its Files Only?"),
           .body = _ ("This frees all of the lane’s memory. Its files, cookies and tabs are kept. "
                      "Whatever is only on its screen, such as a half-typed form, is lost."),
           .verb = _ ("_Park"),
@@ -216,11 +216,11 @@ roll_back (LanesLaneItem *item)
   g_autofree char *body = NULL;
 
   g_object_get (item, "checkpoint", &time, NULL);
-  body = g_strdup_printf (_ ("All that has changed in the lane since %s is thrown away. What it "
+  body = g_strdup_printf (_ ("All that has changed since its checkpoint of %s is thrown away. What it "
                              "has sent to sites stays sent."),
                           time);
   if (forks == NULL ||
-      !lanes_prompt_ask (&(LanesPrompt){ .heading = _ ("Roll Back to the Checkpoint?"),
+      !lanes_prompt_ask (&(LanesPrompt){ .heading = _ ("Roll the Lane Back?"),
                                          .body = body,
                                          .verb = _ ("_Roll Back"),
                                          .destructive = TRUE }))
