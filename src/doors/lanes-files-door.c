@@ -120,7 +120,9 @@ show_progress (gpointer data)
 {
   const Sending *sending = data;
 
-  lanes_bus_files_set_sending (sending->bus, g_variant_new ("(tt)", (guint64) g_atomic_pointer_get (&sending->copy->sent), sending->copy->bytes));
+  lanes_bus_files_set_sending (
+      sending->bus, g_variant_new ("(tt)", (guint64) g_atomic_pointer_get (&sending->copy->sent),
+                                   sending->copy->bytes));
   return G_SOURCE_CONTINUE;
 }
 

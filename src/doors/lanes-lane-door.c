@@ -69,7 +69,10 @@ resume_lane (LanesBusLane *bus,
 }
 
 static LANES_SUSPENDS void
-unpause_lane (LanesBusLane *bus, GDBusMethodInvocation *invocation, GError **error, LanesLaneDoor *self)
+unpause_lane (LanesBusLane *bus,
+              GDBusMethodInvocation *invocation,
+              GError **error,
+              LanesLaneDoor *self)
 {
   if (lanes_lane_resume (self->lane, error))
     lanes_bus_lane_complete_unpause (bus, invocation);

@@ -126,8 +126,10 @@ lanes_copy_in_send (LanesCopyIn *self, gboolean overwrite, GError **error)
   const LanesTransfer *transfer = self->transfer;
   g_autofree char *source = g_canonicalize_filename (transfer->host_path, "/");
   g_autofree char *name = g_path_get_basename (source);
-  LanesPut put = { self->host_root, self->entries,
-                   *transfer->lane_path != '\0' ? transfer->lane_path : name, name, overwrite, &self->sent };
+  LanesPut put = {
+    self->host_root, self->entries, *transfer->lane_path != '\0' ? transfer->lane_path : name, name,
+    overwrite,       &self->sent
+  };
 
   self->lane_root = lanes_link_put_tree (transfer->link, &put, self->cancellable, error);
   return self->lane_root != NULL && lanes_await_thread (record_in_thread, self, error);

@@ -14,7 +14,7 @@ typedef struct
 {
   guint n_files;
   guint64 bytes;
-  gsize sent; /* of those bytes; atomic */
+  gsize sent;       /* of those bytes; atomic */
   GArray *left_out; /* LanesLeftOut */
   char *lane_root;  /* once sent */
 

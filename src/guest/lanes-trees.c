@@ -64,8 +64,8 @@ send_in_thread (gpointer data, GError **error)
       g_io_stream_get_input_stream (request->channel), TRUE, request->cancellable, error);
 
   return entries != NULL &&
-         lanes_tree_send (job->root, entries, g_io_stream_get_output_stream (request->channel), NULL,
-                          request->cancellable, error);
+         lanes_tree_send (job->root, entries, g_io_stream_get_output_stream (request->channel),
+                          NULL, request->cancellable, error);
 }
 
 gboolean

@@ -221,7 +221,10 @@ lanes_link_put_tree (LanesLink *self,
   g_autoptr (JsonObject) arguments = arguments_new (put->lane_path);
   g_autoptr (JsonObject) reply = NULL;
   g_autoptr (GIOStream) channel = NULL;
-  Job job = { .cancellable = cancellable, .entries = put->entries, .host_root = put->host_root, .sent = put->sent };
+  Job job = { .cancellable = cancellable,
+              .entries = put->entries,
+              .host_root = put->host_root,
+              .sent = put->sent };
 
   if (((LanesEntry *) put->entries->pdata[0])->kind != LANES_ENTRY_FOLDER)
     json_object_set_string_member (arguments, "name", put->name);

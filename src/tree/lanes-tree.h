@@ -37,10 +37,11 @@ LanesEntry *lanes_tree_look (const char *root, const char *path, GCancellable *c
 int lanes_tree_open_parent (const char *root, const char *path, gboolean create, char **name);
 int lanes_tree_open_file (const char *root, const char *path);
 
-/* Writes the bytes of the files among @entries, one after another. @sent, which may be NULL, counts them atomically. */
+/* Writes the bytes of the files among @entries, one after another. @sent, which may be NULL, counts
+ * them atomically. */
 gboolean lanes_tree_send (const char *root,
                           GPtrArray *entries,
                           GOutputStream *stream,
-gsize *sent,
+                          gsize *sent,
                           GCancellable *cancellable,
                           GError **error);

@@ -56,7 +56,8 @@ report (guint n_files, GVariant *left_out)
   g_string_printf (message, ngettext ("Copied %u file.", "Copied %u files.", n_files), n_files);
   if (names->len > 0)
     /* Translators: the names of files. */
-    g_string_append_printf (g_string_append_c (message, ' '), _ ("Left out as secret or special: %s"), shown);
+    g_string_append_printf (g_string_append_c (message, ' '),
+                            _ ("Left out as secret or special: %s"), shown);
   lanes_report_message (message->str);
 }
 
@@ -74,8 +75,11 @@ copy (LanesAttempt *attempt, const Rows *rows, const char *lane_name, const char
     return;
   lanes_work_bar_show_progress (rows->bar, _ ("Reading the files…"), -1);
   g_signal_connect (files, "notify::sending", G_CALLBACK (show_progress), rows->bar);
-  lanes_bus_files_call_copy_in (files, path, name, (const char *const *) exclude, gtk_switch_get_active (rows->secrets), gtk_switch_get_active (rows->overwrite), attempt->cancellable, LANES_AWAIT);
-  if (lanes_bus_files_call_copy_in_finish (files, NULL, &n_files, NULL, &left_out, lanes_await (), &attempt->error))
+  lanes_bus_files_call_copy_in (
+      files, path, name, (const char *const *) exclude, gtk_switch_get_active (rows->secrets),
+      gtk_switch_get_active (rows->overwrite), attempt->cancellable, LANES_AWAIT);
+  if (lanes_bus_files_call_copy_in_finish (files, NULL, &n_files, NULL, &left_out, lanes_await (),
+                                           &attempt->error))
     report (n_files, left_out);
   g_signal_handlers_disconnect_by_data (files, rows->bar);
 }
@@ -84,15 +88,19 @@ void
 lanes_copy_form_run (GtkWidget *parent, const char *lane_name, const char *path)
 {
   g_autofree char *shown = lanes_text_line (path, MAX_PATH_CHARS);
-  g_autofree char *description = g_strdup_printf (_ ("The lane gets a copy of %s. Your own stays as it is."), shown);
-  g_autoptr (LanesForm) form = lanes_form_new (parent, _ ("Copy into the Lane"), _ ("C_opy"), description);
+  g_autofree char *description =
+      g_strdup_printf (_ ("The lane gets a copy of %s. Your own stays as it is."), shown);
+  g_autoptr (LanesForm) form =
+      lanes_form_new (parent, _ ("Copy into the Lane"), _ ("C_opy"), description);
   Rows rows = { lanes_form_get_work_bar (form) };
   LanesAttempt *attempt;
 
   rows.name = lanes_form_add_text (form, _ ("Name in the lane, if not the same"), NULL);
   rows.exclude = lanes_form_add_text (form, _ ("Leave out, such as build *.log"), NULL);
-  rows.overwrite = lanes_form_add_switch (form, _ ("Overwrite"), _ ("Replace files in the lane that differ"));
-  rows.secrets = lanes_form_add_switch (form, _ ("Include Secrets"), _ ("The agent can then read keys and .env files"));
+  rows.overwrite =
+      lanes_form_add_switch (form, _ ("Overwrite"), _ ("Replace files in the lane that differ"));
+  rows.secrets = lanes_form_add_switch (form, _ ("Include Secrets"),
+                                        _ ("The agent can then read keys and .env files"));
   while ((attempt = lanes_form_wait (form)) != NULL)
     copy (attempt, &rows, lane_name, path);
 }

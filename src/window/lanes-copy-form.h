@@ -6,4 +6,5 @@
 #include "lanes-fiber.h"
 
 /* Over the window of @parent. Returns once the form has closed. */
-LANES_SUSPENDS void lanes_copy_form_run (GtkWidget *parent, const char *lane_name, const char *path);
+LANES_SUSPENDS void
+lanes_copy_form_run (GtkWidget *parent, const char *lane_name, const char *path);

@@ -108,7 +108,8 @@ LANES_SUSPENDS static void
 copy_in (LanesFiles *self, GtkFileChooserAction action)
 {
   g_autoptr (LanesLaneItem) item = self->item != NULL ? g_object_ref (self->item) : NULL;
-  g_autofree char *path = item != NULL ? choose_path (self, action, _ ("Choose What to Copy")) : NULL;
+  g_autofree char *path =
+      item != NULL ? choose_path (self, action, _ ("Choose What to Copy")) : NULL;
 
   if (path == NULL)
     return;

@@ -9,7 +9,11 @@
 #include "lanes-work-bar.h"
 
 LANES_SUSPENDS static GVariant *
-call (const char *lane_name, const char *method, GVariant *arguments, GCancellable *cancellable, GError **error)
+call (const char *lane_name,
+      const char *method,
+      GVariant *arguments,
+      GCancellable *cancellable,
+      GError **error)
 {
   g_autofree char *member = g_strconcat (APP_ID ".", method, NULL);
   g_autoptr (LanesClient) client = lanes_work_connect (cancellable, error);
@@ -18,12 +22,17 @@ call (const char *lane_name, const char *method, GVariant *arguments, GCancellab
 
   if (!g_set_object (&proxy, G_DBUS_PROXY (lane)))
     return NULL;
-  g_dbus_proxy_call (proxy, member, arguments, G_DBUS_CALL_FLAGS_NONE, G_MAXINT, cancellable, LANES_AWAIT);
+  g_dbus_proxy_call (proxy, member, arguments, G_DBUS_CALL_FLAGS_NONE, G_MAXINT, cancellable,
+                     LANES_AWAIT);
   return g_dbus_proxy_call_finish (proxy, lanes_await (), error);
 }
 
 void
-lanes_job_run (LanesLaneItem *item, const char *method, GVariant *arguments, const char *doing, const char *done)
+lanes_job_run (LanesLaneItem *item,
+               const char *method,
+               GVariant *arguments,
+               const char *doing,
+               const char *done)
 {
   g_autoptr (GVariant) owned = arguments != NULL ? g_variant_ref_sink (arguments) : NULL;
   g_autoptr (LanesWorkBar) bar = g_object_ref_sink (g_object_new (LANES_TYPE_WORK_BAR, NULL));

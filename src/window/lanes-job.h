@@ -6,4 +6,8 @@
 
 /* Calls @method of the lane, such as "Forks.Checkpoint", and takes a floating @arguments, which may
  * be NULL. The bar says @doing, and the toast @done or what went wrong. */
-LANES_SUSPENDS void lanes_job_run (LanesLaneItem *item, const char *method, GVariant *arguments, const char *doing, const char *done);
+LANES_SUSPENDS void lanes_job_run (LanesLaneItem *item,
+                                   const char *method,
+                                   GVariant *arguments,
+                                   const char *doing,
+                                   const char *done);

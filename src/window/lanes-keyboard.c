@@ -12,8 +12,8 @@ struct _LanesKeyboard
   LanesLease *lease;
   GtkEventController *controller;
   GtkIMContext *input_method;
-  GHashTable *held;  /* keycode → the keysym that its press sent */
-  GdkEvent *current; /* the press that the input method is looking at */
+  GHashTable *held;      /* keycode → the keysym that its press sent */
+  GdkEvent *current;     /* the press that the input method is looking at */
   GdkModifierType chord; /* those of CHORD_MASK that are down */
   gboolean composing;
   gboolean leaving; /* Ctrl and Alt are down, and nothing has followed */
@@ -266,7 +266,8 @@ lanes_keyboard_class_init (LanesKeyboardClass *klass)
 
   composing_signal = g_signal_new ("composing", LANES_TYPE_KEYBOARD, G_SIGNAL_RUN_LAST, 0, NULL,
                                    NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
-  chord_signal = g_signal_new ("chord", LANES_TYPE_KEYBOARD, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  chord_signal = g_signal_new ("chord", LANES_TYPE_KEYBOARD, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                               G_TYPE_NONE, 0);
   left_signal = g_signal_new ("left", LANES_TYPE_KEYBOARD, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                               G_TYPE_NONE, 0);
 }

@@ -188,7 +188,8 @@ LANES_SUSPENDS static void
 checkpoint (LanesLaneItem *item)
 {
   g_autoptr (LanesBusForks) forks = lanes_bus_object_get_forks (lanes_lane_item_get_object (item));
-  g_autofree char *doing = g_strdup_printf (_ ("Making a checkpoint of “%s”…"), lanes_lane_item_get_name (item));
+  g_autofree char *doing =
+      g_strdup_printf (_ ("Making a checkpoint of “%s”…"), lanes_lane_item_get_name (item));
 
   if (forks == NULL ||
       (lanes_bus_forks_get_checkpoint_time (forks) > 0 &&
@@ -216,14 +217,14 @@ roll_back (LanesLaneItem *item)
   g_autofree char *body = NULL;
 
   g_object_get (item, "checkpoint", &time, NULL);
-  body = g_strdup_printf (_ ("All that has changed since its checkpoint of %s is thrown away. What it "
-                             "has sent to sites stays sent."),
-                          time);
-  if (forks == NULL ||
-      !lanes_prompt_ask (&(LanesPrompt){ .heading = _ ("Roll the Lane Back?"),
-                                         .body = body,
-                                         .verb = _ ("_Roll Back"),
-                                         .destructive = TRUE }))
+  body =
+      g_strdup_printf (_ ("All that has changed since its checkpoint of %s is thrown away. What it "
+                          "has sent to sites stays sent."),
+                       time);
+  if (forks == NULL || !lanes_prompt_ask (&(LanesPrompt){ .heading = _ ("Roll the Lane Back?"),
+                                                          .body = body,
+                                                          .verb = _ ("_Roll Back"),
+                                                          .destructive = TRUE }))
     return;
   lanes_bus_forks_call_roll_back (forks, NULL, LANES_AWAIT);
   lanes_report_outcome (forks, lanes_await (), _ ("Rolled back"));

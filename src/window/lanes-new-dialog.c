@@ -116,10 +116,12 @@ read_options (LanesNewDialog *self, GError **error)
   g_autoptr (LanesOptions) options = lanes_options_new ();
 
   read_choices (self, options);
-  if (!set_each (options, "allow", self->sites, error) || !set_if_given (options, "name", self->name, error))
+  if (!set_each (options, "allow", self->sites, error) ||
+      !set_if_given (options, "name", self->name, error))
     return NULL;
   for (gsize i = 0; i < G_N_ELEMENTS (typed); i++)
-    if (!(typed[i].is_list ? set_each : set_if_given) (options, typed[i].name, self->rows[i], error))
+    if (!(typed[i].is_list ? set_each : set_if_given) (options, typed[i].name, self->rows[i],
+                                                       error))
       return NULL;
   return g_steal_pointer (&options);
 }
@@ -305,7 +307,8 @@ add_typed_rows (LanesNewDialog *self)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (typed); i++)
     {
-      self->rows[i] = g_object_new (ADW_TYPE_ENTRY_ROW, "title", _ (typed[i].title), "activates-default", TRUE, NULL);
+      self->rows[i] = g_object_new (ADW_TYPE_ENTRY_ROW, "title", _ (typed[i].title),
+                                    "activates-default", TRUE, NULL);
       g_signal_connect_swapped (self->rows[i], "changed", G_CALLBACK (on_changed), self);
       if (!typed[i].suits_fork)
         g_object_bind_property (self->kind, "visible", self->rows[i], "visible", G_BINDING_DEFAULT);

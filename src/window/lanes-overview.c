@@ -299,8 +299,10 @@ lanes_overview_init (LanesOverview *self)
   follow_roster (self, lanes_roster_get_default ());
 
   /* A list takes Ctrl+A for itself while one of its buttons has the focus. */
-  g_signal_connect_swapped (self->runs, "select-all", G_CALLBACK (lanes_selection_bar_select_all), self->selection_bar);
-  g_signal_connect_swapped (self->queue, "select-all", G_CALLBACK (lanes_selection_bar_select_all), self->selection_bar);
+  g_signal_connect_swapped (self->runs, "select-all", G_CALLBACK (lanes_selection_bar_select_all),
+                            self->selection_bar);
+  g_signal_connect_swapped (self->queue, "select-all", G_CALLBACK (lanes_selection_bar_select_all),
+                            self->selection_bar);
   g_signal_connect (self, "notify::narrow", G_CALLBACK (update_queue), NULL);
   g_signal_connect_object (lanes_settings_get_default (), "changed",
                            G_CALLBACK (on_settings_changed), self, G_CONNECT_SWAPPED);

@@ -62,7 +62,9 @@ static guint left_signal;
 static gboolean
 can_take_system_shortcuts (LanesTakeover *self)
 {
-  return g_str_equal (G_OBJECT_TYPE_NAME (gtk_widget_get_display (self->view)), "GdkWaylandDisplay") || lanes_keyboard_is_in_chord (self->keyboard);
+  return g_str_equal (G_OBJECT_TYPE_NAME (gtk_widget_get_display (self->view)),
+                      "GdkWaylandDisplay") ||
+         lanes_keyboard_is_in_chord (self->keyboard);
 }
 
 /* Alt+Tab and the like go to the lane only under the pointer, so that moving it is a way out, or
@@ -117,7 +119,8 @@ on_focus_changed (LanesTakeover *self)
       self->keyboard = lanes_keyboard_new (self->view, self->lease);
       g_signal_connect_swapped (self->keyboard, "left", G_CALLBACK (on_keyboard_left), self);
       g_signal_connect_swapped (self->keyboard, "composing", G_CALLBACK (on_composing), self);
-      g_signal_connect_swapped (self->keyboard, "chord", G_CALLBACK (update_system_shortcuts), self);
+      g_signal_connect_swapped (self->keyboard, "chord", G_CALLBACK (update_system_shortcuts),
+                                self);
       lanes_keyboard_set_caret (self->keyboard, &self->caret);
       update_system_shortcuts (self);
     }

@@ -9,7 +9,7 @@
 typedef struct
 {
   double unsent;
-  double last; /* the last distance, for its direction */
+  double last;     /* the last distance, for its direction */
   double velocity; /* a second, while it coasts */
 } LanesWheel;
 

@@ -227,7 +227,8 @@ resume_all (LanesWindow *self)
       g_autoptr (LanesLaneItem) item = g_list_model_get_item (get_lanes (), i);
 
       if (lanes_lane_item_can_resume (item) && !lanes_lane_item_is_ending (item))
-        lanes_bus_lane_call_unpause (lanes_lane_item_get_lane (item), NULL, lanes_report_call, NULL);
+        lanes_bus_lane_call_unpause (lanes_lane_item_get_lane (item), NULL, lanes_report_call,
+                                     NULL);
     }
 }
 

@@ -152,7 +152,8 @@ lanes_work_bar_class_init (LanesWorkBarClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LanesWorkBar, progress);
   gtk_widget_class_bind_template_callback (widget_class, on_stop_clicked);
 
-  stopped_signal = g_signal_new ("stopped", LANES_TYPE_WORK_BAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  stopped_signal = g_signal_new ("stopped", LANES_TYPE_WORK_BAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 0);
 }
 
 static void
