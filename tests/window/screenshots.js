@@ -116,7 +116,7 @@ const SCENES = {
     ['lane-image', laneMenu('Save as Image…', 'i', 'Save'), escape],
     ['lane-call', laneMenu('Call a Tool…', 'o', 'Call'), escape],
     ['lane-verify', inTurn(() => desktop.choose('Lane Menu', 'Test the Walls', 't'), see('label', /way out/)), escape],
-    ['lane-replay', inTurn(() => desktop.choose('Lane Menu', 'Replay and Export…', 'x'), see('label', /^Step \d+ of/), keys('Home', 'Right', 'Right', 'Right', 'Right')), escape],
+    ['lane-replay', inTurn(() => desktop.choose('Lane Menu', 'Replay and Export…', 'x'), see('label', /^Step \d+ of/), keys('Home', 'Right', 'Right', 'Right', 'Right'), see('label', /^Step 5 of/)), escape],
     ['lane-takeover', inTurn(keys('ctrl+t'), see('button', 'Hand Back')), () => lanes.ok(['pause', SHOWN]).then(() => lanes.ok(['resume', SHOWN]))],
     ...['Sites', 'Details', 'Timeline'].map((tab) => [`lane-${tab.toLowerCase()}`, panel(tab)]),
     ['lane-files', inTurn(changeFiles, panel('Files'))],
