@@ -2,6 +2,8 @@
 
 #include "lanes-dialog.h"
 
+#include <adwaita.h>
+
 static GtkWindow *
 find_main_window (GtkWindow *window)
 {
@@ -61,6 +63,17 @@ forget_parent (GtkWindow *dialog)
   gtk_window_set_transient_for (dialog, NULL);
 }
 
+/* Libadwaita 1.7 measures a heading that cannot wrap for less than its width, and GTK warns. */
+static void
+let_heading_wrap (GtkWidget *widget)
+{
+  if (GTK_IS_LABEL (widget) && gtk_widget_has_css_class (widget, "title-2"))
+    g_object_set (widget, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    let_heading_wrap (child);
+}
+
 void
 lanes_dialog_present (GtkWindow *dialog, GtkWidget *widget)
 {
@@ -68,6 +81,8 @@ lanes_dialog_present (GtkWindow *dialog, GtkWidget *widget)
 
   /* No dialog stands between the person and pausing everything. */
   lanes_dialog_lend_shortcut (dialog, "win.pause-all");
+  if (ADW_IS_MESSAGE_DIALOG (dialog))
+    let_heading_wrap (GTK_WIDGET (dialog));
   fit (dialog, find_main_window (parent));
   gtk_window_set_transient_for (dialog, parent);
   g_signal_connect_after (dialog, "unrealize", G_CALLBACK (forget_parent), NULL);
