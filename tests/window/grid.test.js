@@ -191,7 +191,7 @@ test('a fork shows that it is under way, and can be stopped', async () => {
     await stopWork('Forking “solo”…');
   });
   assert.equal((await solo.shell('cat note')).stdout, 'kept\n');
-  assert.equal((await lanes.json(['list'])).length, 3);
+  assert.deepEqual((await lanes.json(['list'])).filter((lane) => lane.forked_from), []);
 });
 
 test('a copy into a lane shows its progress, can be stopped, and overwrites only when told to', async () => {
