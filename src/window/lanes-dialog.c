@@ -4,6 +4,8 @@
 
 #include <adwaita.h>
 
+#define LEAST_HEADING_WIDTH 100
+
 static GtkWindow *
 find_main_window (GtkWindow *window)
 {
@@ -63,15 +65,18 @@ forget_parent (GtkWindow *dialog)
   gtk_window_set_transient_for (dialog, NULL);
 }
 
-/* Libadwaita 1.7 measures a heading that cannot wrap for less than its width, and GTK warns. */
+/* Libadwaita 1.7 has a large and a small heading, and measures both for the least width of either.
+ * GTK warns unless that is the same. */
 static void
-let_heading_wrap (GtkWidget *widget)
+even_out_headings (GtkWidget *widget)
 {
-  if (GTK_IS_LABEL (widget) && gtk_widget_has_css_class (widget, "title-2"))
-    g_object_set (widget, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+  if (GTK_IS_LABEL (widget) && (gtk_widget_has_css_class (widget, "title-2") ||
+                                gtk_widget_has_css_class (widget, "title-4")))
+    g_object_set (widget, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "width-request",
+                  LEAST_HEADING_WIDTH, NULL);
   for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
        child = gtk_widget_get_next_sibling (child))
-    let_heading_wrap (child);
+    even_out_headings (child);
 }
 
 void
@@ -82,7 +87,7 @@ lanes_dialog_present (GtkWindow *dialog, GtkWidget *widget)
   /* No dialog stands between the person and pausing everything. */
   lanes_dialog_lend_shortcut (dialog, "win.pause-all");
   if (ADW_IS_MESSAGE_DIALOG (dialog))
-    let_heading_wrap (GTK_WIDGET (dialog));
+    even_out_headings (GTK_WIDGET (dialog));
   fit (dialog, find_main_window (parent));
   gtk_window_set_transient_for (dialog, parent);
   g_signal_connect_after (dialog, "unrealize", G_CALLBACK (forget_parent), NULL);
