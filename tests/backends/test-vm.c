@@ -20,7 +20,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 
-#define SAMPLE_VM SAMPLES "/3/state/tiers/microvm/dc615dca4b0c"
+#define SAMPLE_VM (SAMPLES "/3/state/tiers/microvm/dc615dca4b0c")
 #define FIRMWARE_FOLDER "/usr/share/qemu/firmware"
 
 /* A size that no other test has, since these cases damage its snapshot. */
