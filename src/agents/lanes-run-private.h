@@ -25,6 +25,7 @@ struct _LanesRun
   GHashTable *settled; /* tasks that had ended when the run was loaded */
   LanesCondition changed;
   LanesLock saving;
+  guint unwritten_results;
 };
 
 /* The options of @task's lane, with the run's environment for its secrets. */

@@ -14,6 +14,9 @@
 /* The tasks behind these wait without a lane, so that a long file does not flood the window. */
 #define MAX_QUEUED_LANES 20
 
+/* The results are written whole, so a long run writes them only about this often. */
+#define MAX_WRITES_OF_RESULTS 1000
+
 G_DEFINE_FINAL_TYPE (LanesRun, lanes_run, G_TYPE_OBJECT)
 
 enum
@@ -290,6 +293,14 @@ note_problem (LanesRun *self, const GError *error)
     self->status.problem = g_strdup (error->message);
 }
 
+/* The tasks that are left to end the run write theirs at once. */
+static gboolean
+are_results_due (LanesRun *self)
+{
+  self->unwritten_results++;
+  return self->waiting.length == 0 || self->unwritten_results >= self->tasks->len / MAX_WRITES_OF_RESULTS;
+}
+
 /* Records @task, if it is not NULL, and brings the results up to date. */
 LANES_SUSPENDS static void
 save (LanesRun *self, LanesTask *task)
@@ -300,8 +311,11 @@ save (LanesRun *self, LanesTask *task)
 
   if (task != NULL && self->kind == LANES_RUN_STORED)
     lanes_ledger_append (self->id, lanes_task_get_record (task), &error);
-  if (self->plan->out != NULL)
-    await_with_snapshot (self, write_results, &snapshot, error == NULL ? &error : NULL);
+  if (self->plan->out != NULL && (task == NULL || are_results_due (self)))
+    {
+      self->unwritten_results = 0;
+      await_with_snapshot (self, write_results, &snapshot, error == NULL ? &error : NULL);
+    }
   note_problem (self, error);
 }
 

@@ -62,8 +62,8 @@ benchmark('events', async () => {
     const lane = await lanes.newLane(['--kind', 'shell']);
     const door = await Door.open(lane);
     const actions = Array(50).fill({ tool: 'wait', arguments: { seconds: 0 } });
-    await Promise.all(Array.from({ length: 20 }, async () => {
-      for (let made = 0; made < count / 20; made += actions.length) await door.call('batch', { actions });
+    await Promise.all(Array.from({ length: 10 }, async () => {
+      for (let made = 0; made < count / 10; made += actions.length) await door.call('batch', { actions });
     }));
     return () => timed(async () => assert.ok((await lanes.ok(['log', lane.name, '--json'])).split('\n').length >= count)).then((ms) => (ms * 1000) / count);
   };
