@@ -298,7 +298,8 @@ static gboolean
 are_results_due (LanesRun *self)
 {
   self->unwritten_results++;
-  return self->waiting.length == 0 || self->unwritten_results >= self->tasks->len / MAX_WRITES_OF_RESULTS;
+  return self->waiting.length == 0 ||
+         self->unwritten_results >= self->tasks->len / MAX_WRITES_OF_RESULTS;
 }
 
 /* Records @task, if it is not NULL, and brings the results up to date. */
