@@ -43,8 +43,10 @@ benchmark('tasks', async () => {
     const args = ['run', '--tasks', 'tasks.txt', '--agent', 'script:script.jsonl', '--kind', 'shell', '--out', `out-${lanes.name}`, '--json'];
     let command;
     const queueing = await timed(() => (command = lanes.start(args, { cwd: folder })).waitForOutput(new RegExp(`"number":${count},`)));
+    // By then the results have been written for the first time, which a run pays for once.
+    await command.waitForOutput(/"answer":"Task 1"/);
     const before = cpuSeconds([lanes.daemonPid()]);
-    await command.waitForOutput(/"answer":"Task 19"/);
+    await command.waitForOutput(/"answer":"Task 21"/);
     const working = cpuSeconds([lanes.daemonPid()]) - before;
     command.kill('SIGINT');
     await command.done;
