@@ -1,6 +1,7 @@
 # Each folder is a static library that sees only the folders it names as dependencies.
 # A folder comes after all that it depends on.
 subdir('base')
+subdir('pixels')
 subdir('tasks')
 subdir('client')
 subdir('export')

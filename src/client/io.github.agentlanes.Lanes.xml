@@ -105,6 +105,8 @@
     <property name="PointerY" type="i" access="read"/>
     <!-- 0 while there is no picture. When it changes, call OpenScreen again. -->
     <property name="ScreenSerial" type="u" access="read"/>
+    <!-- 0 while there is no thumbnail. When it changes, call OpenThumbnail again. -->
+    <property name="ThumbnailSerial" type="u" access="read"/>
     <!-- A LanesParking: what is kept, from when the lane is parked until it runs again. Reason says
          the same in a sentence, or why the lane did not wake. -->
     <property name="Parking" type="s" access="read"/>
@@ -155,6 +157,26 @@
       <arg name="frame_rate" type="u" direction="in"/>
     </method>
     <signal name="Damaged">
+      <arg name="x" type="u"/>
+      <arg name="y" type="u"/>
+      <arg name="width" type="u"/>
+      <arg name="height" type="u"/>
+    </signal>
+    <!-- As Watch, and in its place, for a viewer to whom this size is enough. The frames then come
+         either as the screen or as a thumbnail of about that size. While there is a thumbnail, it is
+         the newer of the two. -->
+    <method name="WatchThumbnail">
+      <arg name="frame_rate" type="u" direction="in"/>
+      <arg name="width" type="q" direction="in"/>
+      <arg name="height" type="q" direction="in"/>
+    </method>
+    <method name="OpenThumbnail">
+      <annotation name="org.gtk.GDBus.C.UnixFD" value="true"/>
+      <arg name="pixels" type="h" direction="out"/>
+      <arg name="width" type="u" direction="out"/>
+      <arg name="height" type="u" direction="out"/>
+    </method>
+    <signal name="ThumbnailDamaged">
       <arg name="x" type="u"/>
       <arg name="y" type="u"/>
       <arg name="width" type="u"/>

@@ -26,6 +26,8 @@ void
 lanes_claim_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
 void lanes_lane_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
 void
+lanes_screen_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
+void
 lanes_takeover_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);
 void
 lanes_forks_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane);

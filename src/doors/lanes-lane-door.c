@@ -1,15 +1,10 @@
 #include "config.h"
 
-/* A lane on the owner door: its properties, its screen, and its methods other than a takeover's. */
+/* A lane on the owner door: its properties, and its methods other than a takeover's and its
+ * screen's. */
 #include "lanes-interfaces.h"
 
-#include <gio/gunixfdlist.h>
-#include <glib/gi18n.h>
-
-#include "lanes-error.h"
 #include "lanes-session.h"
-
-#define MAX_FRAME_RATE 120
 
 G_DECLARE_FINAL_TYPE (LanesLaneDoor, lanes_lane_door, LANES, LANE_DOOR, GObject)
 
@@ -18,8 +13,7 @@ struct _LanesLaneDoor
   GObject parent_instance;
   LanesOwnerDoor *door; /* outlives this */
   LanesLane *lane;
-  LanesSession *session;   /* all callers of Call are one client */
-  GHashTable *frame_rates; /* by each watcher's presence */
+  LanesSession *session; /* all callers of Call are one client */
 };
 
 G_DEFINE_FINAL_TYPE (LanesLaneDoor, lanes_lane_door, G_TYPE_OBJECT)
@@ -29,7 +23,6 @@ lanes_lane_door_finalize (GObject *object)
 {
   LanesLaneDoor *self = LANES_LANE_DOOR (object);
 
-  g_hash_table_unref (self->frame_rates);
   g_object_unref (self->session);
   g_object_unref (self->lane);
   G_OBJECT_CLASS (lanes_lane_door_parent_class)->finalize (object);
@@ -44,7 +37,6 @@ lanes_lane_door_class_init (LanesLaneDoorClass *klass)
 static void
 lanes_lane_door_init (LanesLaneDoor *self)
 {
-  self->frame_rates = g_hash_table_new_full (NULL, NULL, g_object_unref, NULL);
 }
 
 static LANES_SUSPENDS void
@@ -150,72 +142,11 @@ open_port (LanesBusLane *bus,
   lanes_bus_lane_complete_open_port (bus, invocation, (const char *const *) variables);
 }
 
-static void
-open_screen (LanesBusLane *bus,
-             GDBusMethodInvocation *invocation,
-             GUnixFDList *given,
-             GError **error,
-             LanesLaneDoor *self)
-{
-  LanesScreen *screen = lanes_lane_get_screen (self->lane);
-  g_autoptr (GUnixFDList) fds = g_unix_fd_list_new ();
-
-  if (lanes_screen_get_fd (screen) < 0)
-    lanes_fail (error, LANES_ERROR_UNAVAILABLE, _ ("The lane has no picture to show."));
-  else if (g_unix_fd_list_append (fds, lanes_screen_get_fd (screen), error) == 0)
-    lanes_bus_lane_complete_open_screen (bus, invocation, fds, g_variant_new_handle (0),
-                                         lanes_screen_get_width (screen),
-                                         lanes_screen_get_height (screen));
-}
-
-static void
-apply_frame_rate (LanesLaneDoor *self)
-{
-  g_autoptr (GList) rates = g_hash_table_get_values (self->frame_rates);
-  guint fastest = 0;
-
-  for (GList *rate = rates; rate != NULL; rate = rate->next)
-    fastest = MAX (fastest, GPOINTER_TO_UINT (rate->data));
-  lanes_screen_set_frame_rate (lanes_lane_get_screen (self->lane), MIN (fastest, MAX_FRAME_RATE));
-}
-
-static void
-on_watcher_gone (LanesLaneDoor *self, GCancellable *presence)
-{
-  g_hash_table_remove (self->frame_rates, presence);
-  apply_frame_rate (self);
-}
-
-static void
-watch (LanesBusLane *bus,
-       GDBusMethodInvocation *invocation,
-       guint frame_rate,
-       GError **error,
-       LanesLaneDoor *self)
-{
-  GCancellable *presence = lanes_bus_get_presence (invocation);
-
-  if (g_cancellable_set_error_if_cancelled (presence, error))
-    return;
-  if (g_hash_table_insert (self->frame_rates, g_object_ref (presence),
-                           GUINT_TO_POINTER (frame_rate)))
-    g_signal_connect_object (presence, "cancelled", G_CALLBACK (on_watcher_gone), self,
-                             G_CONNECT_SWAPPED);
-  apply_frame_rate (self);
-  lanes_bus_lane_complete_watch (bus, invocation);
-}
-
 static const LanesBusMethod methods[] = {
-  { "handle-pause", G_CALLBACK (pause_lane) },
-  { "handle-resume", G_CALLBACK (resume_lane) },
-  { "handle-unpause", G_CALLBACK (unpause_lane) },
-  { "handle-park", G_CALLBACK (park_lane) },
-  { "handle-wake", G_CALLBACK (wake_lane) },
-  { "handle-remove", G_CALLBACK (remove_lane) },
-  { "handle-call", G_CALLBACK (call_tool) },
-  { "handle-open-port", G_CALLBACK (open_port) },
-  { "handle-open-screen", G_CALLBACK (open_screen) },
-  { "handle-watch", G_CALLBACK (watch) },
+  { "handle-pause", G_CALLBACK (pause_lane) },     { "handle-resume", G_CALLBACK (resume_lane) },
+  { "handle-unpause", G_CALLBACK (unpause_lane) }, { "handle-park", G_CALLBACK (park_lane) },
+  { "handle-wake", G_CALLBACK (wake_lane) },       { "handle-remove", G_CALLBACK (remove_lane) },
+  { "handle-call", G_CALLBACK (call_tool) },       { "handle-open-port", G_CALLBACK (open_port) },
 };
 
 static void
@@ -260,19 +191,11 @@ update (LanesLane *lane, LanesBusLane *bus)
   g_dbus_interface_skeleton_flush (G_DBUS_INTERFACE_SKELETON (bus));
 }
 
-static void
-on_screen_replaced (LanesBusLane *bus)
-{
-  lanes_bus_lane_set_screen_serial (bus, lanes_bus_lane_get_screen_serial (bus) + 1);
-  g_dbus_interface_skeleton_flush (G_DBUS_INTERFACE_SKELETON (bus));
-}
-
 void
 lanes_lane_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, LanesLane *lane)
 {
   LanesLaneDoor *self = g_object_new (lanes_lane_door_get_type (), NULL);
   LanesBusLane *bus = lanes_bus_object_peek_lane (LANES_BUS_OBJECT (object));
-  LanesScreen *screen = lanes_lane_get_screen (lane);
 
   self->door = door;
   self->lane = g_object_ref (lane);
@@ -282,12 +205,7 @@ lanes_lane_door_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *object, La
                    G_OBJECT (self));
 
   update (lane, bus);
-  lanes_bus_lane_set_screen_serial (bus, lanes_screen_get_fd (screen) >= 0);
   g_signal_connect_object (lane, "changed", G_CALLBACK (update), bus, 0);
   g_signal_connect_object (lane, "clicked", G_CALLBACK (lanes_bus_lane_emit_clicked), bus,
-                           G_CONNECT_SWAPPED);
-  g_signal_connect_object (screen, "damaged", G_CALLBACK (lanes_bus_lane_emit_damaged), bus,
-                           G_CONNECT_SWAPPED);
-  g_signal_connect_object (screen, "replaced", G_CALLBACK (on_screen_replaced), bus,
                            G_CONNECT_SWAPPED);
 }

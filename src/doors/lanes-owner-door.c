@@ -29,6 +29,7 @@ static void (*const lane_interfaces[]) (LanesOwnerDoor *, LanesBusObjectSkeleton
   lanes_lane_door_export,
   lanes_claim_door_export,
   lanes_gate_door_export_lane,
+  lanes_screen_door_export,
   lanes_takeover_door_export,
   lanes_agent_interface_export,
   lanes_files_door_export,

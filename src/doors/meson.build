@@ -28,6 +28,7 @@ doors_dep = declare_dependency(
     'lanes-policy-files-door.c',
     'lanes-rest.c',
     'lanes-runs-door.c',
+    'lanes-screen-door.c',
     'lanes-takeover-door.c',
     dependencies: doors_deps,
   ),

@@ -23,7 +23,7 @@ struct _LanesBrowser
   LanesChild *child;
   LanesTabs *tabs;
   char *display; /* NULL when headless */
-  LanesBox size;
+  LanesRect size;
 };
 
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma): some flags are made of several literals. */
@@ -257,7 +257,7 @@ lanes_browser_start (const char *program,
   g_autofree char *page = NULL;
 
   self->display = g_strdup (lanes_environment_get (environment, "DISPLAY"));
-  self->size = (LanesBox){ 0, 0, (int) width, (int) height };
+  self->size = (LanesRect){ 0, 0, (int) width, (int) height };
   argv = create_arguments (self, program, profile, environment->proxy_port);
   if (!prepare_profile (profile, environment, error) ||
       !spawn (self, environment, (const char *const *) argv->pdata, error))
@@ -272,7 +272,7 @@ lanes_browser_start (const char *program,
   return g_steal_pointer (&self);
 }
 
-LanesBox
+LanesRect
 lanes_browser_get_size (LanesBrowser *self)
 {
   return self->size;

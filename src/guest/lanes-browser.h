@@ -24,7 +24,7 @@ LANES_SUSPENDS LanesBrowser *lanes_browser_start (const char *program,
                                                   GCancellable *cancellable,
                                                   GError **error);
 
-LanesBox lanes_browser_get_size (LanesBrowser *self);
+LanesRect lanes_browser_get_size (LanesBrowser *self);
 LanesChild *lanes_browser_get_child (LanesBrowser *self);
 LanesDevtools *lanes_browser_get_devtools (LanesBrowser *self);
 LanesTabs *lanes_browser_get_tabs (LanesBrowser *self);

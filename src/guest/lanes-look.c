@@ -35,7 +35,7 @@ look_clear (Look *look)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Look, look_clear)
 
 LANES_SUSPENDS static gboolean
-look_at_page (Look *look, LanesDesktop *desktop, GError **error)
+look_at_page (Look *look, LanesDesktop *desktop, const LanesPoint *point, GError **error)
 {
   g_autoptr (LanesBrowser) browser = lanes_desktop_ref_browser (desktop, look->limit, error);
   LanesTabs *tabs = browser ? lanes_browser_get_tabs (browser) : NULL;
@@ -47,21 +47,25 @@ look_at_page (Look *look, LanesDesktop *desktop, GError **error)
   if ((look->dialog = g_strdup (lanes_tabs_get_dialog (tabs, session))))
     return TRUE;
 
-  look->surface =
-      lanes_page_open (tabs, session, look->window ? &look->window->box : NULL, look->limit, error);
+  look->surface = lanes_page_open (tabs, session, look->window ? &look->window->box : NULL, point,
+                                   look->limit, error);
   return look->surface != NULL;
 }
 
 /* Looks at the window under @point, or for NULL at the front one. */
 LANES_SUSPENDS static gboolean
-look_at (Look *look, LanesRequest *request, const LanesBox *point, gint64 limit_ms, GError **error)
+look_at (Look *look,
+         LanesRequest *request,
+         const LanesPoint *point,
+         gint64 limit_ms,
+         GError **error)
 {
   LanesEnvironment *environment = lanes_desktop_get_environment (request->desktop);
   g_autofree char *display = NULL;
 
   look->limit = lanes_deadline_new (request->cancellable, limit_ms);
   if (lanes_desktop_is_headless (request->desktop))
-    return look_at_page (look, request->desktop, error);
+    return look_at_page (look, request->desktop, point, error);
   if (!(display = lanes_desktop_dup_display (request->desktop, look->limit, error)))
     return FALSE;
 
@@ -71,12 +75,12 @@ look_at (Look *look, LanesRequest *request, const LanesBox *point, gint64 limit_
     return FALSE;
 
   for (guint i = 0; i < look->toplevels->len && !look->window; i++)
-    if (!point || lanes_box_contains (&((LanesToplevel *) look->toplevels->pdata[i])->box, point->x,
-                                      point->y))
+    if (!point || lanes_rect_contains (&((LanesToplevel *) look->toplevels->pdata[i])->box,
+                                       point->x, point->y))
       look->window = look->toplevels->pdata[i];
 
   if (look->window && look->window->is_browser)
-    return look_at_page (look, request->desktop, error);
+    return look_at_page (look, request->desktop, point, error);
   if (look->window)
     look->surface = lanes_widgets_open (
         lanes_environment_get (environment, "DBUS_SESSION_BUS_ADDRESS"), look->window, look->limit);
@@ -153,8 +157,8 @@ lanes_request_target (LanesRequest *request, GError **error)
   LanesPress press = !key                         ? LANES_PRESS_POINTER
                      : g_str_equal (key, "enter") ? LANES_PRESS_ENTER
                                                   : LANES_PRESS_SPACE;
-  LanesBox point = { lanes_json_get_int (request->arguments, "x", 0),
-                     lanes_json_get_int (request->arguments, "y", 0) };
+  LanesPoint point = { lanes_json_get_int (request->arguments, "x", 0),
+                       lanes_json_get_int (request->arguments, "y", 0) };
   g_auto (Look) look = { 0 };
 
   if (!look_at (&look, request, key ? NULL : &point, TARGET_LIMIT_MS, error) ||

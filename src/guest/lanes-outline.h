@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "lanes-box.h"
+#include "lanes-geometry.h"
 
 typedef struct
 {
@@ -13,7 +13,7 @@ typedef struct
   char *role;
   char *name;
   char *detail; /* its value and states */
-  LanesBox box;
+  LanesRect box;
   gboolean is_control;
   gboolean is_focused;
   gboolean on_screen;

@@ -9,14 +9,16 @@
 
 #define MAX_FRAME_DEPTH 8
 #define FAR_AWAY 1e8
+#define BEGIN_IF_LOADED "Object.hasOwn (globalThis, 'lanes') && lanes.begin (%s)"
 
 typedef struct
 {
   char *session;
   gint64 context;
-  double x; /* where its viewport begins on the screen */
+  char *unique_context; /* the same, if it is known */
+  double x;             /* where its viewport begins on the screen */
   double y;
-  LanesBox visible;
+  LanesRect visible;
   char *prefix; /* of its refs */
   guint depth;
   JsonObject *view;
@@ -45,6 +47,7 @@ static void
 frame_free (Frame *frame)
 {
   g_free (frame->session);
+  g_free (frame->unique_context);
   g_free (frame->prefix);
   g_clear_pointer (&frame->view, json_object_unref);
   g_free (frame);
@@ -90,6 +93,7 @@ LANES_SUSPENDS G_GNUC_PRINTF (4, 5) static JsonObject *evaluate (LanesPage *self
 {
   g_autoptr (JsonObject) result = NULL;
   g_autofree char *expression = NULL;
+  GVariant *params;
   JsonObject *value;
   va_list arguments;
 
@@ -97,11 +101,14 @@ LANES_SUSPENDS G_GNUC_PRINTF (4, 5) static JsonObject *evaluate (LanesPage *self
   expression = g_strdup_vprintf (format, arguments);
   va_end (arguments);
 
-  if (!(result = call (self, frame, "Runtime.evaluate",
-                       LANES_PARAMS ("{'expression': <%s>, 'contextId': <%x>, 'returnByValue': "
-                                     "<true>, 'awaitPromise': <true>}",
-                                     expression, frame->context),
-                       error)))
+  params = frame->unique_context
+               ? LANES_PARAMS ("{'expression': <%s>, 'uniqueContextId': <%s>, 'returnByValue': "
+                               "<true>, 'awaitPromise': <true>}",
+                               expression, frame->unique_context)
+               : LANES_PARAMS ("{'expression': <%s>, 'contextId': <%x>, 'returnByValue': "
+                               "<true>, 'awaitPromise': <true>}",
+                               expression, frame->context);
+  if (!(result = call (self, frame, "Runtime.evaluate", params, error)))
     return NULL;
 
   if (json_object_has_member (result, "exceptionDetails"))
@@ -116,8 +123,28 @@ LANES_SUSPENDS G_GNUC_PRINTF (4, 5) static JsonObject *evaluate (LanesPage *self
   return value ? json_object_ref (value) : json_object_new ();
 }
 
+/* Saves a round trip, if the top frame still has the world of the last look. */
 LANES_SUSPENDS static Frame *
-open_frame (LanesPage *self, const char *session, const char *id, GError **error)
+reopen_top_frame (LanesPage *self, const char *session, const char *arguments)
+{
+  JsonObject *world = lanes_tabs_get_last_world (self->tabs, session);
+  g_autoptr (Frame) frame = g_new0 (Frame, 1);
+
+  frame->session = g_strdup (session);
+  frame->context = lanes_json_get_int (world, "id", 0);
+  frame->unique_context = g_strdup (lanes_json_get_string (world, "uniqueId", NULL));
+  if (frame->unique_context)
+    frame->view = evaluate (self, frame, NULL, BEGIN_IF_LOADED, arguments);
+  return frame->view && json_object_get_size (frame->view) > 0 ? g_steal_pointer (&frame) : NULL;
+}
+
+/* @arguments are for begin() in page.js. */
+LANES_SUSPENDS static Frame *
+open_frame (LanesPage *self,
+            const char *session,
+            const char *id,
+            const char *arguments,
+            GError **error)
 {
   g_autoptr (Frame) frame = g_new0 (Frame, 1);
   g_autoptr (JsonObject) world = NULL;
@@ -125,12 +152,12 @@ open_frame (LanesPage *self, const char *session, const char *id, GError **error
   frame->session = g_strdup (session);
 
   if (!(world = call (self, frame, "Page.createIsolatedWorld",
-                      LANES_PARAMS ("{'frameId': <%s>, 'worldName': <'lanes'>}", id), error)))
+                      LANES_PARAMS ("{'frameId': <%s>, 'worldName': <%s>}", id, LANES_WORLD_NAME),
+                      error)))
     return NULL;
 
   frame->context = lanes_json_get_int (world, "executionContextId", 0);
-  frame->view =
-      evaluate (self, frame, error, "Object.hasOwn (globalThis, 'lanes') && lanes.begin ()");
+  frame->view = evaluate (self, frame, error, BEGIN_IF_LOADED, arguments);
   if (!frame->view || json_object_get_size (frame->view) > 0)
     return frame->view ? g_steal_pointer (&frame) : NULL;
 
@@ -139,8 +166,8 @@ open_frame (LanesPage *self, const char *session, const char *id, GError **error
   json_object_unref (frame->view);
   frame->view =
       evaluate (self, frame, error,
-                "var lanes = Object.hasOwn (globalThis, 'lanes') && lanes || %s\nlanes.begin ()",
-                lanes_environment_get_config ("page.js"));
+                "var lanes = Object.hasOwn (globalThis, 'lanes') && lanes || %s\nlanes.begin (%s)",
+                lanes_environment_get_config ("page.js"), arguments);
   return frame->view ? g_steal_pointer (&frame) : NULL;
 }
 
@@ -160,13 +187,13 @@ get_number (JsonArray *array, guint index)
 }
 
 /* From x, y and perhaps a size in @frame to the screen. */
-static LanesBox
+static LanesRect
 place (LanesPage *self, Frame *frame, JsonArray *box)
 {
-  return (LanesBox){ to_pixels (frame->x + self->scale * get_number (box, 0)),
-                     to_pixels (frame->y + self->scale * get_number (box, 1)),
-                     to_pixels (self->scale * get_number (box, 2)),
-                     to_pixels (self->scale * get_number (box, 3)) };
+  return (LanesRect){ to_pixels (frame->x + self->scale * get_number (box, 0)),
+                      to_pixels (frame->y + self->scale * get_number (box, 1)),
+                      to_pixels (self->scale * get_number (box, 2)),
+                      to_pixels (self->scale * get_number (box, 3)) };
 }
 
 static void
@@ -175,9 +202,9 @@ set_origin (LanesPage *self, Frame *frame, double x, double y)
   frame->x = x;
   frame->y = y;
   frame->visible =
-      (LanesBox){ to_pixels (x), to_pixels (y),
-                  to_pixels (self->scale * lanes_json_get_double (frame->view, "width", 0)),
-                  to_pixels (self->scale * lanes_json_get_double (frame->view, "height", 0)) };
+      (LanesRect){ to_pixels (x), to_pixels (y),
+                   to_pixels (self->scale * lanes_json_get_double (frame->view, "width", 0)),
+                   to_pixels (self->scale * lanes_json_get_double (frame->view, "height", 0)) };
 }
 
 /* The frame inside the element @id of @parent. NULL if there is none, or it is too deep. */
@@ -201,7 +228,7 @@ enter (LanesPage *self, Frame *parent, int id)
                        "Runtime.releaseObject", LANES_PARAMS ("{'objectId': <%s>}", handle));
   if (!frame_id || parent->depth == MAX_FRAME_DEPTH ||
       !(frame = open_frame (self, lanes_tabs_get_session (self->tabs, frame_id) ?: parent->session,
-                            frame_id, NULL)))
+                            frame_id, "", NULL)))
     return NULL;
 
   frame->depth = parent->depth + 1;
@@ -232,8 +259,8 @@ read_frame (LanesPage *self, Frame *frame, guint depth, GPtrArray *items, GError
 
       item->box = place (self, frame, lanes_json_get_array (entry, "box"));
       item->is_control = lanes_json_get_boolean (entry, "control", FALSE);
-      item->on_screen = lanes_box_overlaps (&item->box, &frame->visible) &&
-                        lanes_box_overlaps (&item->box, &self->top->visible);
+      item->on_screen = lanes_rect_overlaps (&item->box, &frame->visible) &&
+                        lanes_rect_overlaps (&item->box, &self->top->visible);
       if (inner)
         read_frame (self, inner, item->depth + 1, items, NULL);
     }
@@ -264,9 +291,11 @@ find_in_frame (LanesPage *self,
 {
   g_autoptr (JsonObject) found = NULL;
   JsonObject *form;
-  LanesBox box;
+  LanesRect box;
 
-  if (press == LANES_PRESS_POINTER)
+  if (press == LANES_PRESS_POINTER && lanes_json_get_object (frame->view, "target"))
+    found = json_object_ref (lanes_json_get_object (frame->view, "target"));
+  else if (press == LANES_PRESS_POINTER)
     found = evaluate (self, frame, error, "lanes.targetAt (%f, %f)", (x - frame->x) / self->scale,
                       (y - frame->y) / self->scale);
   else
@@ -309,7 +338,7 @@ reveal (LanesPage *self,
         Frame *frame,
         const char *ref,
         const char *path,
-        LanesBox *point,
+        LanesRect *point,
         GError **error)
 {
   g_autoptr (JsonObject) result = NULL;
@@ -340,7 +369,7 @@ LANES_SUSPENDS static gboolean
 page_locate (LanesSurface *surface, const char *ref, int *x, int *y, GError **error)
 {
   LanesPage *self = LANES_PAGE (surface);
-  LanesBox point = { 0 };
+  LanesRect point = { 0 };
 
   if (*ref != 'e')
     return lanes_surface_fail_for_ref (ref, error);
@@ -366,28 +395,31 @@ surface_init (LanesSurfaceInterface *iface)
 LanesSurface *
 lanes_page_open (LanesTabs *tabs,
                  const char *session,
-                 const LanesBox *window,
+                 const LanesRect *window,
+                 const LanesPoint *point,
                  GCancellable *cancellable,
                  GError **error)
 {
   g_autoptr (LanesPage) self = g_object_new (LANES_TYPE_PAGE, NULL);
+  g_autoptr (GString) arguments = g_string_new (window ? "" : "null");
+
+  if (window)
+    g_string_printf (arguments, "{ x: %d, y: %d, width: %d, height: %d }", window->x, window->y,
+                     window->width, window->height);
+  if (point)
+    g_string_append_printf (arguments, ", { x: %d, y: %d }", point->x, point->y);
 
   self->tabs = g_object_ref (tabs);
   self->cancellable = g_object_ref (cancellable);
-  if (!(self->top = open_frame (self, session, lanes_tabs_get_frame_id (tabs, session), error)))
+  self->top = reopen_top_frame (self, session, arguments->str)
+                  ?: open_frame (self, session, lanes_tabs_get_frame_id (tabs, session),
+                                 arguments->str, error);
+  if (!self->top)
     return NULL;
 
   self->top->prefix = g_strdup ("e");
   self->scale = lanes_json_get_double (self->top->view, "scale", 1);
-  set_origin (self, self->top, 0, 0);
-
-  /* The toolbar is above the page, and the border is as wide below it as at its sides. */
-  if (window)
-    {
-      int border = MAX (window->width - self->top->visible.width, 0) / 2;
-
-      set_origin (self, self->top, window->x + border,
-                  window->y + window->height - border - self->top->visible.height);
-    }
+  set_origin (self, self->top, lanes_json_get_double (self->top->view, "x", 0),
+              lanes_json_get_double (self->top->view, "y", 0));
   return LANES_SURFACE (g_steal_pointer (&self));
 }

@@ -11,9 +11,11 @@
 #define LANES_TYPE_PAGE (lanes_page_get_type ())
 G_DECLARE_FINAL_TYPE (LanesPage, lanes_page, LANES, PAGE, GObject)
 
-/* @window is the browser's window, or NULL if the page is the whole screen. */
+/* @window is the browser's window, or NULL if the page is the whole screen. With @point, the
+ * target there is found at once, and is the answer to any press of the pointer. */
 LANES_SUSPENDS LanesSurface *lanes_page_open (LanesTabs *tabs,
                                               const char *session,
-                                              const LanesBox *window,
+                                              const LanesRect *window,
+                                              const LanesPoint *point,
                                               GCancellable *cancellable,
                                               GError **error);

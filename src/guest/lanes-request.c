@@ -166,6 +166,7 @@ static const struct
   { "scan-tree", lanes_request_scan_tree },
   { "set-up", set_up },
   { "target", lanes_request_target },
+  { "thumbnail", lanes_request_thumbnail },
   { "type", lanes_request_type },
   { "vnc", open_vnc },
   { "write-file", lanes_request_write_file },

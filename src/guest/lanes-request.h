@@ -55,4 +55,5 @@ LANES_SUSPENDS gboolean lanes_request_outline (LanesRequest *request, GError **e
 LANES_SUSPENDS gboolean lanes_request_target (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_navigate (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_run (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_thumbnail (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_type (LanesRequest *request, GError **error);

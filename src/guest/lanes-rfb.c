@@ -35,13 +35,13 @@ typedef struct
 {
   GIOStream *stream;
   LanesBrowser *browser;
-  LanesBox size;
+  LanesRect size;
   GCancellable *ended;
   LanesPageInput input;
 
   GConverter *zrle; /* for a client that asks for it */
   gboolean wants_changes;
-  LanesBox demanded; /* to be sent whether or not it changed; empty for nothing */
+  LanesRect demanded; /* to be sent whether or not it changed; empty for nothing */
   LanesCondition changed;
   gboolean reader_done;
 } Server;
@@ -55,7 +55,7 @@ put (GByteArray *output, guint32 number, guint size)
 }
 
 static void
-put_box (GByteArray *output, const LanesBox *box)
+put_box (GByteArray *output, const LanesRect *box)
 {
   put (output, box->x, 2);
   put (output, box->y, 2);
@@ -107,8 +107,8 @@ greet (Server *self)
 LANES_SUSPENDS static void
 request_update (Server *self, const guint8 *body)
 {
-  LanesBox box = { 0, 0, MIN (get_short (body + 1) + get_short (body + 5), self->size.width),
-                   MIN (get_short (body + 3) + get_short (body + 7), self->size.height) };
+  LanesRect box = { 0, 0, MIN (get_short (body + 1) + get_short (body + 5), self->size.width),
+                    MIN (get_short (body + 3) + get_short (body + 7), self->size.height) };
 
   if (box.width == 0 || box.height == 0)
     return;
@@ -174,7 +174,7 @@ receive_messages (gpointer data)
 }
 
 static void
-put_pixels (Server *self, GByteArray *output, const guint32 *pixels, const LanesBox *box)
+put_pixels (Server *self, GByteArray *output, const guint32 *pixels, const LanesRect *box)
 {
   if (box->width == 0)
     return;
@@ -209,8 +209,8 @@ LANES_SUSPENDS static gboolean
 send_update (Server *self, LanesScreencast *screencast)
 {
   g_autoptr (GByteArray) output = g_byte_array_new ();
-  LanesBox demanded = self->demanded;
-  LanesBox damage = { 0 };
+  LanesRect demanded = self->demanded;
+  LanesRect damage = { 0 };
 
   /* A demand for a single row is only the client's way to wait for its input. */
   if (self->wants_changes || demanded.height > 1)

@@ -12,7 +12,7 @@ struct _LanesScreencast
 {
   LanesBrowser *browser;
   LanesCondition *changed;
-  LanesBox size;
+  LanesRect size;
   guint32 *pixels;
   char *session;      /* NULL while paused */
   char *newest;       /* a PNG in base64 that is not decoded yet */
@@ -23,7 +23,7 @@ typedef struct
 {
   LanesScreencast *screencast;
   char *base64;
-  LanesBox damage;
+  LanesRect damage;
 } Decoding;
 
 /* Pictures are encoded side by side, so one may overtake another. */
@@ -93,7 +93,7 @@ lanes_screencast_pause (LanesScreencast *self)
 }
 
 /* A picture of another size, as a DevTools client may ask for, is cut or padded with white. */
-static LanesBox
+static LanesRect
 copy_changes (LanesScreencast *self, const guint32 *picture, int width, int height)
 {
   int left = self->size.width;
@@ -115,7 +115,7 @@ copy_changes (LanesScreencast *self, const guint32 *picture, int width, int heig
         right = MAX (right, x + 1);
         bottom = y + 1;
       }
-  return right > 0 ? (LanesBox){ left, top, right - left, bottom - top } : (LanesBox){ 0 };
+  return right > 0 ? (LanesRect){ left, top, right - left, bottom - top } : (LanesRect){ 0 };
 }
 
 static gboolean
@@ -155,7 +155,7 @@ follow (LanesScreencast *self, const char *session, GCancellable *cancellable)
     continue;
 }
 
-LanesBox
+LanesRect
 lanes_screencast_update (LanesScreencast *self, GCancellable *cancellable)
 {
   g_autofree char *session = lanes_browser_find_front_page (self->browser, cancellable, NULL);

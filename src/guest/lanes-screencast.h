@@ -12,7 +12,7 @@ LanesScreencast *lanes_screencast_new (LanesBrowser *browser, LanesCondition *ch
 void lanes_screencast_free (LanesScreencast *self);
 
 /* Brings the pixels up to date, and returns the part that differs from last time. */
-LANES_SUSPENDS LanesBox lanes_screencast_update (LanesScreencast *self, GCancellable *cancellable);
+LANES_SUSPENDS LanesRect lanes_screencast_update (LanesScreencast *self, GCancellable *cancellable);
 gboolean lanes_screencast_has_news (LanesScreencast *self);
 void lanes_screencast_pause (LanesScreencast *self);
 

@@ -17,7 +17,7 @@ void
 lanes_surface_describe_target (JsonObject *target,
                                const char *role,
                                const char *label,
-                               const LanesBox *box)
+                               const LanesRect *box)
 {
   lanes_json_set_text (target, "role", role);
   lanes_json_set_text (target, "label", label);

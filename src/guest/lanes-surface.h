@@ -40,7 +40,7 @@ struct _LanesSurfaceInterface
 void lanes_surface_describe_target (JsonObject *target,
                                     const char *role,
                                     const char *label,
-                                    const LanesBox *box);
+                                    const LanesRect *box);
 
 /* Sets the error for a ref that names nothing, and returns FALSE. */
 gboolean lanes_surface_fail_for_ref (const char *ref, GError **error);

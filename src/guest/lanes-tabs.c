@@ -14,7 +14,7 @@ struct _LanesTabs
 
   LanesDevtools *devtools;
   GPtrArray *targets; /* Target, oldest first */
-  LanesBox viewport;
+  LanesRect viewport;
   LanesCondition changed;
 };
 
@@ -33,6 +33,7 @@ typedef struct
   char *parent_session;
   gboolean is_leaving;
   char *dialog;
+  JsonObject *world;
 } Target;
 
 static const char *const type_names[] = { "tab", "page", "iframe" };
@@ -48,6 +49,7 @@ target_clear (gpointer data)
   g_free (target->session);
   g_free (target->parent_session);
   g_free (target->dialog);
+  g_clear_pointer (&target->world, json_object_unref);
 }
 
 static void
@@ -211,8 +213,31 @@ on_dialog (LanesTabs *self, const char *method, const char *session, JsonObject 
   page->dialog = g_strdup (lanes_json_get_string (params, "message", NULL));
 }
 
+static void
+on_context_created (LanesTabs *self, const char *method, const char *session, JsonObject *params)
+{
+  JsonObject *context = lanes_json_get_object (params, "context");
+  JsonObject *facts = lanes_json_get_object (context, "auxData");
+  Target *target = find_session (self, session);
+
+  if (!target || !g_str_equal (lanes_json_get_string (context, "name", ""), LANES_WORLD_NAME) ||
+      !g_str_equal (lanes_json_get_string (facts, "type", ""), "isolated") ||
+      !g_str_equal (lanes_json_get_string (facts, "frameId", ""), target->id))
+    return;
+  g_clear_pointer (&target->world, json_object_unref);
+  target->world = json_object_ref (context);
+}
+
+JsonObject *
+lanes_tabs_get_last_world (LanesTabs *self, const char *session)
+{
+  Target *target = find_session (self, session);
+
+  return target ? target->world : NULL;
+}
+
 LanesTabs *
-lanes_tabs_new (LanesDevtools *devtools, const LanesBox *viewport)
+lanes_tabs_new (LanesDevtools *devtools, const LanesRect *viewport)
 {
   LanesTabs *self = g_object_new (LANES_TYPE_TABS, NULL);
 
@@ -227,6 +252,8 @@ lanes_tabs_new (LanesDevtools *devtools, const LanesBox *viewport)
                            self, G_CONNECT_SWAPPED);
   g_signal_connect_object (devtools, "event::Page.javascriptDialogClosed", G_CALLBACK (on_dialog),
                            self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (devtools, "event::Runtime.executionContextCreated",
+                           G_CALLBACK (on_context_created), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (devtools, "event", G_CALLBACK (follow_navigation), self,
                            G_CONNECT_SWAPPED);
   attach_to_children (self, NULL, TARGET_TAB);

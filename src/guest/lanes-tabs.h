@@ -9,7 +9,7 @@
 G_DECLARE_FINAL_TYPE (LanesTabs, lanes_tabs, LANES, TABS, GObject)
 
 /* A headless browser's pages are all given the size of @viewport. Otherwise it is NULL. */
-LanesTabs *lanes_tabs_new (LanesDevtools *devtools, const LanesBox *viewport);
+LanesTabs *lanes_tabs_new (LanesDevtools *devtools, const LanesRect *viewport);
 LanesDevtools *lanes_tabs_get_devtools (LanesTabs *self);
 
 /* The session of the page that @window shows, or for NULL of the newest active tab. Waits for the
@@ -38,3 +38,10 @@ const char *lanes_tabs_get_frame_id (LanesTabs *self, const char *session);
 
 /* The words of the alert, question or prompt that blocks a page, or NULL. */
 const char *lanes_tabs_get_dialog (LanesTabs *self, const char *session);
+
+/* The name of the isolated world in which the guest's scripts run, out of a page's reach. */
+#define LANES_WORLD_NAME "lanes"
+
+/* The ExecutionContextDescription of the last one made in a page's top frame, or NULL. It may be
+ * gone, and its "id" another's; its "uniqueId" never is. */
+JsonObject *lanes_tabs_get_last_world (LanesTabs *self, const char *session);

@@ -55,7 +55,7 @@ struct _LanesWidgets
   GObject parent_instance;
 
   GPtrArray *items;
-  LanesBox window;
+  LanesRect window;
 };
 
 typedef struct
@@ -169,7 +169,7 @@ get_states (Walk *walk, const char *path)
 
 /* FALSE for a widget that is not laid out, which GTK 3 puts far away. */
 LANES_SUSPENDS static gboolean
-get_box (Walk *walk, const char *path, LanesBox *box)
+get_box (Walk *walk, const char *path, LanesRect *box)
 {
   g_autoptr (GVariant) extents = call (walk, path, "org.a11y.atspi.Component", "GetExtents",
                                        g_variant_new ("(u)", WINDOW_COORDINATES), "((iiii))");
@@ -277,7 +277,7 @@ visit_children (Walk *walk, const char *path, const LanesItem *parent, guint nes
       const char *child;
       guint32 states;
       LanesItem *item;
-      LanesBox box;
+      LanesRect box;
 
       g_variant_get_child (children, i, "(&s&o)", NULL, &child);
       states = get_states (walk, child);
@@ -287,7 +287,7 @@ visit_children (Walk *walk, const char *path, const LanesItem *parent, guint nes
       if ((item = add_item (walk, child, states, parent)))
         {
           item->box = box;
-          item->on_screen = lanes_box_overlaps (&box, &walk->widgets->window);
+          item->on_screen = lanes_rect_overlaps (&box, &walk->widgets->window);
         }
       if (!item || !g_str_equal (item->role, "password"))
         visit_children (walk, child, item ?: parent, nesting + 1);
@@ -427,8 +427,8 @@ widgets_find_target (LanesSurface *surface,
     {
       LanesItem *item = self->items->pdata[i];
 
-      if (item->is_control &&
-          (press == LANES_PRESS_POINTER ? lanes_box_contains (&item->box, x, y) : item->is_focused))
+      if (item->is_control && (press == LANES_PRESS_POINTER ? lanes_rect_contains (&item->box, x, y)
+                                                            : item->is_focused))
         lanes_surface_describe_target (target, item->role, item->name, &item->box);
     }
   return TRUE;
@@ -447,7 +447,7 @@ widgets_locate (LanesSurface *surface, const char *ref, int *x, int *y, GError *
   item = self->items->pdata[index];
   *x = item->box.x + item->box.width / 2;
   *y = item->box.y + item->box.height / 2;
-  return lanes_box_contains (&self->window, *x, *y) ||
+  return lanes_rect_contains (&self->window, *x, *y) ||
          lanes_fail (error, LANES_ERROR_FAILED, _ ("“%s” is out of view. Scroll to it first."),
                      ref);
 }

@@ -247,7 +247,7 @@ read_toplevel (LanesX11 *self, xcb_window_t window)
     return NULL;
 
   toplevel = g_new0 (LanesToplevel, 1);
-  toplevel->box = (LanesBox){ place->dst_x, place->dst_y, size->width, size->height };
+  toplevel->box = (LanesRect){ place->dst_x, place->dst_y, size->width, size->height };
   toplevel->pid = get_number (self, window, "_NET_WM_PID");
   toplevel->is_browser = g_strcmp0 (role, "browser") == 0 || g_strcmp0 (role, "pop-up") == 0;
   toplevel->title = get_text (self, window, "_NET_WM_NAME") ?: get_text (self, window, "WM_NAME") ?: g_strdup ("");

@@ -2,8 +2,8 @@
  * thread; the calls marked LANES_SUSPENDS go there by themselves. */
 #pragma once
 
-#include "lanes-box.h"
 #include "lanes-fiber.h"
+#include "lanes-geometry.h"
 
 #include <xcb/xcb.h>
 
@@ -16,7 +16,7 @@ typedef struct
 /* A program's window, as the window manager lists it. */
 typedef struct
 {
-  LanesBox box;
+  LanesRect box;
   char *title;
   guint32 pid;
   gboolean is_browser;

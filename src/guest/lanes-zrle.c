@@ -35,7 +35,7 @@ lanes_zrle_put (GConverter *stream,
                 GByteArray *output,
                 const guint32 *pixels,
                 int width,
-                const LanesBox *box)
+                const LanesRect *box)
 {
   g_autoptr (GByteArray) tiles = g_byte_array_new ();
   guint start = output->len + sizeof (guint32);

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "lanes-box.h"
+#include "lanes-geometry.h"
 
 #include <gio/gio.h>
 
@@ -17,4 +17,4 @@ void lanes_zrle_put (GConverter *stream,
                      GByteArray *output,
                      const guint32 *pixels,
                      int width,
-                     const LanesBox *box);
+                     const LanesRect *box);

@@ -101,9 +101,9 @@ lanes_lane_update_screen (LanesLane *self)
 {
   LanesState state = self->status.state;
 
-  lanes_screen_set_frozen (self->screen, self->frozen || self->out_of_reach ||
-                                             (state.phase == LANES_PHASE_RUNNING &&
-                                              state.control == LANES_CONTROL_PAUSED));
+  lanes_screen_set_frozen (self->screen, self->frozen || self->out_of_reach);
+  lanes_screen_hold_input (self->screen, state.phase == LANES_PHASE_RUNNING &&
+                                             state.control == LANES_CONTROL_PAUSED);
 }
 
 gboolean

@@ -132,6 +132,9 @@ set_frozen (LanesLane *self, gboolean frozen)
 {
   g_autoptr (GError) error = NULL;
 
+  if (frozen)
+    lanes_lane_take_last_look (self);
+
   /* Thawing also sets a guest's clock. */
   self->clock_is_stale = FALSE;
   if (!lanes_backend_set_frozen (self->parts.backend, self->parts.id, frozen, self->life, &error) &&
@@ -447,11 +450,8 @@ join (LanesLane *self)
     return;
 
   set_frozen (self, FALSE);
-  if (!held)
-    return;
-  lanes_screen_set_frozen (self->screen, FALSE);
-  reconnect (self);
-  lanes_lane_update_screen (self);
+  if (held)
+    reconnect (self);
 }
 
 /* What has begun is finished first, so that the next daemon finds the lane whole. */

@@ -140,6 +140,9 @@ LANES_SUSPENDS gboolean lanes_lane_connect (LanesLane *self,
                                             GError **error);
 LANES_SUSPENDS void lanes_lane_refresh_setup (LanesLane *self);
 
+/* Brings the frame up to date, if that takes only a moment. */
+LANES_SUSPENDS void lanes_lane_take_last_look (LanesLane *self);
+
 /* The last frame stays. */
 LANES_SUSPENDS void lanes_lane_disconnect (LanesLane *self);
 

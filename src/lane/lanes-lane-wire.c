@@ -172,12 +172,18 @@ lanes_lane_connect (LanesLane *self, GCancellable *cancellable, GError **error)
 }
 
 void
-lanes_lane_disconnect (LanesLane *self)
+lanes_lane_take_last_look (LanesLane *self)
 {
   g_autoptr (GCancellable) moment = lanes_deadline_new (NULL, LAST_FRAME_MS);
 
   if (!self->frozen && lanes_screen_is_connected (self->screen))
     lanes_screen_refresh (self->screen, moment, NULL);
+}
+
+void
+lanes_lane_disconnect (LanesLane *self)
+{
+  lanes_lane_take_last_look (self);
   lanes_screen_disconnect (self->screen);
   drop_link (self);
   lanes_recorder_keep_last_frame (lanes_recorder_for_lane (self));

@@ -124,9 +124,7 @@ lanes_recorder_finish_action (LanesRecorder *self, LanesEvent *action, GBytes *p
 
 typedef struct
 {
-  GMappedFile *pixels;
-  guint width;
-  guint height;
+  const LanesFramebuffer *frame;
   GBytes *picture;
 } Encoding;
 
@@ -134,10 +132,10 @@ static gboolean
 encode_in_thread (gpointer data, GError **error)
 {
   Encoding *job = data;
-  LanesPixels pixels = { (const guint8 *) g_mapped_file_get_contents (job->pixels),
-                         (gsize) job->width * 4, job->width, job->height };
+  LanesPixels pixels =
+      lanes_pixels_view (job->frame->pixels, job->frame->width, job->frame->height);
 
-  job->picture = lanes_picture_encode (&pixels, job->width, job->height, LANES_PICTURE_PNG);
+  job->picture = lanes_picture_encode (&pixels, pixels.width, pixels.height, LANES_PICTURE_PNG);
   return TRUE;
 }
 
@@ -146,14 +144,12 @@ lanes_recorder_keep_last_frame (LanesRecorder *self)
 {
   LanesScreen *screen = lanes_lane_get_screen (self->lane);
   g_autoptr (GCancellable) interruption = g_object_ref (self->interruption);
-  g_autoptr (GMappedFile) pixels = NULL;
-  Encoding job = { NULL, lanes_screen_get_width (screen), lanes_screen_get_height (screen) };
+  g_autoptr (LanesFramebuffer) frame = NULL;
+  Encoding job = { 0 };
 
-  if (self->withholds || lanes_screen_get_fd (screen) < 0)
+  if (self->withholds || lanes_screen_get_frame (screen) == NULL)
     return;
-  job.pixels = pixels = g_mapped_file_new_from_fd (lanes_screen_get_fd (screen), FALSE, NULL);
-  if (pixels == NULL)
-    return;
+  job.frame = frame = lanes_framebuffer_ref (lanes_screen_get_frame (screen));
 
   /* The event of an end is written before the lane stops, and that of a parking afterwards. */
   if (lanes_lane_is_over (self->lane) && self->last_phase != NULL)

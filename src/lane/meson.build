@@ -3,6 +3,7 @@ lane_deps = [backends_dep, hosts_dep, images_dep, link_dep, proxy_dep, gate_dep,
 lane_dep = declare_dependency(
   link_with: static_library('lanes-lane',
     'lanes-admission.c',
+    'lanes-audience.c',
     'lanes-budget.c',
     'lanes-checkpoint.c',
     'lanes-disk-use.c',

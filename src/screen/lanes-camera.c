@@ -69,9 +69,8 @@ develop (gpointer data, GError **error)
   Job *job = data;
   Print *print = &job->print;
   const LanesShot *shot = &print->shot;
-  gsize stride = (gsize) job->frame->width * 4;
-  LanesPixels pixels = { job->frame->pixels + shot->region.y * stride + (gsize) shot->region.x * 4,
-                         stride, shot->region.width, shot->region.height };
+  LanesPixels whole = lanes_pixels_view (job->frame->pixels, job->frame->width, job->frame->height);
+  LanesPixels pixels = lanes_pixels_crop (&whole, &shot->region);
 
   g_clear_pointer (&print->bytes, g_bytes_unref);
   if (shot->format != LANES_PICTURE_PNG)

@@ -25,9 +25,10 @@
 
 /* What input leads to is fetched at once, so that the next picture need not wait for it. */
 #define FOLLOW_TIME (500 * G_TIME_SPAN_MILLISECOND)
-#define FOLLOW_RATE 30
+#define FOLLOW_RATE 60
 
-/* An update of more pixels is followed by a fence, which shows how long the link needed for it. */
+/* An update of more pixels is followed by a fence, which shows where it ends, and how long a link
+ * needed for it. */
 #define SMALL_UPDATE (128 * 128)
 
 /* A server can send frames that nobody asked for, and fill the screen with a few bytes. */
@@ -64,7 +65,9 @@ struct _LanesDecoder
   guint frame_rate;
   guint hurries;
   guint holds;
+  guint timings;
   gboolean frozen;
+  gboolean holds_input;
   gboolean requested;
   gint64 last_update_time;
   gint64 follow_until;
@@ -319,8 +322,8 @@ take_report (LanesDecoder *self, const LanesReport *report, GError **error)
 
   self->updates++;
   self->updated_fence = self->fences.answered;
-  if (self->is_far && !self->frozen && self->fences.answered == self->fences.sent &&
-      measure_area (report) > SMALL_UPDATE)
+  if ((self->is_far || self->timings > 0) && !self->frozen &&
+      self->fences.answered == self->fences.sent && measure_area (report) > SMALL_UPDATE)
     send_fence (self, LANES_ORDER_FENCE);
   if (report->n_rects > 0)
     g_signal_emit (self, signals[UPDATED], 0, report->rects, report->n_rects);
@@ -447,6 +450,10 @@ pass_fence (LanesDecoder *self, LanesOrderType type, GCancellable *cancellable, 
 gboolean
 lanes_decoder_fence (LanesDecoder *self, GCancellable *cancellable, GError **error)
 {
+  while (self->holds_input && self->closed == NULL)
+    if (!lanes_condition_wait (&self->changed, cancellable, error))
+      return FALSE;
+
   if (self->fences.sent >= self->input_fence)
     return wait_for (self, &self->fences.answered, self->input_fence, cancellable, error);
   return pass_fence (self, LANES_ORDER_FENCE, cancellable, error);
@@ -526,7 +533,7 @@ lanes_decoder_let_go (LanesDecoder *self)
 gboolean
 lanes_decoder_try_input (LanesDecoder *self, const LanesOrder *order)
 {
-  if (self->frozen || self->unfenced_input >= MAX_UNFENCED_INPUT)
+  if (self->frozen || self->holds_input || self->unfenced_input >= MAX_UNFENCED_INPUT)
     return FALSE;
 
   self->unfenced_input++;
@@ -560,6 +567,28 @@ lanes_decoder_end_hurry (LanesDecoder *self)
 }
 
 void
+lanes_decoder_begin_timing (LanesDecoder *self)
+{
+  self->timings++;
+}
+
+void
+lanes_decoder_end_timing (LanesDecoder *self)
+{
+  self->timings--;
+}
+
+/* A server answers in order, so what comes before a fence's answer was drawn before the fence came.
+ */
+gint64
+lanes_decoder_get_update_time (LanesDecoder *self)
+{
+  if (self->is_far || self->fences.answered == self->fences.sent)
+    return g_get_monotonic_time ();
+  return lanes_fences_get_time (&self->fences, self->fences.answered + 1);
+}
+
+void
 lanes_decoder_set_frame_rate (LanesDecoder *self, guint frame_rate)
 {
   self->frame_rate = frame_rate;
@@ -573,6 +602,13 @@ lanes_decoder_set_frozen (LanesDecoder *self, gboolean frozen)
   self->freezes++;
   lanes_condition_broadcast (&self->changed);
   request_if_wanted (self);
+}
+
+void
+lanes_decoder_hold_input (LanesDecoder *self, gboolean held)
+{
+  self->holds_input = held;
+  lanes_condition_broadcast (&self->changed);
 }
 
 LanesFramebuffer *

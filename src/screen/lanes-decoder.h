@@ -31,6 +31,7 @@ gboolean lanes_decoder_is_qemu (LanesDecoder *self);
 
 void lanes_decoder_set_frame_rate (LanesDecoder *self, guint frame_rate);
 void lanes_decoder_set_frozen (LanesDecoder *self, gboolean frozen);
+void lanes_decoder_hold_input (LanesDecoder *self, gboolean held);
 
 /* For a moment, as after any input, changes are fetched whether or not anyone is watching. */
 void lanes_decoder_follow (LanesDecoder *self);
@@ -39,11 +40,18 @@ void lanes_decoder_follow (LanesDecoder *self);
 void lanes_decoder_begin_hurry (LanesDecoder *self);
 void lanes_decoder_end_hurry (LanesDecoder *self);
 
-/* Sends a pointer or key event, unless the lane is frozen or too many are on their way. Then it
- * returns FALSE, and there is room again after a fence. */
+/* During "updated": the monotonic time by which those pixels had changed. Between the other two,
+ * which nest, all parts of a large update have the time of its start. */
+gint64 lanes_decoder_get_update_time (LanesDecoder *self);
+void lanes_decoder_begin_timing (LanesDecoder *self);
+void lanes_decoder_end_timing (LanesDecoder *self);
+
+/* Sends a pointer or key event, unless the lane is frozen, input is held or too many are on their
+ * way. Then it returns FALSE, and there is room again after a fence. */
 gboolean lanes_decoder_try_input (LanesDecoder *self, const LanesOrder *order);
 
-/* Returns once the server has handled all that was sent. This and the next wait out a freeze. */
+/* Returns once input is not held, and the server has handled all that was sent. This and the next
+ * wait out a freeze. */
 LANES_SUSPENDS gboolean lanes_decoder_fence (LanesDecoder *self,
                                              GCancellable *cancellable,
                                              GError **error);

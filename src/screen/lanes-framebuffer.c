@@ -71,6 +71,16 @@ lanes_framebuffer_unref (LanesFramebuffer *self)
 }
 
 gboolean
+lanes_framebuffer_write_rows (LanesFramebuffer *self, int top, GBytes *rows)
+{
+  gsize size;
+  const void *data = g_bytes_get_data (rows, &size);
+
+  return pwrite (self->fd, data, size, (off_t) (LANES_PIXEL_SIZE * self->width * top)) ==
+         (gssize) size;
+}
+
+gboolean
 lanes_framebuffer_contains (const LanesFramebuffer *self, const LanesRect *rect)
 {
   return rect->x >= 0 && rect->y >= 0 && rect->width > 0 && rect->height > 0 &&

@@ -1,12 +1,10 @@
 /* A framebuffer: a memfd whose size is sealed, so that no reader's mapping can be cut short.
  *
- * Pixels are 4 bytes (blue, green, red, unused), without padding. Only lanes-screen writes them.
+ * Pixels are 4 bytes (blue, green, red, unused), without padding.
  */
 #pragma once
 
-#include "lanes-geometry.h"
-
-#include <glib.h>
+#include "lanes-pixels.h"
 
 typedef struct
 {
@@ -20,6 +18,9 @@ typedef struct
 LanesFramebuffer *lanes_framebuffer_new (int width, int height, GError **error);
 LanesFramebuffer *lanes_framebuffer_ref (LanesFramebuffer *self);
 void lanes_framebuffer_unref (LanesFramebuffer *self);
+
+/* Replaces whole rows, from the row @top. The seals refuse any that go past the end. */
+gboolean lanes_framebuffer_write_rows (LanesFramebuffer *self, int top, GBytes *rows);
 
 /* Whether @rect is not empty and lies wholly inside. */
 gboolean lanes_framebuffer_contains (const LanesFramebuffer *self, const LanesRect *rect);

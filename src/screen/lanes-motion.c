@@ -7,9 +7,14 @@
 #define REACH 2
 #define MAX_SPINNER_AREA (160 * 160)
 
+#define RESTLESS G_MAXUINT32
+
+/* Updates are numbered from 1. */
 struct _LanesMotion
 {
-  guint8 restless[GRID][GRID];
+  guint32 update;
+  guint32 before_scene;           /* the last update of the scene before */
+  guint32 changed_in[GRID][GRID]; /* an update, or RESTLESS */
 };
 
 LanesMotion *
@@ -36,35 +41,62 @@ get_tiles (const LanesRect *rect, int reach)
   return (LanesRect){ left, top, right - left + 1, bottom - top + 1 };
 }
 
+void
+lanes_motion_begin_scene (LanesMotion *self)
+{
+  self->before_scene = self->update;
+}
+
+static gboolean
+is_new_place (const LanesMotion *self, const LanesRect *rect)
+{
+  LanesRect tiles = get_tiles (rect, 0);
+
+  for (int y = tiles.y; y < tiles.y + tiles.height; y++)
+    for (int x = tiles.x; x < tiles.x + tiles.width; x++)
+      if (self->changed_in[y][x] <= self->before_scene)
+        return TRUE;
+  return FALSE;
+}
+
+static void
+mark_place (LanesMotion *self, const LanesRect *rect)
+{
+  LanesRect tiles = get_tiles (rect, REACH);
+
+  for (int y = tiles.y; y < tiles.y + tiles.height; y++)
+    for (int x = tiles.x; x < tiles.x + tiles.width; x++)
+      {
+        guint32 *last = &self->changed_in[y][x];
+
+        *last = *last > self->before_scene && *last != self->update ? RESTLESS : self->update;
+      }
+}
+
 gboolean
-lanes_motion_add (LanesMotion *self, const LanesRect *rects, guint n_rects)
+lanes_motion_add_more (LanesMotion *self, const LanesRect *rects, guint n_rects)
 {
   gboolean is_new = FALSE;
   gint64 area = 0;
 
   for (guint i = 0; i < n_rects; i++)
-    {
-      LanesRect tiles = get_tiles (&rects[i], 0);
-
-      area += (gint64) rects[i].width * rects[i].height;
-      for (int y = tiles.y; y < tiles.y + tiles.height; y++)
-        is_new |= memchr (&self->restless[y][tiles.x], FALSE, tiles.width) != NULL;
-    }
-
+    area += (gint64) rects[i].width * rects[i].height;
   if (area > MAX_SPINNER_AREA)
     {
-      /* This is another scene, in which every place is new. */
-      memset (self->restless, FALSE, sizeof self->restless);
+      lanes_motion_begin_scene (self);
       return TRUE;
     }
 
   for (guint i = 0; i < n_rects; i++)
-    {
-      LanesRect tiles = get_tiles (&rects[i], REACH);
-
-      for (int y = tiles.y; y < tiles.y + tiles.height; y++)
-        memset (&self->restless[y][tiles.x], TRUE, tiles.width);
-    }
-
+    is_new |= is_new_place (self, &rects[i]);
+  for (guint i = 0; i < n_rects; i++)
+    mark_place (self, &rects[i]);
   return is_new;
+}
+
+gboolean
+lanes_motion_add (LanesMotion *self, const LanesRect *rects, guint n_rects)
+{
+  self->update++;
+  return lanes_motion_add_more (self, rects, n_rects);
 }

@@ -9,9 +9,6 @@ typedef enum
   LANES_PICTURE_JPEG,
 } LanesPictureFormat;
 
-/* Each new pixel is the mean of the area that it covers, so thin lines and text survive. */
-guint8 *lanes_picture_scale (const LanesPixels *source, guint width, guint height);
-
 GBytes *lanes_picture_encode (const LanesPixels *source,
                               guint width,
                               guint height,

@@ -95,7 +95,7 @@ filter_rows (const LanesPixels *pixels, gsize *size)
   gsize row_size = (gsize) pixels->width * 3 + 1;
   guint8 *rows = g_malloc_n (pixels->height, row_size);
 
-  for (gsize y = 0; y < pixels->height; y++)
+  for (int y = 0; y < pixels->height; y++)
     {
       const guint8 *from = pixels->data + y * pixels->stride;
 
@@ -103,7 +103,7 @@ filter_rows (const LanesPixels *pixels, gsize *size)
       pack_row (from, pixels->width, rows + y * row_size + 1);
     }
 
-  for (gsize y = pixels->height - 1; y > 0; y--)
+  for (int y = pixels->height - 1; y > 0; y--)
     {
       guint8 *restrict row = rows + y * row_size;
       const guint8 *restrict above = row - row_size;

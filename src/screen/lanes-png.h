@@ -2,18 +2,9 @@
  * again. */
 #pragma once
 
-#include <glib.h>
+#include "lanes-pixels.h"
 
 #define LANES_PNG_STRIP_ROWS 32
-
-/* A view of pixels of 4 bytes: blue, green, red, unused. */
-typedef struct
-{
-  const guint8 *data;
-  gsize stride;
-  guint width;
-  guint height;
-} LanesPixels;
 
 typedef struct _LanesPng LanesPng;
 

@@ -7,7 +7,6 @@
 #include "lanes-error.h"
 #include "lanes-frame-file.h"
 #include "lanes-keys.h"
-#include "lanes-motion.h"
 
 #include <glib/gi18n.h>
 
@@ -33,6 +32,7 @@ struct _LanesScreen
 
   guint frame_rate;
   gboolean frozen;
+  gboolean holds_input;
   gboolean is_far;
   LanesTypist typist;
   GWeakRef typist_owner;
@@ -42,6 +42,7 @@ enum
 {
   REPLACED,
   DAMAGED,
+  REFRESHED,
   CURSOR_CHANGED,
   DISCONNECTED,
   N_SIGNALS
@@ -75,6 +76,8 @@ hold_frame (LanesScreen *self, LanesDecoder *decoder, GCancellable *cancellable,
       g_signal_emit (self, signals[REPLACED], 0);
     }
 
+  if (frame != NULL)
+    g_signal_emit (self, signals[REFRESHED], 0);
   return frame;
 }
 
@@ -112,15 +115,6 @@ on_resized (LanesScreen *self)
   self->following_resize = TRUE;
 }
 
-static LanesRect
-unite (const LanesRect *a, const LanesRect *b)
-{
-  int left = MIN (a->x, b->x), top = MIN (a->y, b->y);
-
-  return (LanesRect){ left, top, MAX (a->x + a->width, b->x + b->width) - left,
-                      MAX (a->y + a->height, b->y + b->height) - top };
-}
-
 static void
 announce_damage (LanesScreen *self)
 {
@@ -141,7 +135,7 @@ on_updated (LanesScreen *self, const LanesRect *rects, guint n_rects)
   for (guint i = 0; i < n_rects; i++)
     {
       lanes_camera_note_damage (self->camera, &rects[i]);
-      self->damage = self->damage.width > 0 ? unite (&self->damage, &rects[i]) : rects[i];
+      self->damage = lanes_rect_unite (&self->damage, &rects[i]);
     }
 
   if (self->frame_rate >= GATHER_BELOW_RATE)
@@ -202,6 +196,7 @@ lanes_screen_connect (LanesScreen *self, GIOStream *vnc, GCancellable *cancellab
   g_signal_connect_swapped (decoder, "cursor", G_CALLBACK (on_cursor), self);
   g_signal_connect_swapped (decoder, "closed", G_CALLBACK (on_closed), self);
   lanes_decoder_set_frozen (decoder, self->frozen);
+  lanes_decoder_hold_input (decoder, self->holds_input);
 
   if (!refresh (self, cancellable, error))
     {
@@ -228,10 +223,10 @@ lanes_screen_get_pid (LanesScreen *self)
   return self->decoder != NULL ? lanes_decoder_get_pid (self->decoder) : 0;
 }
 
-int
-lanes_screen_get_fd (LanesScreen *self)
+LanesFramebuffer *
+lanes_screen_get_frame (LanesScreen *self)
 {
-  return self->frame != NULL ? self->frame->fd : -1;
+  return self->frame;
 }
 
 guint
@@ -249,6 +244,8 @@ lanes_screen_get_height (LanesScreen *self)
 void
 lanes_screen_set_frame_rate (LanesScreen *self, guint frame_rate)
 {
+  if (self->frame_rate == frame_rate)
+    return;
   self->frame_rate = frame_rate;
   if (self->input != NULL)
     lanes_decoder_set_frame_rate (self->decoder, frame_rate);
@@ -279,6 +276,14 @@ lanes_screen_set_frozen (LanesScreen *self, gboolean frozen)
   self->frozen = frozen;
   if (self->decoder != NULL)
     lanes_decoder_set_frozen (self->decoder, frozen);
+}
+
+void
+lanes_screen_hold_input (LanesScreen *self, gboolean held)
+{
+  self->holds_input = held;
+  if (self->decoder != NULL)
+    lanes_decoder_hold_input (self->decoder, held);
 }
 
 GBytes *
@@ -320,37 +325,30 @@ lanes_screen_capture (LanesScreen *self,
   return picture;
 }
 
-typedef struct
-{
-  LanesMotion *motion;
-  gint64 moved_at;
-  gboolean is_still;
-} Watch;
-
 static gint64
 now_ms (void)
 {
   return g_get_monotonic_time () / 1000;
 }
 
-static void
-on_watched_update (Watch *watch, const LanesRect *rects, guint n_rects)
+LanesWatch *
+lanes_screen_begin_watch (LanesScreen *self)
 {
-  if (lanes_motion_add (watch->motion, rects, n_rects))
-    watch->moved_at = now_ms ();
+  return self->input != NULL ? lanes_watch_new (self->decoder) : NULL;
 }
 
 static LANES_SUSPENDS gboolean
 wait_for_quiet (LanesScreen *self,
-                Watch *watch,
+                LanesWatch *watch,
                 guint quiet_ms,
                 gint64 limit,
+                gboolean *is_still,
                 GCancellable *cancellable,
                 GError **error)
 {
   for (;;)
     {
-      gint64 moved_at = watch->moved_at;
+      gint64 moved_at = lanes_watch_get_last_movement (watch);
       gint64 remaining = MIN (moved_at + quiet_ms, limit) - now_ms ();
 
       if (remaining > 0)
@@ -363,36 +361,38 @@ wait_for_quiet (LanesScreen *self,
       /* Silence may only mean that the server is behind. */
       if (!lanes_screen_refresh (self, cancellable, error))
         return FALSE;
-      watch->is_still = watch->moved_at == moved_at && now_ms () >= moved_at + quiet_ms;
-      if (watch->is_still || now_ms () >= limit)
+      *is_still =
+          lanes_watch_get_last_movement (watch) == moved_at && now_ms () >= moved_at + quiet_ms;
+      if (*is_still || now_ms () >= limit)
         return TRUE;
     }
 }
 
 gboolean
 lanes_screen_wait_until_still (LanesScreen *self,
+                               LanesWatch *earlier,
                                guint quiet_ms,
                                guint limit_ms,
                                gboolean *moving,
                                GCancellable *cancellable,
                                GError **error)
 {
-  g_autoptr (LanesMotion) motion = lanes_motion_new ();
-  g_autoptr (LanesDecoder) decoder = NULL;
-  Watch watch = { motion, now_ms () };
+  g_autoptr (LanesWatch) own = NULL;
+  LanesWatch *watch = earlier;
+  gboolean is_still = FALSE;
   gboolean ok;
 
   if (!check_connected (self, error))
     return FALSE;
 
-  decoder = g_object_ref (self->decoder);
-  g_signal_connect_swapped (decoder, "updated", G_CALLBACK (on_watched_update), &watch);
-  lanes_decoder_begin_hurry (decoder);
-  ok = wait_for_quiet (self, &watch, quiet_ms, watch.moved_at + limit_ms, cancellable, error);
-  lanes_decoder_end_hurry (decoder);
-  g_signal_handlers_disconnect_by_data (decoder, &watch);
+  if (watch == NULL || lanes_watch_get_decoder (watch) != self->decoder)
+    watch = own = lanes_watch_new (self->decoder);
+  lanes_watch_start_over (watch);
+  lanes_decoder_begin_hurry (lanes_watch_get_decoder (watch));
+  ok = wait_for_quiet (self, watch, quiet_ms, now_ms () + limit_ms, &is_still, cancellable, error);
+  lanes_decoder_end_hurry (lanes_watch_get_decoder (watch));
   if (moving != NULL)
-    *moving = !watch.is_still;
+    *moving = !is_still;
   return ok;
 }
 
@@ -514,6 +514,8 @@ lanes_screen_class_init (LanesScreenClass *klass)
   signals[DAMAGED] =
       g_signal_new ("damaged", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 4,
                     G_TYPE_UINT, G_TYPE_UINT, G_TYPE_UINT, G_TYPE_UINT);
+  signals[REFRESHED] =
+      g_signal_new ("refreshed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   signals[CURSOR_CHANGED] =
       g_signal_new ("cursor-changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   signals[DISCONNECTED] =

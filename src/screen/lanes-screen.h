@@ -6,14 +6,17 @@
  * Signals:
  *   "replaced" ()                        there is a new framebuffer, perhaps of another size
  *   "damaged" (guint x, y, width, height)
+ *   "refreshed" ()                       every pixel is up to date
  *   "cursor-changed" ()
  *   "disconnected" ()                    the server or the decoder went away; the pixels stay
  */
 #pragma once
 
 #include "lanes-cursor.h"
+#include "lanes-framebuffer.h"
 #include "lanes-input.h"
 #include "lanes-picture.h"
+#include "lanes-watch.h"
 
 #define LANES_TYPE_SCREEN (lanes_screen_get_type ())
 G_DECLARE_FINAL_TYPE (LanesScreen, lanes_screen, LANES, SCREEN, GObject)
@@ -31,9 +34,8 @@ gboolean lanes_screen_is_connected (LanesScreen *self);
 /* Of its lanes-screen process, or 0. */
 GPid lanes_screen_get_pid (LanesScreen *self);
 
-/* The framebuffer: a sealed memfd of width × height pixels of 4 bytes (blue, green, red, unused),
- * without padding. The screen owns it. -1 before the first frame. */
-int lanes_screen_get_fd (LanesScreen *self);
+/* The screen owns it. NULL before the first frame. */
+LanesFramebuffer *lanes_screen_get_frame (LanesScreen *self);
 guint lanes_screen_get_width (LanesScreen *self);
 guint lanes_screen_get_height (LanesScreen *self);
 
@@ -56,6 +58,9 @@ gboolean lanes_screen_had_input_by (LanesScreen *self, gint64 time);
 /* While the lane is frozen nothing is sent to it, and whatever needs its answer waits. */
 void lanes_screen_set_frozen (LanesScreen *self, gboolean frozen);
 
+/* The same for input alone: frames still come. */
+void lanes_screen_hold_input (LanesScreen *self, gboolean held);
+
 /* Brings the pixels up to date, as is worth doing before a freeze. */
 LANES_SUSPENDS gboolean lanes_screen_refresh (LanesScreen *self,
                                               GCancellable *cancellable,
@@ -71,9 +76,14 @@ LANES_SUSPENDS GBytes *lanes_screen_capture (LanesScreen *self,
                                              GCancellable *cancellable,
                                              GError **error);
 
+/* NULL while the screen is not connected. */
+LanesWatch *lanes_screen_begin_watch (LanesScreen *self);
+
 /* Waits until the picture has been still for @quiet_ms, or @limit_ms have passed. A caret or a
- * spinner does not count as movement. @moving, which may be NULL, tells that time ran out. */
+ * spinner does not count as movement. @earlier and @moving may be NULL; the latter tells that time
+ * ran out. */
 LANES_SUSPENDS gboolean lanes_screen_wait_until_still (LanesScreen *self,
+                                                       LanesWatch *earlier,
                                                        guint quiet_ms,
                                                        guint limit_ms,
                                                        gboolean *moving,

@@ -2,7 +2,7 @@ xkbcommon_dep = dependency('xkbcommon')
 
 # Its loops over pixels are written for the compiler to vectorize.
 picture_lib = static_library('lanes-picture', 'lanes-picture.c', 'lanes-png.c',
-  dependencies: [base_dep, dependency('libisal'), dependency('libjpeg'), cc.find_library('m')],
+  dependencies: [base_dep, pixels_dep, dependency('libisal'), dependency('libjpeg')],
   override_options: ['optimization=3'],
 )
 
@@ -17,14 +17,15 @@ screen_lib = static_library('lanes-screen',
   'lanes-motion.c',
   'lanes-screen-process.c',
   'lanes-screen.c',
+  'lanes-watch.c',
   link_with: picture_lib,
-  dependencies: [base_dep, xkbcommon_dep],
+  dependencies: [base_dep, pixels_dep, xkbcommon_dep],
 )
 
 screen_dep = declare_dependency(
   link_with: screen_lib,
   include_directories: '.',
-  dependencies: [base_dep, xkbcommon_dep],
+  dependencies: [base_dep, pixels_dep, xkbcommon_dep],
 )
 
 confinement_dep = declare_dependency(
@@ -33,7 +34,7 @@ confinement_dep = declare_dependency(
 )
 
 screen_program = executable('lanes-screen', 'main.c',
-  dependencies: [confinement_dep, dependency('gvnc-1.0'), xkbcommon_dep],
+  dependencies: [confinement_dep, pixels_dep, dependency('gvnc-1.0'), xkbcommon_dep],
   install: true,
   install_dir: pkglibexecdir,
 )

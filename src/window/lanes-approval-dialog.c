@@ -124,7 +124,7 @@ show_lane (LanesApprovalDialog *self)
   lanes_screen_view_set_target (self->screen, &target);
   gtk_widget_set_visible (GTK_WIDGET (self->screen),
                           item != NULL &&
-                              lanes_feed_get_pixels (lanes_lane_item_get_feed (item)) != NULL);
+                              lanes_feed_get_size (lanes_lane_item_get_feed (item)) != NULL);
   show_block (self->task,
               item != NULL ? lanes_bus_lane_get_task (lanes_lane_item_get_lane (item)) : NULL,
               MAX_LINE / 4);

@@ -49,9 +49,9 @@ find_aspect (LanesGrid *self)
 
   for (guint i = 0; i < self->cells->len; i++)
     {
-      const LanesPixels *pixels =
-          lanes_feed_get_pixels (lanes_lane_item_get_feed (get_cell (self, i)->item));
-      double aspect = pixels != NULL ? (double) pixels->width / pixels->height : common;
+      const LanesSize *size =
+          lanes_feed_get_size (lanes_lane_item_get_feed (get_cell (self, i)->item));
+      double aspect = size != NULL ? (double) size->width / size->height : common;
 
       if (common > 0 && !G_APPROX_VALUE (aspect, common, 0.01))
         return USUAL_ASPECT;

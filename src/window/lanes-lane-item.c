@@ -208,7 +208,7 @@ refresh_flags (LanesLaneItem *self)
 {
   LanesFacts *shown = LANES_FACTS (self);
   gboolean running = self->now.phase == LANES_PHASE_RUNNING;
-  gboolean has_picture = lanes_feed_get_pixels (self->feed) != NULL;
+  gboolean has_picture = lanes_feed_get_size (self->feed) != NULL;
 
   lanes_facts_set_flag (shown, HAS_CONTENT,
                         has_picture || *lanes_facts_get_text (shown, TRANSCRIPT) != '\0');

@@ -3,6 +3,7 @@
 #include "lanes-mosaic.h"
 
 #include "lanes-condition.h"
+#include "lanes-scaler.h"
 
 #define PIECE 128
 #define MAX_DAMAGED_RECTS 32
@@ -16,14 +17,14 @@ typedef struct
 /* A finished picture. It never changes, so a worker can read it while it is being drawn. */
 typedef struct
 {
-  int width;
-  int height;
+  LanesSize size;
   GArray *pieces;
 } Sheet;
 
 typedef struct
 {
   LanesPixels source;
+  LanesScaler *scaler;
   cairo_region_t *damage; /* in the source's pixels */
   const Sheet *before;    /* NULL unless it has the same size */
   Sheet after;
@@ -36,8 +37,7 @@ struct _LanesMosaic
 
   LanesFeed *feed; /* NULL once stopped */
   Sheet sheet;
-  int width; /* what is wanted */
-  int height;
+  LanesSize wanted;
   cairo_region_t *damage;
   gboolean working;
   gboolean is_for_cairo;
@@ -57,7 +57,7 @@ piece_clear (gpointer data)
 }
 
 static GskRenderNode *
-new_texture_node (const GdkRectangle *place, GBytes *bytes)
+new_texture_node (const LanesRect *place, GBytes *bytes)
 {
   g_autoptr (GdkTexture) texture = gdk_memory_texture_new (
       place->width, place->height, GDK_MEMORY_DEFAULT, bytes, place->width * sizeof (guint32));
@@ -68,7 +68,7 @@ new_texture_node (const GdkRectangle *place, GBytes *bytes)
 
 /* Without a GPU, GTK converts every texture of the window through floats for each frame. */
 static GskRenderNode *
-new_cairo_node (const GdkRectangle *place, GBytes *bytes)
+new_cairo_node (const LanesRect *place, GBytes *bytes)
 {
   GskRenderNode *node =
       gsk_cairo_node_new (&GRAPHENE_RECT_INIT (place->x, place->y, place->width, place->height));
@@ -86,43 +86,42 @@ new_cairo_node (const GdkRectangle *place, GBytes *bytes)
 }
 
 /* The part of @place that must be scaled again. It may be empty. */
-static GdkRectangle
-find_stale_part (const Scaling *job, const GdkRectangle *place)
+static LanesRect
+find_stale_part (const Scaling *job, const LanesRect *place)
 {
-  GdkRectangle stale = { 0 };
+  LanesRect stale = { 0 };
 
   for (int i = 0; i < cairo_region_num_rectangles (job->damage); i++)
     {
-      GdkRectangle part;
+      cairo_rectangle_int_t damage;
+      LanesRect part;
 
-      cairo_region_get_rectangle (job->damage, i, &part);
-      part = lanes_scale_damage (&job->source, job->after.width, job->after.height, &part);
-      if (gdk_rectangle_intersect (&part, place, &part))
-        gdk_rectangle_union (stale.width > 0 ? &stale : &part, &part, &stale);
+      cairo_region_get_rectangle (job->damage, i, &damage);
+      part = lanes_scaler_find_affected (
+          job->scaler, &(LanesRect){ damage.x, damage.y, damage.width, damage.height });
+      part = lanes_rect_intersect (&part, place);
+      stale = lanes_rect_unite (&stale, &part);
     }
   return stale;
 }
 
 static Piece
-scale_piece (const Scaling *job, const GdkRectangle *place, const Piece *before)
+scale_piece (const Scaling *job, const LanesRect *place, const Piece *before)
 {
-  GdkRectangle part = before != NULL ? find_stale_part (job, place) : *place;
+  LanesRect part = before != NULL ? find_stale_part (job, place) : *place;
   gsize stride = place->width * sizeof (guint32);
   gsize size = place->height * stride;
-  g_autofree guint32 *fresh = NULL;
-  guint32 *pixels;
+  guint8 *pixels;
   GBytes *bytes;
 
   if (before != NULL && part.width == 0)
     return (Piece){ g_bytes_ref (before->bytes), gsk_render_node_ref (before->node) };
 
-  fresh = g_new (guint32, (gsize) part.width * part.height);
-  lanes_scale_part (&job->source, job->after.width, job->after.height, &part, fresh);
   pixels =
       before != NULL ? g_memdup2 (g_bytes_get_data (before->bytes, NULL), size) : g_malloc (size);
-  for (gsize row = 0; row < (gsize) part.height; row++)
-    memcpy (&pixels[(part.y - place->y + row) * place->width + part.x - place->x],
-            &fresh[row * part.width], part.width * sizeof (guint32));
+  lanes_scaler_run_on_whole (
+      job->scaler, &job->source, &part,
+      pixels + (part.y - place->y) * stride + (part.x - place->x) * LANES_PIXEL_SIZE, stride);
 
   bytes = g_bytes_new_take (pixels, size);
   return (Piece){ bytes, (job->is_for_cairo ? new_cairo_node : new_texture_node) (place, bytes) };
@@ -133,14 +132,17 @@ scale_in_thread (gpointer data, GError **error)
 {
   Scaling *job = data;
   Sheet *after = &job->after;
+  g_autoptr (LanesScaler) scaler =
+      lanes_scaler_new ((LanesSize){ job->source.width, job->source.height }, after->size);
 
+  job->scaler = scaler;
   after->pieces = g_array_new (FALSE, FALSE, sizeof (Piece));
   g_array_set_clear_func (after->pieces, piece_clear);
-  for (int y = 0; y < after->height; y += PIECE)
-    for (int x = 0; x < after->width; x += PIECE)
+  for (int y = 0; y < after->size.height; y += PIECE)
+    for (int x = 0; x < after->size.width; x += PIECE)
       {
-        GdkRectangle place = { x, y, MIN (PIECE, after->width - x),
-                               MIN (PIECE, after->height - y) };
+        LanesRect place = { x, y, MIN (PIECE, after->size.width - x),
+                            MIN (PIECE, after->size.height - y) };
         Piece piece = scale_piece (
             job, &place,
             job->before != NULL ? &g_array_index (job->before->pieces, Piece, after->pieces->len)
@@ -154,13 +156,13 @@ scale_in_thread (gpointer data, GError **error)
 static gboolean
 has_wanted_size (LanesMosaic *self)
 {
-  return self->sheet.width == self->width && self->sheet.height == self->height;
+  return lanes_size_equal (self->sheet.size, self->wanted);
 }
 
 static gboolean
 is_behind (LanesMosaic *self)
 {
-  return self->feed != NULL && self->width > 0 &&
+  return self->feed != NULL && self->wanted.width > 0 &&
          (!has_wanted_size (self) || !cairo_region_is_empty (self->damage));
 }
 
@@ -172,7 +174,7 @@ scale_once (LanesMosaic *self)
   g_autoptr (LanesLock) turn = lanes_lock_acquire (&worker, NULL, NULL);
   g_autoptr (GMappedFile) mapping = NULL;
   Scaling job = { .before = has_wanted_size (self) ? &self->sheet : NULL,
-                  .after = { self->width, self->height },
+                  .after = { self->wanted },
                   .is_for_cairo = self->is_for_cairo };
 
   if (!is_behind (self))
@@ -208,12 +210,14 @@ catch_up (LanesMosaic *self)
 }
 
 static void
-on_damaged (LanesMosaic *self, const GdkRectangle *damage)
+on_damaged (LanesMosaic *self, const LanesRect *damage)
 {
-  cairo_region_union_rectangle (self->damage, damage);
+  cairo_region_union_rectangle (
+      self->damage,
+      &(cairo_rectangle_int_t){ damage->x, damage->y, damage->width, damage->height });
   if (cairo_region_num_rectangles (self->damage) > MAX_DAMAGED_RECTS)
     {
-      GdkRectangle extents;
+      cairo_rectangle_int_t extents;
 
       cairo_region_get_extents (self->damage, &extents);
       cairo_region_union_rectangle (self->damage, &extents);
@@ -224,9 +228,7 @@ on_damaged (LanesMosaic *self, const GdkRectangle *damage)
 static void
 on_replaced (LanesMosaic *self)
 {
-  const LanesPixels *pixels = lanes_feed_get_pixels (self->feed);
-
-  on_damaged (self, &(GdkRectangle){ 0, 0, pixels->width, pixels->height });
+  on_damaged (self, &(LanesRect){ 0, 0, G_MAXINT16, G_MAXINT16 });
 }
 
 LanesMosaic *
@@ -250,17 +252,16 @@ lanes_mosaic_stop (LanesMosaic *self)
 }
 
 void
-lanes_mosaic_snapshot (LanesMosaic *self, GtkSnapshot *snapshot, int width, int height)
+lanes_mosaic_snapshot (LanesMosaic *self, GtkSnapshot *snapshot, LanesSize size)
 {
-  self->width = width;
-  self->height = height;
+  self->wanted = size;
   catch_up (self);
   if (self->sheet.pieces == NULL)
     return;
 
   gtk_snapshot_save (snapshot);
-  gtk_snapshot_scale (snapshot, (float) width / self->sheet.width,
-                      (float) height / self->sheet.height);
+  gtk_snapshot_scale (snapshot, (float) size.width / self->sheet.size.width,
+                      (float) size.height / self->sheet.size.height);
   for (guint i = 0; i < self->sheet.pieces->len; i++)
     gtk_snapshot_append_node (snapshot, g_array_index (self->sheet.pieces, Piece, i).node);
   gtk_snapshot_restore (snapshot);

@@ -19,4 +19,4 @@ LanesMosaic *lanes_mosaic_new (LanesFeed *feed, GskRenderer *renderer);
 void lanes_mosaic_stop (LanesMosaic *self);
 
 /* Draws at the origin. The size is in device pixels, and is the one to scale to from now on. */
-void lanes_mosaic_snapshot (LanesMosaic *self, GtkSnapshot *snapshot, int width, int height);
+void lanes_mosaic_snapshot (LanesMosaic *self, GtkSnapshot *snapshot, LanesSize size);

@@ -25,6 +25,8 @@ struct _LanesScreenView
   graphene_point_t click;
   GdkRectangle target;
   guint frame_rate;
+  LanesSize drawn_size; /* in device pixels */
+  gboolean takes_thumbnails;
   gboolean enlarges;
   gboolean in_view;
   gint64 undrawn_since; /* 0 when all damage has been drawn */
@@ -42,10 +44,10 @@ enum
 
 static GParamSpec *props[N_PROPS];
 
-static const LanesPixels *
-get_pixels (LanesScreenView *self)
+static const LanesSize *
+get_size (LanesScreenView *self)
 {
-  return self->item != NULL ? lanes_feed_get_pixels (lanes_lane_item_get_feed (self->item)) : NULL;
+  return self->item != NULL ? lanes_feed_get_size (lanes_lane_item_get_feed (self->item)) : NULL;
 }
 
 static gboolean
@@ -63,9 +65,12 @@ can_be_seen (LanesScreenView *self)
 static void
 ask_for_frames (LanesScreenView *self)
 {
+  LanesViewing viewing = { can_be_seen (self) ? self->frame_rate : 0 };
+
+  if (self->takes_thumbnails)
+    viewing.size = self->drawn_size;
   if (self->item != NULL)
-    lanes_feed_set_frame_rate (lanes_lane_item_get_feed (self->item), G_OBJECT (self),
-                               can_be_seen (self) ? self->frame_rate : 0);
+    lanes_feed_set_viewing (lanes_lane_item_get_feed (self->item), G_OBJECT (self), viewing);
 }
 
 static void
@@ -102,17 +107,17 @@ on_ripple_moved (double value, gpointer self)
 
 /* Where the picture goes, on whole pixels so that nothing is filtered twice. */
 static GdkRectangle
-place_picture (LanesScreenView *self, const LanesPixels *pixels)
+place_picture (LanesScreenView *self, const LanesSize *size)
 {
   int width = gtk_widget_get_width (GTK_WIDGET (self));
   int height = gtk_widget_get_height (GTK_WIDGET (self));
-  double zoom = MIN ((double) width / pixels->width, (double) height / pixels->height);
+  double zoom = MIN ((double) width / size->width, (double) height / size->height);
   GdkRectangle place;
 
   if (!self->enlarges)
     zoom = MIN (zoom, 1);
-  place.width = MAX (1, lround (pixels->width * zoom));
-  place.height = MAX (1, lround (pixels->height * zoom));
+  place.width = MAX (1, lround (size->width * zoom));
+  place.height = MAX (1, lround (size->height * zoom));
 
   /* What rounding leaves over would show as a hairline. */
   if (width - place.width <= 2 && height - place.height <= 2 && zoom != 1)
@@ -136,9 +141,10 @@ snapshot_picture (LanesScreenView *self, GtkSnapshot *snapshot, const GdkRectang
       g_signal_connect_swapped (self->mosaic, "updated", G_CALLBACK (on_updated), self);
     }
 
+  self->drawn_size = (LanesSize){ place->width * scale, place->height * scale };
   gtk_snapshot_save (snapshot);
   gtk_snapshot_scale (snapshot, 1.0f / scale, 1.0f / scale);
-  lanes_mosaic_snapshot (self->mosaic, snapshot, place->width * scale, place->height * scale);
+  lanes_mosaic_snapshot (self->mosaic, snapshot, self->drawn_size);
   gtk_snapshot_restore (snapshot);
 }
 
@@ -166,20 +172,21 @@ static void
 lanes_screen_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   LanesScreenView *self = LANES_SCREEN_VIEW (widget);
-  const LanesPixels *pixels = get_pixels (self);
-  GdkRectangle place;
+  const LanesSize *size = get_size (self);
+
+  if (size != NULL && self->in_view)
+    {
+      GdkRectangle place = place_picture (self, size);
+
+      gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (place.x, place.y));
+      gtk_snapshot_push_clip (snapshot, &GRAPHENE_RECT_INIT (0, 0, place.width, place.height));
+      snapshot_picture (self, snapshot, &place);
+      snapshot_marks (self, snapshot, (float) place.width / size->width);
+      gtk_snapshot_pop (snapshot);
+    }
 
   self->undrawn_since = 0;
   ask_for_frames (self);
-  if (pixels == NULL || !self->in_view)
-    return;
-
-  place = place_picture (self, pixels);
-  gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (place.x, place.y));
-  gtk_snapshot_push_clip (snapshot, &GRAPHENE_RECT_INIT (0, 0, place.width, place.height));
-  snapshot_picture (self, snapshot, &place);
-  snapshot_marks (self, snapshot, (float) place.width / pixels->width);
-  gtk_snapshot_pop (snapshot);
 }
 
 static void
@@ -209,7 +216,8 @@ lanes_screen_view_set_item (LanesScreenView *self, LanesLaneItem *item)
   if (self->item == item)
     return;
   if (self->item != NULL)
-    lanes_feed_set_frame_rate (lanes_lane_item_get_feed (self->item), G_OBJECT (self), 0);
+    lanes_feed_set_viewing (lanes_lane_item_get_feed (self->item), G_OBJECT (self),
+                            (LanesViewing){ 0 });
   g_signal_group_set_target (self->feed_signals,
                              item != NULL ? lanes_lane_item_get_feed (item) : NULL);
   g_signal_group_set_target (self->lane_signals,
@@ -229,6 +237,12 @@ lanes_screen_view_set_in_view (LanesScreenView *self, gboolean in_view)
 }
 
 void
+lanes_screen_view_take_thumbnails (LanesScreenView *self)
+{
+  self->takes_thumbnails = TRUE;
+}
+
+void
 lanes_screen_view_set_target (LanesScreenView *self, const GdkRectangle *target)
 {
   self->target = *target;
@@ -238,16 +252,16 @@ lanes_screen_view_set_target (LanesScreenView *self, const GdkRectangle *target)
 gboolean
 lanes_screen_view_locate (LanesScreenView *self, double x, double y, int *lane_x, int *lane_y)
 {
-  const LanesPixels *pixels = get_pixels (self);
+  const LanesSize *size = get_size (self);
   GdkRectangle place;
 
   *lane_x = *lane_y = 0;
-  if (pixels == NULL)
+  if (size == NULL)
     return FALSE;
 
-  place = place_picture (self, pixels);
-  *lane_x = CLAMP ((x - place.x) * pixels->width / place.width, 0, pixels->width - 1);
-  *lane_y = CLAMP ((y - place.y) * pixels->height / place.height, 0, pixels->height - 1);
+  place = place_picture (self, size);
+  *lane_x = CLAMP ((x - place.x) * size->width / place.width, 0, size->width - 1);
+  *lane_y = CLAMP ((y - place.y) * size->height / place.height, 0, size->height - 1);
   return gdk_rectangle_contains_point (&place, floor (x), floor (y));
 }
 

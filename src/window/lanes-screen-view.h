@@ -18,6 +18,9 @@ void lanes_screen_view_set_item (LanesScreenView *self, LanesLaneItem *item);
 /* For a view that stays mapped while it is scrolled out of sight. */
 void lanes_screen_view_set_in_view (LanesScreenView *self, gboolean in_view);
 
+/* Lets the lane scale its picture down itself, for a view on which nothing is decided. */
+void lanes_screen_view_take_thumbnails (LanesScreenView *self);
+
 /* Marks a part of the lane's screen. An empty @target marks nothing. */
 void lanes_screen_view_set_target (LanesScreenView *self, const GdkRectangle *target);
 

@@ -164,5 +164,6 @@ static void
 lanes_tile_init (LanesTile *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  lanes_screen_view_take_thumbnails (lanes_lane_screen_get_view (self->screen));
   lanes_lane_actions_add_menu (GTK_MENU_BUTTON (self->menu_button));
 }

@@ -57,7 +57,7 @@ test_is_refused (gconstpointer data)
   g_assert_false (lanes_screen_connect (screen, stream, NULL, &error));
   g_assert_cmpint (lanes_error_classify (error), !=, LANES_ERROR_TIMED_OUT);
   g_assert_false (lanes_screen_is_connected (screen));
-  g_assert_cmpint (lanes_screen_get_fd (screen), ==, -1);
+  g_assert_null (lanes_screen_get_frame (screen));
   lanes_test_wait_until (g_io_stream_is_closed (stream));
   close (server);
 }

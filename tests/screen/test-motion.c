@@ -29,11 +29,43 @@ test_large_change (void)
   g_assert_true (moves (motion, 600, 400, 12, 12));
 }
 
+static void
+test_spinner_outlasts_scene (void)
+{
+  g_autoptr (LanesMotion) motion = lanes_motion_new ();
+
+  g_assert_true (moves (motion, 1200, 10, 20, 20));
+  g_assert_false (moves (motion, 1200, 10, 20, 20));
+  g_assert_true (moves (motion, 600, 400, 12, 12));
+
+  g_assert_true (moves (motion, 0, 0, 1280, 800));
+  g_assert_false (moves (motion, 1200, 10, 20, 20));
+  g_assert_true (moves (motion, 600, 400, 12, 12));
+}
+
+static void
+test_parts_make_no_spinner (void)
+{
+  g_autoptr (LanesMotion) motion = lanes_motion_new ();
+  LanesRect box = { 600, 400, 12, 12 };
+
+  g_assert_true (lanes_motion_add (motion, &box, 1));
+  g_assert_false (lanes_motion_add_more (motion, &box, 1));
+  lanes_motion_begin_scene (motion);
+  g_assert_true (lanes_motion_add (motion, &box, 1));
+
+  g_assert_true (moves (motion, 0, 0, 1280, 390));
+  g_assert_true (lanes_motion_add_more (motion, &box, 1));
+  g_assert_true (lanes_motion_add (motion, &box, 1));
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/screen/motion/caret-and-spinner-count-once", test_caret_and_spinner);
   g_test_add_func ("/screen/motion/large-change-always-counts", test_large_change);
+  g_test_add_func ("/screen/motion/spinner-outlasts-scene", test_spinner_outlasts_scene);
+  g_test_add_func ("/screen/motion/parts-make-no-spinner", test_parts_make_no_spinner);
   return g_test_run ();
 }

@@ -8,7 +8,8 @@ round_trip (const guint32 *data,
             guint height,
             LanesPictureFormat format)
 {
-  LanesPixels pixels = { (const guint8 *) data, (gsize) from_width * 4, from_width, from_height };
+  LanesPixels pixels = { (const guint8 *) data, (gsize) from_width * 4, (int) from_width,
+                         (int) from_height };
   g_autoptr (GBytes) bytes = lanes_picture_encode (&pixels, width, height, format);
   GdkPixbuf *picture = decode_picture (bytes);
 

@@ -119,7 +119,7 @@ peek (Desktop *self, int x, int y)
 {
   guint32 pixel;
 
-  g_assert_cmpint (pread (lanes_screen_get_fd (self->screen), &pixel, 4,
+  g_assert_cmpint (pread (lanes_screen_get_frame (self->screen)->fd, &pixel, 4,
                           ((off_t) y * lanes_screen_get_width (self->screen) + x) * 4),
                    ==, 4);
   return GUINT32_FROM_LE (pixel) & 0xffffff;
@@ -216,7 +216,7 @@ test_frames_on_demand (void)
   fill (desktop, (LanesRect){ 10, 10, 10, 10 }, 0x0000ff);
   lanes_test_wait_until (peek (desktop, 10, 10) == 0x0000ff);
 
-  g_assert_cmpint (ftruncate (lanes_screen_get_fd (desktop->screen), 0), ==, -1);
+  g_assert_cmpint (ftruncate (lanes_screen_get_frame (desktop->screen)->fd, 0), ==, -1);
 }
 
 static void
@@ -323,7 +323,7 @@ test_stillness (void)
   guint timer = g_timeout_add (80, animate, &animation);
 
   g_assert_true (
-      lanes_screen_wait_until_still (desktop->screen, 500, 120000, NULL, deadline, NULL));
+      lanes_screen_wait_until_still (desktop->screen, NULL, 500, 120000, NULL, deadline, NULL));
   g_assert_cmphex (peek (desktop, 399, 399), ==, 10);
   g_source_remove (timer);
 }

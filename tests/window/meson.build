@@ -1,4 +1,4 @@
-foreach name : ['grid-plan', 'scale', 'wheel']
+foreach name : ['grid-plan', 'wheel']
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: window_dep),
     suite: 'window',
     protocol: 'tap',

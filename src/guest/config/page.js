@@ -352,10 +352,21 @@
     return { x: rect.x + element.clientLeft + parseFloat(style.paddingLeft), y: rect.y + element.clientTop + parseFloat(style.paddingTop) };
   }
 
-  /** The first call of each request. */
-  function begin() {
+  const targetAt = (/** @type {number} */ x, /** @type {number} */ y) => describe(elementAt(x, y));
+
+  /**
+   * The first call of each request.
+   * @param {{x: number, y: number, width: number, height: number} | null} [window] around the page, in pixels of the screen
+   * @param {{x: number, y: number}} [point] of the screen, whose target is wanted
+   */
+  function begin(window, point) {
     timeAsked = 0;
-    return { width: innerWidth, height: innerHeight, scale: devicePixelRatio, url: location.href, title: document.title };
+    const scale = devicePixelRatio;
+    // The toolbar is above the page, and the border is as wide below it as at its sides.
+    const border = window ? Math.max(window.width - Math.round(scale * innerWidth), 0) >> 1 : 0;
+    const [x, y] = window ? [window.x + border, window.y + window.height - border - Math.round(scale * innerHeight)] : [0, 0];
+    const target = point && (targetAt((point.x - x) / scale, (point.y - y) / scale) ?? {});
+    return { x, y, width: innerWidth, height: innerHeight, scale, url: location.href, title: document.title, target };
   }
 
   return {
@@ -364,7 +375,7 @@
     read,
     reveal,
     targetOfKey,
-    targetAt: (/** @type {number} */ x, /** @type {number} */ y) => describe(elementAt(x, y)),
+    targetAt,
     begin,
   };
 })();

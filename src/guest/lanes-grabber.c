@@ -1,0 +1,221 @@
+#include "config.h"
+
+#include "lanes-grabber.h"
+
+#include "lanes-condition.h"
+#include "lanes-error.h"
+#include "lanes-scaler.h"
+#include "lanes-x11.h"
+
+#include <glib-unix.h>
+#include <glib/gi18n.h>
+#include <sys/mman.h>
+#include <xcb/damage.h>
+#include <xcb/shm.h>
+
+/* The screen is fetched in bands, so that a watched lane needs no second framebuffer. */
+#define BAND_BYTES ((gsize) 1024 * 1024)
+
+struct _LanesGrabber
+{
+  char *display;
+  LanesSize size;
+  guint8 *copy;
+
+  LanesX11 *x11;
+  LanesScaler *scaler;
+  xcb_damage_damage_t damage;
+  guint8 damage_event;
+  xcb_shm_seg_t segment;
+  guint8 *band;
+
+  LanesRect stale;   /* of the screen */
+  LanesRect changed; /* of the copy, by the last update */
+  LanesCondition readable;
+};
+
+void
+lanes_grabber_free (LanesGrabber *self)
+{
+  g_clear_pointer (&self->x11, lanes_x11_close);
+  g_clear_pointer (&self->scaler, lanes_scaler_free);
+  if (self->band != MAP_FAILED)
+    munmap (self->band, BAND_BYTES);
+  g_free (self->copy);
+  g_free (self->display);
+  g_free (self);
+}
+
+static gboolean
+share_band (LanesGrabber *self)
+{
+  xcb_connection_t *connection = self->x11->connection;
+  g_autofree xcb_generic_error_t *failure = NULL;
+  int fd = memfd_create ("lanes-band", MFD_CLOEXEC);
+
+  if (fd < 0)
+    return FALSE;
+  if (ftruncate (fd, BAND_BYTES) == 0)
+    self->band = mmap (NULL, BAND_BYTES, PROT_READ, MAP_SHARED, fd, 0);
+
+  /* This takes the descriptor. */
+  self->segment = xcb_generate_id (connection);
+  failure = xcb_request_check (connection,
+                               xcb_shm_attach_fd_checked (connection, self->segment, fd, FALSE));
+  return failure == NULL && self->band != MAP_FAILED;
+}
+
+static gboolean
+follow_damage (LanesGrabber *self)
+{
+  xcb_connection_t *connection = self->x11->connection;
+  g_autofree xcb_damage_query_version_reply_t *version = xcb_damage_query_version_reply (
+      connection, xcb_damage_query_version (connection, 1, 1), NULL);
+
+  if (version == NULL)
+    return FALSE;
+  self->damage_event =
+      xcb_get_extension_data (connection, &xcb_damage_id)->first_event + XCB_DAMAGE_NOTIFY;
+  self->damage = xcb_generate_id (connection);
+  xcb_damage_create (connection, self->damage, self->x11->root,
+                     XCB_DAMAGE_REPORT_LEVEL_BOUNDING_BOX);
+  return TRUE;
+}
+
+static gboolean
+set_up (gpointer data, GError **error)
+{
+  LanesGrabber *self = data;
+  const xcb_screen_t *screen;
+
+  if (!(self->x11 = lanes_x11_open (self->display, error)))
+    return FALSE;
+
+  screen = xcb_setup_roots_iterator (xcb_get_setup (self->x11->connection)).data;
+  self->stale = (LanesRect){ 0, 0, screen->width_in_pixels, screen->height_in_pixels };
+  self->scaler =
+      lanes_scaler_new ((LanesSize){ self->stale.width, self->stale.height }, self->size);
+  return (screen->root_depth == 24 && share_band (self) && follow_damage (self)) ||
+         lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                     _ ("The lane’s X server cannot give a thumbnail."));
+}
+
+LanesGrabber *
+lanes_grabber_new (const char *display, LanesSize size, GError **error)
+{
+  g_autoptr (LanesGrabber) self = g_new0 (LanesGrabber, 1);
+
+  self->display = g_strdup (display);
+  self->size = size;
+  self->copy = g_malloc0_n ((gsize) size.width * size.height, LANES_PIXEL_SIZE);
+  self->band = MAP_FAILED;
+  return lanes_await_thread (set_up, self, error) ? g_steal_pointer (&self) : NULL;
+}
+
+static void
+take_events (LanesGrabber *self)
+{
+  for (;;)
+    {
+      g_autofree xcb_damage_notify_event_t *event =
+          (xcb_damage_notify_event_t *) xcb_poll_for_event (self->x11->connection);
+
+      if (event == NULL)
+        return;
+      if (event->response_type == self->damage_event)
+        self->stale =
+            lanes_rect_unite (&self->stale, &(LanesRect){ event->area.x, event->area.y,
+                                                          event->area.width, event->area.height });
+    }
+}
+
+static gboolean
+on_readable (int fd, GIOCondition condition, gpointer data)
+{
+  LanesGrabber *self = data;
+
+  lanes_condition_broadcast (&self->readable);
+  return G_SOURCE_CONTINUE;
+}
+
+gboolean
+lanes_grabber_wait (LanesGrabber *self, GCancellable *cancellable)
+{
+  guint source;
+  gboolean is_due;
+
+  if (self->stale.width > 0)
+    return TRUE;
+
+  source = g_unix_fd_add (xcb_get_file_descriptor (self->x11->connection), G_IO_IN | G_IO_HUP,
+                          on_readable, self);
+  is_due = lanes_condition_wait (&self->readable, cancellable, NULL);
+  g_source_remove (source);
+  return is_due;
+}
+
+static gboolean
+copy_band (LanesGrabber *self, const LanesRect *part)
+{
+  xcb_connection_t *connection = self->x11->connection;
+  LanesRect needed = lanes_scaler_find_needed (self->scaler, part);
+  LanesPixels band = lanes_pixels_view (self->band, needed.width, needed.height);
+  gsize stride = self->size.width * LANES_PIXEL_SIZE;
+  g_autofree xcb_shm_get_image_reply_t *reply = xcb_shm_get_image_reply (
+      connection,
+      xcb_shm_get_image (connection, self->x11->root, (gint16) needed.x, (gint16) needed.y,
+                         needed.width, needed.height, G_MAXUINT32, XCB_IMAGE_FORMAT_Z_PIXMAP,
+                         self->segment, 0),
+      NULL);
+
+  if (reply == NULL || band.stride * band.height > BAND_BYTES)
+    return FALSE;
+  lanes_scaler_run (self->scaler, &band, part,
+                    self->copy + part->y * stride + part->x * LANES_PIXEL_SIZE, stride);
+  return TRUE;
+}
+
+/* The server reports damage only where it leaves the box that it has reported since the last
+ * subtraction. Each report that arrives after that one stays stale for the next update, so nothing
+ * inside its box is missed. */
+static gboolean
+update (gpointer data, GError **error)
+{
+  LanesGrabber *self = data;
+  const LanesRect *changed = &self->changed;
+  LanesRect needed;
+  int rows_per_band;
+
+  take_events (self);
+  self->changed = lanes_scaler_find_affected (self->scaler, &self->stale);
+  self->stale = (LanesRect){ 0 };
+  xcb_damage_subtract (self->x11->connection, self->damage, XCB_NONE, XCB_NONE);
+  if (changed->width == 0)
+    return xcb_flush (self->x11->connection) > 0;
+
+  needed =
+      lanes_scaler_find_needed (self->scaler, &(LanesRect){ changed->x, 0, changed->width, 1 });
+  rows_per_band = MAX (1, BAND_BYTES / (needed.width * LANES_PIXEL_SIZE * (needed.height + 1)));
+  for (int top = 0; top < changed->height; top += rows_per_band)
+    if (!copy_band (self, &(LanesRect){ changed->x, changed->y + top, changed->width,
+                                        MIN (rows_per_band, changed->height - top) }))
+      return FALSE;
+
+  take_events (self);
+  return TRUE;
+}
+
+gboolean
+lanes_grabber_update (LanesGrabber *self, LanesRect *changed)
+{
+  gboolean is_done = lanes_await_thread (update, self, NULL);
+
+  *changed = self->changed;
+  return is_done;
+}
+
+LanesPixels
+lanes_grabber_get_pixels (LanesGrabber *self)
+{
+  return lanes_pixels_view (self->copy, self->size.width, self->size.height);
+}

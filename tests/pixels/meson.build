@@ -1,0 +1,4 @@
+test('scaler', executable('test-scaler', 'test-scaler.c', dependencies: pixels_dep),
+  suite: 'pixels',
+  protocol: 'tap',
+)
