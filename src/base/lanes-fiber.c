@@ -15,6 +15,7 @@
 #define STACK_SIZE ((gsize) 512 * 1024)
 #define GUARD_SIZE ((gsize) 64 * 1024)
 #define MAX_SPARE_STACKS 16
+#define TURN_US 300
 
 typedef struct
 {
@@ -43,6 +44,7 @@ static struct
   GQueue ready;
   GQueue spare_stacks;
   LanesFiber *current;
+  gint64 turn_began;
 } scheduler;
 
 /* AddressSanitizer has to be told of every change of stack. */
@@ -159,6 +161,7 @@ scheduler_dispatch (GSource *source, GSourceFunc callback, gpointer data)
       if (fiber->mapping == NULL)
         fiber_prepare (fiber);
       scheduler.current = fiber;
+      scheduler.turn_began = g_get_monotonic_time ();
       switch_context (&scheduler.context, &fiber->context, FALSE);
       scheduler.current = NULL;
       if (fiber->finished)
@@ -187,6 +190,13 @@ lanes_fiber_yield (void)
 {
   lanes_fiber_wake (lanes_fiber_self ());
   lanes_fiber_suspend ();
+}
+
+void
+lanes_fiber_take_turns (void)
+{
+  if (g_get_monotonic_time () - scheduler.turn_began > TURN_US)
+    lanes_fiber_yield ();
 }
 
 LanesFiber *

@@ -45,6 +45,9 @@ LANES_SUSPENDS gboolean lanes_await_thread (LanesThreadFunc func, gpointer data,
 /* Lets the main loop and the other fibers run once. */
 LANES_SUSPENDS void lanes_fiber_yield (void);
 
+/* The same, but only once this fiber has run for a while: for loops that may never have to wait. */
+LANES_SUSPENDS void lanes_fiber_take_turns (void);
+
 /* The parts that LanesCondition is made of. */
 LANES_SUSPENDS void lanes_fiber_suspend (void);
 void lanes_fiber_wake (LanesFiber *fiber);

@@ -12,6 +12,89 @@
 
 #define COPY_BUFFER_SIZE ((gsize) 64 * 1024)
 
+static gboolean
+on_ready (GObject *stream, gpointer ready)
+{
+  lanes_condition_broadcast (ready);
+  return G_SOURCE_REMOVE;
+}
+
+/* Takes @source. A source for @cancellable would add a descriptor to every poll of the main loop.
+ */
+static LANES_SUSPENDS gboolean
+wait_until_ready (GSource *source, GCancellable *cancellable, GError **error)
+{
+  LanesCondition ready = { 0 };
+  gboolean is_ready;
+
+  g_source_set_callback (source, G_SOURCE_FUNC (on_ready), &ready, NULL);
+  g_source_attach (source, NULL);
+  is_ready = lanes_condition_wait (&ready, cancellable, error);
+  g_source_destroy (source);
+  g_source_unref (source);
+  return is_ready;
+}
+
+/* Takes @cause, which may be NULL. */
+static gboolean
+would_block (GError *cause, GError **error)
+{
+  gboolean blocks = g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK);
+
+  if (blocks)
+    g_error_free (cause);
+  else if (cause != NULL)
+    g_propagate_error (error, cause);
+  return blocks;
+}
+
+/* GIO's asynchronous calls take two turns of the main loop even where nothing blocks. */
+static LANES_SUSPENDS gssize
+read_polling (GPollableInputStream *stream,
+              void *buffer,
+              gsize size,
+              GCancellable *cancellable,
+              GError **error)
+{
+  for (;;)
+    {
+      GError *cause = NULL;
+      gssize count =
+          g_pollable_input_stream_read_nonblocking (stream, buffer, size, cancellable, &cause);
+
+      if (!would_block (cause, error))
+        return count;
+      if (!wait_until_ready (g_pollable_input_stream_create_source (stream, NULL), cancellable,
+                             error))
+        return -1;
+    }
+}
+
+static LANES_SUSPENDS gboolean
+write_polling (GPollableOutputStream *stream,
+               const char *data,
+               gsize size,
+               GCancellable *cancellable,
+               GError **error)
+{
+  for (gsize done = 0; done < size;)
+    {
+      GError *cause = NULL;
+      gssize count;
+
+      lanes_fiber_take_turns ();
+      count = g_pollable_output_stream_write_nonblocking (stream, data + done, size - done,
+                                                          cancellable, &cause);
+      if (count >= 0)
+        done += count;
+      else if (!would_block (cause, error) ||
+               !wait_until_ready (g_pollable_output_stream_create_source (stream, NULL),
+                                  cancellable, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
 gssize
 lanes_stream_read (GInputStream *stream,
                    void *buffer,
@@ -19,8 +102,25 @@ lanes_stream_read (GInputStream *stream,
                    GCancellable *cancellable,
                    GError **error)
 {
-  g_input_stream_read_async (stream, buffer, size, G_PRIORITY_DEFAULT, cancellable, LANES_AWAIT);
-  return g_input_stream_read_finish (stream, lanes_await (), error);
+  g_autoptr (GInputStream) held = g_object_ref (stream);
+  g_autoptr (GCancellable) held_cancellable =
+      cancellable != NULL ? g_object_ref (cancellable) : NULL;
+  gssize count;
+
+  if (!G_IS_POLLABLE_INPUT_STREAM (stream) ||
+      !g_pollable_input_stream_can_poll (G_POLLABLE_INPUT_STREAM (stream)))
+    {
+      g_input_stream_read_async (stream, buffer, size, G_PRIORITY_DEFAULT, cancellable,
+                                 LANES_AWAIT);
+      return g_input_stream_read_finish (stream, lanes_await (), error);
+    }
+
+  if (!g_input_stream_set_pending (held, error))
+    return -1;
+  lanes_fiber_take_turns ();
+  count = read_polling (G_POLLABLE_INPUT_STREAM (held), buffer, size, held_cancellable, error);
+  g_input_stream_clear_pending (held);
+  return count;
 }
 
 gboolean
@@ -88,11 +188,26 @@ lanes_stream_write (GOutputStream *stream,
                     GCancellable *cancellable,
                     GError **error)
 {
+  g_autoptr (GOutputStream) held = g_object_ref (stream);
+  g_autoptr (GCancellable) held_cancellable =
+      cancellable != NULL ? g_object_ref (cancellable) : NULL;
+  gboolean is_written;
+
   if (size == 0)
     return TRUE;
-  g_output_stream_write_all_async (stream, data, size, G_PRIORITY_DEFAULT, cancellable,
-                                   LANES_AWAIT);
-  return g_output_stream_write_all_finish (stream, lanes_await (), NULL, error);
+  if (!G_IS_POLLABLE_OUTPUT_STREAM (stream) ||
+      !g_pollable_output_stream_can_poll (G_POLLABLE_OUTPUT_STREAM (stream)))
+    {
+      g_output_stream_write_all_async (stream, data, size, G_PRIORITY_DEFAULT, cancellable,
+                                       LANES_AWAIT);
+      return g_output_stream_write_all_finish (stream, lanes_await (), NULL, error);
+    }
+
+  if (!g_output_stream_set_pending (held, error))
+    return FALSE;
+  is_written = write_polling (G_POLLABLE_OUTPUT_STREAM (held), data, size, held_cancellable, error);
+  g_output_stream_clear_pending (held);
+  return is_written;
 }
 
 gboolean

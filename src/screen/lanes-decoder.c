@@ -27,8 +27,7 @@
 #define FOLLOW_TIME (500 * G_TIME_SPAN_MILLISECOND)
 #define FOLLOW_RATE 60
 
-/* An update of more pixels is followed by a fence, which shows where it ends, and how long a link
- * needed for it. */
+/* An update of more pixels is followed by a fence, which shows how long the link needed for it. */
 #define SMALL_UPDATE (128 * 128)
 
 /* A server can send frames that nobody asked for, and fill the screen with a few bytes. */
@@ -65,7 +64,6 @@ struct _LanesDecoder
   guint frame_rate;
   guint hurries;
   guint holds;
-  guint timings;
   gboolean frozen;
   gboolean holds_input;
   gboolean requested;
@@ -322,8 +320,8 @@ take_report (LanesDecoder *self, const LanesReport *report, GError **error)
 
   self->updates++;
   self->updated_fence = self->fences.answered;
-  if ((self->is_far || self->timings > 0) && !self->frozen &&
-      self->fences.answered == self->fences.sent && measure_area (report) > SMALL_UPDATE)
+  if (self->is_far && !self->frozen && self->fences.answered == self->fences.sent &&
+      measure_area (report) > SMALL_UPDATE)
     send_fence (self, LANES_ORDER_FENCE);
   if (report->n_rects > 0)
     g_signal_emit (self, signals[UPDATED], 0, report->rects, report->n_rects);
@@ -564,28 +562,6 @@ void
 lanes_decoder_end_hurry (LanesDecoder *self)
 {
   self->hurries--;
-}
-
-void
-lanes_decoder_begin_timing (LanesDecoder *self)
-{
-  self->timings++;
-}
-
-void
-lanes_decoder_end_timing (LanesDecoder *self)
-{
-  self->timings--;
-}
-
-/* A server answers in order, so what comes before a fence's answer was drawn before the fence came.
- */
-gint64
-lanes_decoder_get_update_time (LanesDecoder *self)
-{
-  if (self->is_far || self->fences.answered == self->fences.sent)
-    return g_get_monotonic_time ();
-  return lanes_fences_get_time (&self->fences, self->fences.answered + 1);
 }
 
 void

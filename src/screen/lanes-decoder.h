@@ -40,12 +40,6 @@ void lanes_decoder_follow (LanesDecoder *self);
 void lanes_decoder_begin_hurry (LanesDecoder *self);
 void lanes_decoder_end_hurry (LanesDecoder *self);
 
-/* During "updated": the monotonic time by which those pixels had changed. Between the other two,
- * which nest, all parts of a large update have the time of its start. */
-gint64 lanes_decoder_get_update_time (LanesDecoder *self);
-void lanes_decoder_begin_timing (LanesDecoder *self);
-void lanes_decoder_end_timing (LanesDecoder *self);
-
 /* Sends a pointer or key event, unless the lane is frozen, input is held or too many are on their
  * way. Then it returns FALSE, and there is room again after a fence. */
 gboolean lanes_decoder_try_input (LanesDecoder *self, const LanesOrder *order);

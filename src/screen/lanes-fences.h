@@ -19,9 +19,6 @@ typedef struct
 
 void lanes_fences_send (LanesFences *self, gint64 now);
 
-/* When one of the last LANES_MAX_FENCES was sent. */
-gint64 lanes_fences_get_time (const LanesFences *self, guint64 number);
-
 /* One that was never sent is ignored. */
 void lanes_fences_answer (LanesFences *self, gint64 now);
 

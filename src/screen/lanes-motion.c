@@ -7,14 +7,16 @@
 #define REACH 2
 #define MAX_SPINNER_AREA (160 * 160)
 
-#define RESTLESS G_MAXUINT32
+/* Longer than a caret's blink. */
+#define MEMORY_MS 1200
 
-/* Updates are numbered from 1. */
+/* A large change arrives in parts, of which the small ones say nothing about spinners. */
+#define PARTS_MS 20
+
 struct _LanesMotion
 {
-  guint32 update;
-  guint32 before_scene;           /* the last update of the scene before */
-  guint32 changed_in[GRID][GRID]; /* an update, or RESTLESS */
+  gint64 parts_until;
+  gint64 *restless_until[GRID]; /* a row is made when it is first needed */
 };
 
 LanesMotion *
@@ -26,6 +28,8 @@ lanes_motion_new (void)
 void
 lanes_motion_free (LanesMotion *self)
 {
+  for (int y = 0; y < GRID; y++)
+    g_free (self->restless_until[y]);
   g_free (self);
 }
 
@@ -41,62 +45,49 @@ get_tiles (const LanesRect *rect, int reach)
   return (LanesRect){ left, top, right - left + 1, bottom - top + 1 };
 }
 
-void
-lanes_motion_begin_scene (LanesMotion *self)
-{
-  self->before_scene = self->update;
-}
-
 static gboolean
-is_new_place (const LanesMotion *self, const LanesRect *rect)
+is_calm_place (const LanesMotion *self, const LanesRect *rect, gint64 now)
 {
   LanesRect tiles = get_tiles (rect, 0);
 
   for (int y = tiles.y; y < tiles.y + tiles.height; y++)
     for (int x = tiles.x; x < tiles.x + tiles.width; x++)
-      if (self->changed_in[y][x] <= self->before_scene)
+      if (self->restless_until[y] == NULL || self->restless_until[y][x] <= now)
         return TRUE;
   return FALSE;
 }
 
 static void
-mark_place (LanesMotion *self, const LanesRect *rect)
+mark_restless (LanesMotion *self, const LanesRect *rect, gint64 now)
 {
   LanesRect tiles = get_tiles (rect, REACH);
 
   for (int y = tiles.y; y < tiles.y + tiles.height; y++)
-    for (int x = tiles.x; x < tiles.x + tiles.width; x++)
-      {
-        guint32 *last = &self->changed_in[y][x];
-
-        *last = *last > self->before_scene && *last != self->update ? RESTLESS : self->update;
-      }
+    {
+      if (self->restless_until[y] == NULL)
+        self->restless_until[y] = g_new0 (gint64, GRID);
+      for (int x = tiles.x; x < tiles.x + tiles.width; x++)
+        self->restless_until[y][x] = now + MEMORY_MS;
+    }
 }
 
 gboolean
-lanes_motion_add_more (LanesMotion *self, const LanesRect *rects, guint n_rects)
+lanes_motion_add (LanesMotion *self, const LanesRect *rects, guint n_rects, gint64 now)
 {
-  gboolean is_new = FALSE;
+  gboolean is_movement = FALSE;
   gint64 area = 0;
 
   for (guint i = 0; i < n_rects; i++)
     area += (gint64) rects[i].width * rects[i].height;
   if (area > MAX_SPINNER_AREA)
     {
-      lanes_motion_begin_scene (self);
+      self->parts_until = now + PARTS_MS;
       return TRUE;
     }
 
   for (guint i = 0; i < n_rects; i++)
-    is_new |= is_new_place (self, &rects[i]);
-  for (guint i = 0; i < n_rects; i++)
-    mark_place (self, &rects[i]);
-  return is_new;
-}
-
-gboolean
-lanes_motion_add (LanesMotion *self, const LanesRect *rects, guint n_rects)
-{
-  self->update++;
-  return lanes_motion_add_more (self, rects, n_rects);
+    is_movement |= is_calm_place (self, &rects[i], now);
+  for (guint i = 0; i < n_rects && now >= self->parts_until; i++)
+    mark_restless (self, &rects[i], now);
+  return is_movement;
 }

@@ -7,6 +7,7 @@
 #include "lanes-error.h"
 #include "lanes-frame-file.h"
 #include "lanes-keys.h"
+#include "lanes-motion.h"
 
 #include <glib/gi18n.h>
 
@@ -29,6 +30,8 @@ struct _LanesScreen
   LanesCursor cursor;
   LanesRect damage; /* that viewers have yet to hear of */
   guint damage_timer;
+  LanesMotion *motion;
+  gint64 moved_at; /* in milliseconds */
 
   guint frame_rate;
   gboolean frozen;
@@ -126,9 +129,17 @@ announce_damage (LanesScreen *self)
     g_signal_emit (self, signals[DAMAGED], 0, damage.x, damage.y, damage.width, damage.height);
 }
 
+static gint64
+now_ms (void)
+{
+  return g_get_monotonic_time () / 1000;
+}
+
 static void
 on_updated (LanesScreen *self, const LanesRect *rects, guint n_rects)
 {
+  if (lanes_motion_add (self->motion, rects, n_rects, now_ms ()))
+    self->moved_at = now_ms ();
   if (lanes_decoder_get_frame (self->decoder) != self->frame)
     return;
 
@@ -325,31 +336,21 @@ lanes_screen_capture (LanesScreen *self,
   return picture;
 }
 
-static gint64
-now_ms (void)
-{
-  return g_get_monotonic_time () / 1000;
-}
-
-LanesWatch *
-lanes_screen_begin_watch (LanesScreen *self)
-{
-  return self->input != NULL ? lanes_watch_new (self->decoder) : NULL;
-}
-
 static LANES_SUSPENDS gboolean
 wait_for_quiet (LanesScreen *self,
-                LanesWatch *watch,
                 guint quiet_ms,
-                gint64 limit,
+                guint limit_ms,
                 gboolean *is_still,
                 GCancellable *cancellable,
                 GError **error)
 {
+  gint64 began = now_ms ();
+
   for (;;)
     {
-      gint64 moved_at = lanes_watch_get_last_movement (watch);
-      gint64 remaining = MIN (moved_at + quiet_ms, limit) - now_ms ();
+      gint64 moved_at = self->moved_at;
+      gint64 quiet_until = MAX (moved_at, began) + quiet_ms;
+      gint64 remaining = MIN (quiet_until, began + limit_ms) - now_ms ();
 
       if (remaining > 0)
         {
@@ -361,36 +362,31 @@ wait_for_quiet (LanesScreen *self,
       /* Silence may only mean that the server is behind. */
       if (!lanes_screen_refresh (self, cancellable, error))
         return FALSE;
-      *is_still =
-          lanes_watch_get_last_movement (watch) == moved_at && now_ms () >= moved_at + quiet_ms;
-      if (*is_still || now_ms () >= limit)
+      *is_still = self->moved_at == moved_at && now_ms () >= quiet_until;
+      if (*is_still || now_ms () >= began + limit_ms)
         return TRUE;
     }
 }
 
 gboolean
 lanes_screen_wait_until_still (LanesScreen *self,
-                               LanesWatch *earlier,
                                guint quiet_ms,
                                guint limit_ms,
                                gboolean *moving,
                                GCancellable *cancellable,
                                GError **error)
 {
-  g_autoptr (LanesWatch) own = NULL;
-  LanesWatch *watch = earlier;
+  g_autoptr (LanesDecoder) decoder = NULL;
   gboolean is_still = FALSE;
   gboolean ok;
 
   if (!check_connected (self, error))
     return FALSE;
 
-  if (watch == NULL || lanes_watch_get_decoder (watch) != self->decoder)
-    watch = own = lanes_watch_new (self->decoder);
-  lanes_watch_start_over (watch);
-  lanes_decoder_begin_hurry (lanes_watch_get_decoder (watch));
-  ok = wait_for_quiet (self, watch, quiet_ms, now_ms () + limit_ms, &is_still, cancellable, error);
-  lanes_decoder_end_hurry (lanes_watch_get_decoder (watch));
+  decoder = g_object_ref (self->decoder);
+  lanes_decoder_begin_hurry (decoder);
+  ok = wait_for_quiet (self, quiet_ms, limit_ms, &is_still, cancellable, error);
+  lanes_decoder_end_hurry (decoder);
   if (moving != NULL)
     *moving = !is_still;
   return ok;
@@ -497,6 +493,7 @@ lanes_screen_finalize (GObject *object)
   g_clear_pointer (&self->frame, lanes_framebuffer_unref);
   g_clear_pointer (&self->camera, lanes_camera_unref);
   g_clear_handle_id (&self->damage_timer, g_source_remove);
+  lanes_motion_free (self->motion);
   g_weak_ref_clear (&self->typist_owner);
 
   G_OBJECT_CLASS (lanes_screen_parent_class)->finalize (object);
@@ -525,4 +522,5 @@ lanes_screen_class_init (LanesScreenClass *klass)
 static void
 lanes_screen_init (LanesScreen *self)
 {
+  self->motion = lanes_motion_new ();
 }

@@ -16,7 +16,6 @@
 #include "lanes-framebuffer.h"
 #include "lanes-input.h"
 #include "lanes-picture.h"
-#include "lanes-watch.h"
 
 #define LANES_TYPE_SCREEN (lanes_screen_get_type ())
 G_DECLARE_FINAL_TYPE (LanesScreen, lanes_screen, LANES, SCREEN, GObject)
@@ -76,14 +75,9 @@ LANES_SUSPENDS GBytes *lanes_screen_capture (LanesScreen *self,
                                              GCancellable *cancellable,
                                              GError **error);
 
-/* NULL while the screen is not connected. */
-LanesWatch *lanes_screen_begin_watch (LanesScreen *self);
-
 /* Waits until the picture has been still for @quiet_ms, or @limit_ms have passed. A caret or a
- * spinner does not count as movement. @earlier and @moving may be NULL; the latter tells that time
- * ran out. */
+ * spinner does not count as movement. @moving, which may be NULL, tells that time ran out. */
 LANES_SUSPENDS gboolean lanes_screen_wait_until_still (LanesScreen *self,
-                                                       LanesWatch *earlier,
                                                        guint quiet_ms,
                                                        guint limit_ms,
                                                        gboolean *moving,

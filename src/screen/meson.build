@@ -17,7 +17,6 @@ screen_lib = static_library('lanes-screen',
   'lanes-motion.c',
   'lanes-screen-process.c',
   'lanes-screen.c',
-  'lanes-watch.c',
   link_with: picture_lib,
   dependencies: [base_dep, pixels_dep, xkbcommon_dep],
 )

@@ -88,7 +88,7 @@ lanes_settle_input (LanesLane *lane, GCancellable *cancellable, GError **error)
     return FALSE;
   if (has_guest (lane))
     return catch_up (lane, cancellable, error);
-  return lanes_screen_wait_until_still (screen, NULL, QUIET_MS, UNAIDED_QUIET_MS, NULL, cancellable,
+  return lanes_screen_wait_until_still (screen, QUIET_MS, UNAIDED_QUIET_MS, NULL, cancellable,
                                         error);
 }
 
@@ -125,7 +125,6 @@ static LANES_SUSPENDS gboolean
 run_rounds (Settling *self, GError **error)
 {
   LanesCall *call = self->call;
-  g_autoptr (LanesWatch) watch = lanes_screen_begin_watch (lanes_lane_get_screen (call->lane));
 
   /* A far lane's lead has been part of the wait since the input. */
   guint quiet_ms = has_guest (call->lane) ? QUIET_MS - (is_far (call->lane) ? INPUT_LEAD_MS : 0)
@@ -150,7 +149,7 @@ run_rounds (Settling *self, GError **error)
       if (self->saw_traffic && !is_last)
         continue;
 
-      if (!lanes_screen_wait_until_still (lanes_lane_get_screen (call->lane), watch, quiet_ms,
+      if (!lanes_screen_wait_until_still (lanes_lane_get_screen (call->lane), quiet_ms,
                                           MOVEMENT_LIMIT_MS, &self->moving, call->cancellable,
                                           error))
         return FALSE;

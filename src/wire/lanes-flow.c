@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#define OUTBOX_SIZE (2 * LANES_FRAME_MAX_PAYLOAD)
+#define OUTBOX_SIZE (4 * LANES_FRAME_MAX_PAYLOAD)
 
 struct _LanesFlow
 {

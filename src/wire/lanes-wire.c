@@ -271,11 +271,25 @@ take_turn (gpointer number, gpointer flow, gpointer data)
   return TRUE;
 }
 
+/* Each channel adds at most a frame in each round. */
+static void
+gather_output (LanesWire *self)
+{
+  guint before;
+
+  do
+    {
+      before = self->output->len;
+      g_hash_table_foreach_remove (self->flows, take_turn, self);
+    }
+  while (self->output->len > before && self->output->len < INPUT_SIZE);
+}
+
 LANES_SUSPENDS static void
 write_frames (LanesWire *self)
 {
   do
-    g_hash_table_foreach_remove (self->flows, take_turn, self);
+    gather_output (self);
   while (self->output->len > 0 ? flush_output (self, self->closing, NULL)
                                : lanes_condition_wait (&self->changed, self->closing, NULL));
   finish_fiber (self);

@@ -323,7 +323,7 @@ test_stillness (void)
   guint timer = g_timeout_add (80, animate, &animation);
 
   g_assert_true (
-      lanes_screen_wait_until_still (desktop->screen, NULL, 500, 120000, NULL, deadline, NULL));
+      lanes_screen_wait_until_still (desktop->screen, 500, 120000, NULL, deadline, NULL));
   g_assert_cmphex (peek (desktop, 399, 399), ==, 10);
   g_source_remove (timer);
 }
