@@ -1,5 +1,7 @@
 #include "lanes-camera.h"
 
+#include "lanes-condition.h"
+
 /* A picture, and how many changes the frame had seen when it was begun. */
 typedef struct
 {
@@ -15,13 +17,14 @@ struct _LanesCamera
   guint64 changes;
   guint64 *row_changes; /* for each row, the count after its last change */
   Print last;
+  LanesLock darkroom;
 };
 
 typedef struct
 {
   const LanesFramebuffer *frame;
-  Print print;
-  guint8 *changed; /* the rows since the print was made, or NULL if it is new */
+  Print *print;
+  const guint8 *changed; /* the rows since the print was made, or NULL if it is new */
 } Job;
 
 static void
@@ -67,7 +70,7 @@ static gboolean
 develop (gpointer data, GError **error)
 {
   Job *job = data;
-  Print *print = &job->print;
+  Print *print = job->print;
   const LanesShot *shot = &print->shot;
   LanesPixels whole = lanes_pixels_view (job->frame->pixels, job->frame->width, job->frame->height);
   LanesPixels pixels = lanes_pixels_crop (&whole, &shot->region);
@@ -87,32 +90,56 @@ develop (gpointer data, GError **error)
   return TRUE;
 }
 
+static LANES_SUSPENDS void
+make_print (LanesCamera *self, const LanesShot *shot)
+{
+  g_autoptr (LanesLock) darkroom = lanes_lock_acquire (&self->darkroom, NULL, NULL);
+  g_autofree guint8 *changed = NULL;
+
+  if (self->last.bytes == NULL || memcmp (shot, &self->last.shot, sizeof *shot) != 0)
+    {
+      print_clear (&self->last);
+      self->last.shot = *shot;
+    }
+  else if (self->last.changes == self->changes)
+    return;
+  else
+    {
+      changed = g_malloc (self->frame->height);
+      for (int y = 0; y < self->frame->height; y++)
+        changed[y] = self->row_changes[y] > self->last.changes;
+    }
+
+  self->last.changes = self->changes;
+  lanes_await_thread (develop, &(Job){ self->frame, &self->last, changed }, NULL);
+}
+
 GBytes *
 lanes_camera_take (LanesCamera *self, const LanesShot *shot)
 {
-  gboolean is_same = self->last.bytes != NULL && memcmp (shot, &self->last.shot, sizeof *shot) == 0;
-  g_autofree guint8 *changed = NULL;
-  Job job = { self->frame, { *shot } };
+  GBytes *picture;
 
-  if (is_same && self->last.changes == self->changes)
-    return g_bytes_ref (self->last.bytes);
-
-  /* The worker gets the last print for itself, so a second caller starts afresh. */
-  if (is_same)
-    {
-      job.print = self->last;
-      job.changed = changed = g_malloc (self->frame->height);
-      self->last = (Print){ 0 };
-      for (int y = 0; y < self->frame->height; y++)
-        changed[y] = self->row_changes[y] > job.print.changes;
-    }
-  job.print.changes = self->changes;
-
-  g_rc_box_acquire (self);
-  lanes_await_thread (develop, &job, NULL);
-  print_clear (&self->last);
-  self->last = job.print;
-  g_bytes_ref (job.print.bytes);
+  make_print (g_rc_box_acquire (self), shot);
+  picture = g_bytes_ref (self->last.bytes);
   lanes_camera_unref (self);
-  return job.print.bytes;
+  return picture;
+}
+
+/* Rows that change meanwhile are reported afterwards, and so are encoded again. */
+static LANES_SUSPENDS void
+repeat_last_shot (gpointer data)
+{
+  LanesCamera *self = data;
+  LanesShot shot = self->last.shot;
+
+  if (!self->darkroom.held)
+    make_print (self, &shot);
+}
+
+void
+lanes_camera_get_ready (LanesCamera *self)
+{
+  if (!self->darkroom.held && self->last.png != NULL && self->last.changes != self->changes)
+    lanes_fiber_spawn (repeat_last_shot, g_rc_box_acquire (self),
+                       (GDestroyNotify) lanes_camera_unref);
 }

@@ -23,3 +23,6 @@ void lanes_camera_note_damage (LanesCamera *self, const LanesRect *rect);
 
 /* Encodes on a worker. The region must lie inside the frame. */
 LANES_SUSPENDS GBytes *lanes_camera_take (LanesCamera *self, const LanesShot *shot);
+
+/* Brings the last PNG up to date in the background, so that the next has less to do. */
+void lanes_camera_get_ready (LanesCamera *self);

@@ -270,6 +270,13 @@ lanes_screen_expect_change (LanesScreen *self)
 }
 
 void
+lanes_screen_expect_capture (LanesScreen *self)
+{
+  if (self->camera != NULL)
+    lanes_camera_get_ready (self->camera);
+}
+
+void
 lanes_screen_set_far (LanesScreen *self, gboolean is_far)
 {
   self->is_far = is_far;

@@ -47,6 +47,9 @@ void lanes_screen_set_frame_rate (LanesScreen *self, guint frame_rate);
 /* Says that the picture is about to change, and will then be wanted. */
 void lanes_screen_expect_change (LanesScreen *self);
 
+/* Says that a picture like the last one is about to be captured. */
+void lanes_screen_expect_capture (LanesScreen *self);
+
 /* For a lane on another machine, from the next connection on: see lanes-decoder.h. */
 void lanes_screen_set_far (LanesScreen *self, gboolean is_far);
 

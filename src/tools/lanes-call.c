@@ -83,17 +83,24 @@ static LANES_SUSPENDS gboolean
 act_and_settle (LanesCall *call, LanesEvent **action, GError **error)
 {
   LanesTraffic before = lanes_traffic_measure (call->lane);
+  LanesScreen *screen = lanes_lane_get_screen (call->lane);
+  gboolean shows_screen = lanes_tool_shows_screen (call->tool);
+  gboolean settles = shows_screen && lanes_json_get_boolean (call->arguments, "settle", TRUE);
+  gboolean captures = shows_screen && lanes_json_get_boolean (call->arguments, "screenshot", TRUE);
+
+  /* The picture will be much what the screen is now, and can be encoded while the gate looks. */
+  if (captures && !settles)
+    lanes_screen_expect_capture (screen);
 
   if (!check_needs (call, error) || !gate_and_act (call, action, error))
     return FALSE;
-  if (!lanes_tool_shows_screen (call->tool) || !lanes_lane_has_display (call->lane))
+  if (!shows_screen || !lanes_lane_has_display (call->lane))
     return TRUE;
 
-  if (lanes_json_get_boolean (call->arguments, "settle", TRUE) &&
-      !lanes_settle (call, before, error))
+  if (settles && !lanes_settle (call, before, error))
     return FALSE;
-  if (!lanes_json_get_boolean (call->arguments, "screenshot", TRUE))
-    return lanes_screen_sync (lanes_lane_get_screen (call->lane), call->cancellable, error);
+  if (!captures)
+    return lanes_screen_sync (screen, call->cancellable, error);
   return keep_turn (call, error) && lanes_call_show_screen (call, error);
 }
 
