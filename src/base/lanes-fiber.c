@@ -16,6 +16,7 @@
 #define GUARD_SIZE ((gsize) 64 * 1024)
 #define MAX_SPARE_STACKS 16
 #define TURN_US 300
+#define PRECEDENCE_US 1000
 
 typedef struct
 {
@@ -45,6 +46,8 @@ static struct
   GQueue spare_stacks;
   LanesFiber *current;
   gint64 turn_began;
+  gint64 give_way_at;
+  gboolean gives_way; /* in this iteration of the main loop */
 } scheduler;
 
 /* AddressSanitizer has to be told of every change of stack. */
@@ -141,19 +144,27 @@ fiber_free (LanesFiber *self)
 static gboolean
 scheduler_check (GSource *source)
 {
-  return scheduler.ready.length > 0;
+  return scheduler.ready.length > 0 && !scheduler.gives_way;
 }
 
+/* Ready fibers go before all other sources, which spares the main loop from looking at each of
+ * those: there are several for every lane. But they give way regularly, so that none is starved. */
 static gboolean
 scheduler_prepare (GSource *source, int *timeout)
 {
+  gint64 now = g_get_monotonic_time ();
+
+  if (scheduler.gives_way)
+    scheduler.give_way_at = now + PRECEDENCE_US;
+  scheduler.gives_way = scheduler.ready.length == 0 || now >= scheduler.give_way_at;
+  if (scheduler.ready.length > 0)
+    *timeout = 0;
   return scheduler_check (source);
 }
 
 static gboolean
 scheduler_dispatch (GSource *source, GSourceFunc callback, gpointer data)
 {
-  /* Fibers that become ready meanwhile wait for the next turn, so that I/O is never starved. */
   for (guint turns = scheduler.ready.length; turns > 0; turns--)
     {
       LanesFiber *fiber = g_steal_pointer (&g_queue_pop_head_link (&scheduler.ready)->data);
@@ -188,6 +199,7 @@ lanes_fiber_suspend (void)
 void
 lanes_fiber_yield (void)
 {
+  scheduler.give_way_at = 0;
   lanes_fiber_wake (lanes_fiber_self ());
   lanes_fiber_suspend ();
 }
@@ -217,6 +229,7 @@ lanes_fiber_spawn (LanesFiberFunc func, gpointer data, GDestroyNotify destroy)
     {
       scheduler.source = g_source_new (&funcs, sizeof (GSource));
       g_source_set_static_name (scheduler.source, "fibers");
+      g_source_set_priority (scheduler.source, G_PRIORITY_HIGH);
       g_source_attach (scheduler.source, NULL);
     }
 

@@ -13,22 +13,28 @@ function reportGrowth(name, unit, large, usual) {
 }
 
 benchmark('lanes', async () => {
-  const lanes = new Instance();
-  await lanes.ok(['budget', '20G']);
-  const door = await Door.open(await lanes.newLane(['--kind', 'shell']));
-  let count = 1;
-
-  const grow = async (/** @type {number} */ size) => {
-    const [starts, calls] = [[], []];
-    for (; count < size; count++) starts.push(await timed(() => lanes.newLane(['--kind', 'shell'])));
-    for (let call = 0; call < 50; call++) calls.push(await timed(() => door.call('list_files', { path: '.' })));
+  const fill = async (/** @type {number} */ size) => {
+    const lanes = new Instance();
+    const add = () => lanes.newLane(['--kind', 'shell']);
+    await lanes.ok(['budget', '20G']);
+    const door = await Door.open(await add());
+    for (let count = 1; count < size; count += 3) await Promise.all([add(), add(), add()]);
     assert.equal((await lanes.json(['list'])).filter(({ phase }) => phase === 'running').length, size);
-    return { starts: starts.slice(-9), calls };
+
+    const start = async () => {
+      let lane;
+      const elapsed = await timed(async () => (lane = await add()));
+      await lane.remove();
+      return elapsed;
+    };
+    return { lanes, start, call: () => timed(() => door.call('list_files', { path: '.' })) };
   };
-  const [usual, large] = [await grow(10), await grow(100)];
-  await lanes.ok(['shutdown']);
-  reportGrowth('Starting one of 100 shell lanes', 'ms', large.starts, usual.starts);
-  reportGrowth('A call among 100 shell lanes', 'ms', large.calls, usual.calls);
+  const [usual, large] = [await fill(10), await fill(100)];
+  const starts = await alternate(10, { usual: usual.start, large: large.start });
+  const calls = await alternate(1000, { usual: usual.call, large: large.call });
+  for (const { lanes } of [usual, large]) await lanes.ok(['shutdown']);
+  reportGrowth('Starting one of 100 shell lanes', 'ms', starts.large, starts.usual);
+  reportGrowth('A call among 100 shell lanes', 'ms', calls.large, calls.usual);
 });
 
 benchmark('tasks', async () => {
