@@ -104,13 +104,6 @@ lanes_attempt_give_up (LanesTask *task, LanesFleet *fleet, const GError *error)
   end_without_answer (task, fleet, error, NULL);
 }
 
-static LanesTrail *
-new_trail (LanesTask *task, const char *run_id)
-{
-  return lanes_trail_new (run_id,
-                          (guint) lanes_json_get_int (lanes_task_get_record (task), "number", 0));
-}
-
 /* From here on the next daemon does not take the task up. */
 LANES_SUSPENDS static void
 untie (LanesTask *task, LanesLane *lane)
@@ -123,7 +116,7 @@ untie (LanesTask *task, LanesLane *lane)
 gboolean
 lanes_attempt_check_trail (LanesTask *task, const char *run_id, GError **error)
 {
-  g_autoptr (LanesTrail) trail = new_trail (task, run_id);
+  g_autoptr (LanesTrail) trail = lanes_trail_new (run_id, lanes_task_get_number (task));
 
   return lanes_task_has_ended (task) || lanes_trail_check_version (trail, error);
 }
@@ -131,7 +124,7 @@ lanes_attempt_check_trail (LanesTask *task, const char *run_id, GError **error)
 void
 lanes_attempt_recover (LanesTask *task, LanesFleet *fleet, const char *run_id)
 {
-  g_autoptr (LanesTrail) trail = new_trail (task, run_id);
+  g_autoptr (LanesTrail) trail = lanes_trail_new (run_id, lanes_task_get_number (task));
   LanesLane *lane = lanes_task_get_lane (task);
 
   if (lane != NULL && !lanes_lane_is_over (lane) &&
@@ -160,8 +153,9 @@ LANES_SUSPENDS static gboolean
 record_start (LanesTask *task, LanesAgent *agent, const char *run_id, GError **error)
 {
   LanesLane *lane = lanes_task_get_lane (task);
+  g_autoptr (JsonObject) record = lanes_task_dup_record (task);
 
-  if (!lanes_ledger_append (run_id, lanes_task_get_record (task), error))
+  if (!lanes_ledger_append (run_id, record, error))
     return FALSE;
   if (!lanes_agent_can_resume (agent))
     {
@@ -170,7 +164,7 @@ record_start (LanesTask *task, LanesAgent *agent, const char *run_id, GError **e
     }
 
   if (lanes_task_get_trail (task) == NULL)
-    lanes_task_set_trail (task, new_trail (task, run_id));
+    lanes_task_set_trail (task, lanes_trail_new (run_id, lanes_task_get_number (task)));
   if (!lanes_trail_begin (lanes_task_get_trail (task), lanes_lane_get_id (lane), error))
     return FALSE;
   lanes_lane_get_ties (lane)->keeper = LANES_KEEPER_TASK;

@@ -10,6 +10,12 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
+struct _LanesResultRow
+{
+  char *csv;
+  char *json;
+};
+
 static const char *const endings[] = { "csv", "jsonl" };
 
 /* The members of a record that follow the input's own columns. */
@@ -44,41 +50,80 @@ add_member (GString *csv, JsonObject *record, const char *name)
                       lanes_json_holds_number (node) ? LANES_CELL_VALUE : LANES_CELL_TEXT);
 }
 
-char *
-lanes_results_format_csv (const LanesRunPlan *plan, GPtrArray *records)
+static char *
+format_csv_row (const LanesPlannedTask *task, JsonObject *record)
 {
-  GString *csv = lanes_csv_new ();
+  GString *csv = g_string_new (NULL);
 
-  add_header (csv, plan);
-  for (guint i = 0; i < records->len; i++)
-    {
-      for (GStrv cell = ((const LanesPlannedTask *) plan->tasks->pdata[i])->cells; *cell != NULL;
-           cell++)
-        lanes_csv_add_cell (csv, *cell, LANES_CELL_VALUE);
-      for (const char *const *column = columns; *column != NULL; column++)
-        add_member (csv, records->pdata[i], *column);
-      lanes_csv_end_row (csv);
-    }
+  for (GStrv cell = task->cells; *cell != NULL; cell++)
+    lanes_csv_add_cell (csv, *cell, LANES_CELL_VALUE);
+  for (const char *const *column = columns; *column != NULL; column++)
+    add_member (csv, record, *column);
+  lanes_csv_end_row (csv);
   return g_string_free (csv, FALSE);
 }
 
 static char *
-format_json_lines (const LanesRunPlan *plan, GPtrArray *records)
+format_json_row (const LanesRunPlan *plan, const LanesPlannedTask *task, JsonObject *record)
+{
+  g_autoptr (JsonObject) object = lanes_json_copy_object (record);
+  JsonObject *input = lanes_json_add_object (object, "input");
+  g_autofree char *line = NULL;
+
+  for (guint i = 0; plan->columns[i] != NULL; i++)
+    lanes_json_set_text (input, plan->columns[i], task->cells[i]);
+  line = lanes_json_print_object (object);
+  return g_strconcat (line, "\n", NULL);
+}
+
+LanesResultRow *
+lanes_result_row_new (const LanesRunPlan *plan, const LanesPlannedTask *task, JsonObject *record)
+{
+  LanesResultRow *self = g_rc_box_new (LanesResultRow);
+
+  *self = (LanesResultRow){ format_csv_row (task, record), format_json_row (plan, task, record) };
+  return self;
+}
+
+LanesResultRow *
+lanes_result_row_ref (LanesResultRow *self)
+{
+  return g_rc_box_acquire (self);
+}
+
+static void
+row_clear (gpointer data)
+{
+  LanesResultRow *self = data;
+
+  g_free (self->csv);
+  g_free (self->json);
+}
+
+void
+lanes_result_row_unref (LanesResultRow *self)
+{
+  g_rc_box_release_full (self, row_clear);
+}
+
+char *
+lanes_results_format_csv (const LanesRunPlan *plan, GPtrArray *rows)
+{
+  GString *csv = lanes_csv_new ();
+
+  add_header (csv, plan);
+  for (guint i = 0; i < rows->len; i++)
+    g_string_append (csv, ((const LanesResultRow *) rows->pdata[i])->csv);
+  return g_string_free (csv, FALSE);
+}
+
+static char *
+format_json_lines (GPtrArray *rows)
 {
   GString *text = g_string_new (NULL);
 
-  for (guint i = 0; i < records->len; i++)
-    {
-      g_autoptr (JsonObject) object = lanes_json_copy_object (records->pdata[i]);
-      JsonObject *input = lanes_json_add_object (object, "input");
-      g_autofree char *line = NULL;
-
-      for (guint j = 0; plan->columns[j] != NULL; j++)
-        lanes_json_set_text (input, plan->columns[j],
-                             ((const LanesPlannedTask *) plan->tasks->pdata[i])->cells[j]);
-      line = lanes_json_print_object (object);
-      g_string_append_printf (text, "%s\n", line);
-    }
+  for (guint i = 0; i < rows->len; i++)
+    g_string_append (text, ((const LanesResultRow *) rows->pdata[i])->json);
   return g_string_free (text, FALSE);
 }
 
@@ -132,12 +177,12 @@ lanes_results_make_room (const LanesRunPlan *plan, const char *run_id, GError **
 }
 
 gboolean
-lanes_results_save (const LanesRunPlan *plan, GPtrArray *records, GError **error)
+lanes_results_save (const LanesRunPlan *plan, GPtrArray *rows, GError **error)
 {
   g_autofree char *csv_path = build_path (plan, 0, "csv");
   g_autofree char *json_path = build_path (plan, 0, "jsonl");
-  g_autofree char *csv = lanes_results_format_csv (plan, records);
-  g_autofree char *json = format_json_lines (plan, records);
+  g_autofree char *csv = lanes_results_format_csv (plan, rows);
+  g_autofree char *json = format_json_lines (rows);
 
   if (g_mkdir_with_parents (plan->out, 0777) != 0)
     return lanes_fail_errno (error, _ ("Could not make the folder %s"), plan->out);

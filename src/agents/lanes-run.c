@@ -240,50 +240,39 @@ lanes_run_find_task (LanesRun *self, const char *lane_name)
 
 /* Results */
 
-/* The tasks' records at one moment, for a worker thread. */
-typedef struct
+LANES_SUSPENDS static GPtrArray *
+collect_rows (LanesRun *self)
 {
-  const LanesRunPlan *plan;
-  GPtrArray *records;
-  char *csv;
-} Snapshot;
-
-LANES_SUSPENDS static gboolean
-await_with_snapshot (LanesRun *self, LanesThreadFunc func, Snapshot *snapshot, GError **error)
-{
-  g_autoptr (GPtrArray) records =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) json_object_unref);
+  GPtrArray *rows = g_ptr_array_new_with_free_func ((GDestroyNotify) lanes_result_row_unref);
 
   for (guint i = 0; i < self->tasks->len; i++)
-    g_ptr_array_add (records, json_object_ref (lanes_task_get_record (self->tasks->pdata[i])));
-  *snapshot = (Snapshot){ self->plan, records };
-  return lanes_await_thread (func, snapshot, error);
-}
-
-static gboolean
-format_results (gpointer data, GError **error)
-{
-  Snapshot *snapshot = data;
-
-  snapshot->csv = lanes_results_format_csv (snapshot->plan, snapshot->records);
-  return TRUE;
+    {
+      lanes_fiber_take_turns ();
+      g_ptr_array_add (rows, lanes_result_row_ref (lanes_task_get_row (self->tasks->pdata[i])));
+    }
+  return rows;
 }
 
 char *
 lanes_run_format_results (LanesRun *self)
 {
-  Snapshot snapshot;
+  g_autoptr (GPtrArray) rows = collect_rows (self);
 
-  await_with_snapshot (self, format_results, &snapshot, NULL);
-  return snapshot.csv;
+  return lanes_results_format_csv (self->plan, rows);
 }
+
+typedef struct
+{
+  const LanesRunPlan *plan;
+  GPtrArray *rows;
+} Results;
 
 static gboolean
 write_results (gpointer data, GError **error)
 {
-  Snapshot *snapshot = data;
+  Results *results = data;
 
-  return lanes_results_save (snapshot->plan, snapshot->records, error);
+  return lanes_results_save (results->plan, results->rows, error);
 }
 
 static void
@@ -308,14 +297,17 @@ save (LanesRun *self, LanesTask *task)
 {
   g_autoptr (LanesLock) lock = lanes_lock_acquire (&self->saving, NULL, NULL);
   g_autoptr (GError) error = NULL;
-  Snapshot snapshot;
+  g_autoptr (JsonObject) record = task != NULL ? lanes_task_dup_record (task) : NULL;
 
-  if (task != NULL && self->kind == LANES_RUN_STORED)
-    lanes_ledger_append (self->id, lanes_task_get_record (task), &error);
+  if (record != NULL && self->kind == LANES_RUN_STORED)
+    lanes_ledger_append (self->id, record, &error);
   if (self->plan->out != NULL && (task == NULL || are_results_due (self)))
     {
+      g_autoptr (GPtrArray) rows = collect_rows (self);
+
       self->unwritten_results = 0;
-      await_with_snapshot (self, write_results, &snapshot, error == NULL ? &error : NULL);
+      lanes_await_thread (write_results, &(Results){ self->plan, rows },
+                          error == NULL ? &error : NULL);
     }
   note_problem (self, error);
 }

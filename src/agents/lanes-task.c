@@ -17,7 +17,7 @@ struct _LanesTask
   const LanesRunPlan *plan;
   guint index;
   LanesTaskStatus status;
-  JsonObject *record; /* made when it is asked for */
+  LanesResultRow *row; /* made when it is asked for */
 
   LanesLane *lane;
   LanesSession *session;
@@ -44,7 +44,7 @@ clear_status (LanesTask *self)
   self->repeats = (LanesRepeats){ 0 };
   g_clear_error (&self->limit);
   g_clear_pointer (&self->messages, g_free);
-  g_clear_pointer (&self->record, json_object_unref);
+  g_clear_pointer (&self->row, lanes_result_row_unref);
 }
 
 static void
@@ -77,7 +77,7 @@ lanes_task_init (LanesTask *self)
 static void
 changed (LanesTask *self)
 {
-  g_clear_pointer (&self->record, json_object_unref);
+  g_clear_pointer (&self->row, lanes_result_row_unref);
   g_signal_emit (self, changed_signal, 0);
 }
 
@@ -90,6 +90,12 @@ lanes_task_new (const LanesRunPlan *plan, guint index, const char *lane_name)
   self->index = index;
   self->status.lane_name = g_strdup (lane_name);
   return self;
+}
+
+guint
+lanes_task_get_number (LanesTask *self)
+{
+  return self->index + 1;
 }
 
 const LanesRunPlan *
@@ -129,16 +135,12 @@ lanes_task_get_cancellable (LanesTask *self)
 }
 
 JsonObject *
-lanes_task_get_record (LanesTask *self)
+lanes_task_dup_record (LanesTask *self)
 {
   const LanesTaskStatus *status = &self->status;
-  JsonObject *record = self->record;
+  JsonObject *record = json_object_new ();
 
-  if (record != NULL)
-    return record;
-
-  record = self->record = json_object_new ();
-  json_object_set_int_member (record, "number", self->index + 1);
+  json_object_set_int_member (record, "number", lanes_task_get_number (self));
   lanes_json_set_text (record, "task", lanes_task_get_planned (self)->text);
   lanes_json_set_text (record, "lane", status->lane_name);
   lanes_json_set_text (record, "lane_id", status->lane_id);
@@ -153,6 +155,18 @@ lanes_task_get_record (LanesTask *self)
   lanes_json_set_strings (record, "writes", (const char *const *) status->writes);
   lanes_json_set_strings (record, "downloads", (const char *const *) status->downloads);
   return record;
+}
+
+LanesResultRow *
+lanes_task_get_row (LanesTask *self)
+{
+  if (self->row == NULL)
+    {
+      g_autoptr (JsonObject) record = lanes_task_dup_record (self);
+
+      self->row = lanes_result_row_new (self->plan, lanes_task_get_planned (self), record);
+    }
+  return self->row;
 }
 
 void

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "lanes-reply.h"
-#include "lanes-run-plan.h"
+#include "lanes-results.h"
 #include "lanes-session.h"
 #include "lanes-trail.h"
 
@@ -31,6 +31,9 @@ G_DECLARE_FINAL_TYPE (LanesTask, lanes_task, LANES, TASK, GObject)
 /* The task at @index of @plan, which must outlive it. It starts out as stopped. */
 LanesTask *lanes_task_new (const LanesRunPlan *plan, guint index, const char *lane_name);
 
+/* From 1. */
+guint lanes_task_get_number (LanesTask *self);
+
 const LanesRunPlan *lanes_task_get_plan (LanesTask *self);
 const LanesPlannedTask *lanes_task_get_planned (LanesTask *self);
 const LanesTaskStatus *lanes_task_get_status (LanesTask *self);
@@ -39,9 +42,12 @@ gboolean lanes_task_has_ended (LanesTask *self);
 /* Its last lane, also after the task has ended, or NULL. */
 LanesLane *lanes_task_get_lane (LanesTask *self);
 
-/* The status as the ledger and the clients get it. It never changes; the task owns it. */
-JsonObject *lanes_task_get_record (LanesTask *self);
+/* The status as the ledger and the clients get it. */
+JsonObject *lanes_task_dup_record (LanesTask *self);
 void lanes_task_restore (LanesTask *self, JsonObject *record);
+
+/* The same as it stands in the results. The task owns it. */
+LanesResultRow *lanes_task_get_row (LanesTask *self);
 
 /* For the run, in this order. @writes and @downloads may be NULL. */
 void lanes_task_enqueue (LanesTask *self);

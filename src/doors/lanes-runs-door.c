@@ -62,6 +62,14 @@ lanes_agent_interface_export (LanesOwnerDoor *door, LanesBusObjectSkeleton *obje
 
 /* Run */
 
+static char *
+print_record (LanesTask *task)
+{
+  g_autoptr (JsonObject) record = lanes_task_dup_record (task);
+
+  return lanes_json_print_object (record);
+}
+
 static void
 read_tasks (LanesBusRun *bus, GDBusMethodInvocation *invocation, GError **error, LanesRun *run)
 {
@@ -69,7 +77,7 @@ read_tasks (LanesBusRun *bus, GDBusMethodInvocation *invocation, GError **error,
   g_auto (GStrv) records = g_new0 (char *, tasks->len + 1);
 
   for (guint i = 0; i < tasks->len; i++)
-    records[i] = lanes_json_print_object (lanes_task_get_record (tasks->pdata[i]));
+    records[i] = print_record (tasks->pdata[i]);
   lanes_bus_run_complete_read_tasks (bus, invocation, (const char *const *) records);
 }
 
@@ -117,7 +125,7 @@ update_run (LanesRun *run, LanesBusRun *bus)
 static void
 announce_task (LanesRun *run, LanesTask *task, LanesBusRun *bus)
 {
-  g_autofree char *record = lanes_json_print_object (lanes_task_get_record (task));
+  g_autofree char *record = print_record (task);
 
   lanes_bus_run_emit_task_changed (bus, record);
 }

@@ -142,7 +142,7 @@ void
 lanes_csv_add_cell (GString *csv, const char *text, LanesCellKind kind)
 {
   /* Every cell is quoted, so a quotation mark at the end means that the row has begun. */
-  if (csv->str[csv->len - 1] == '"')
+  if (csv->len > 0 && csv->str[csv->len - 1] == '"')
     g_string_append_c (csv, ',');
 
   g_string_append (csv, needs_apostrophe (text, kind) ? "\"'" : "\"");
