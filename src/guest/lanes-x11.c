@@ -13,6 +13,37 @@
 #define IDLE_SPELL_US 5000
 
 typedef xcb_get_property_reply_t Property;
+typedef xcb_get_property_cookie_t Asked;
+
+static const char *const atom_names[LANES_N_ATOMS] = {
+  [LANES_ATOM_ACTIVE_WINDOW] = "_NET_ACTIVE_WINDOW",
+  [LANES_ATOM_HIDDEN] = "_NET_WM_STATE_HIDDEN",
+  [LANES_ATOM_NAME] = "_NET_WM_NAME",
+  [LANES_ATOM_PID] = "_NET_WM_PID",
+  [LANES_ATOM_PING] = "_NET_WM_PING",
+  [LANES_ATOM_PROTOCOLS] = "WM_PROTOCOLS",
+  [LANES_ATOM_ROLE] = "WM_WINDOW_ROLE",
+  [LANES_ATOM_STACKING] = "_NET_CLIENT_LIST_STACKING",
+  [LANES_ATOM_STATES] = "_NET_WM_STATE",
+  [LANES_ATOM_WM_STATE] = "WM_STATE",
+};
+
+/* Here and below, all is asked before any answer is awaited, since every click waits for this. */
+static void
+intern_atoms (LanesX11 *self)
+{
+  xcb_intern_atom_cookie_t asked[LANES_N_ATOMS];
+
+  for (int i = 0; i < LANES_N_ATOMS; i++)
+    asked[i] = xcb_intern_atom (self->connection, FALSE, strlen (atom_names[i]), atom_names[i]);
+  for (int i = 0; i < LANES_N_ATOMS; i++)
+    {
+      g_autofree xcb_intern_atom_reply_t *reply =
+          xcb_intern_atom_reply (self->connection, asked[i], NULL);
+
+      self->atoms[i] = reply ? reply->atom : XCB_NONE;
+    }
+}
 
 LanesX11 *
 lanes_x11_open (const char *display, GError **error)
@@ -27,6 +58,7 @@ lanes_x11_open (const char *display, GError **error)
     }
 
   self->root = xcb_setup_roots_iterator (xcb_get_setup (self->connection)).data->root;
+  intern_atoms (self);
   return g_steal_pointer (&self);
 }
 
@@ -37,31 +69,32 @@ lanes_x11_close (LanesX11 *self)
   g_free (self);
 }
 
-static xcb_atom_t
-get_atom (LanesX11 *self, const char *name)
+static Asked
+ask_for (LanesX11 *self, xcb_window_t window, xcb_atom_t property)
 {
-  xcb_intern_atom_cookie_t cookie = xcb_intern_atom (self->connection, FALSE, strlen (name), name);
-  g_autofree xcb_intern_atom_reply_t *reply =
-      xcb_intern_atom_reply (self->connection, cookie, NULL);
+  return xcb_get_property (self->connection, FALSE, window, property, XCB_ATOM_ANY, 0,
+                           MAX_PROPERTY_WORDS);
+}
 
-  return reply ? reply->atom : XCB_NONE;
+static Asked
+ask (LanesX11 *self, xcb_window_t window, LanesAtom property)
+{
+  return ask_for (self, window, self->atoms[property]);
 }
 
 /* NULL if the window has no such property, or is gone. */
 static Property *
-get_property (LanesX11 *self, xcb_window_t window, const char *name)
+get_property (LanesX11 *self, Asked asked)
 {
-  xcb_get_property_cookie_t cookie = xcb_get_property (
-      self->connection, FALSE, window, get_atom (self, name), XCB_ATOM_ANY, 0, MAX_PROPERTY_WORDS);
-  g_autofree Property *reply = xcb_get_property_reply (self->connection, cookie, NULL);
+  g_autofree Property *reply = xcb_get_property_reply (self->connection, asked, NULL);
 
   return reply && reply->type != XCB_NONE ? g_steal_pointer (&reply) : NULL;
 }
 
 static GArray *
-get_numbers (LanesX11 *self, xcb_window_t window, const char *name)
+get_numbers (LanesX11 *self, Asked asked)
 {
-  g_autofree Property *property = get_property (self, window, name);
+  g_autofree Property *property = get_property (self, asked);
   GArray *numbers = g_array_new (TRUE, TRUE, sizeof (guint32));
 
   if (property && property->format == 32)
@@ -70,29 +103,28 @@ get_numbers (LanesX11 *self, xcb_window_t window, const char *name)
 }
 
 static guint32
-get_number (LanesX11 *self, xcb_window_t window, const char *name)
+get_number (LanesX11 *self, Asked asked)
 {
-  g_autoptr (GArray) numbers = get_numbers (self, window, name);
+  g_autoptr (GArray) numbers = get_numbers (self, asked);
 
   return g_array_index (numbers, guint32, 0);
 }
 
 static gboolean
-lists_atom (LanesX11 *self, xcb_window_t window, const char *name, const char *atom_name)
+lists_atom (LanesX11 *self, Asked asked, LanesAtom atom)
 {
-  g_autoptr (GArray) atoms = get_numbers (self, window, name);
-  xcb_atom_t atom = get_atom (self, atom_name);
+  g_autoptr (GArray) atoms = get_numbers (self, asked);
 
   for (guint i = 0; i < atoms->len; i++)
-    if (g_array_index (atoms, guint32, i) == atom)
+    if (g_array_index (atoms, guint32, i) == self->atoms[atom])
       return TRUE;
   return FALSE;
 }
 
 static char *
-get_text (LanesX11 *self, xcb_window_t window, const char *name)
+get_text (LanesX11 *self, Asked asked)
 {
-  g_autofree Property *property = get_property (self, window, name);
+  g_autofree Property *property = get_property (self, asked);
 
   return property ? g_utf8_make_valid (xcb_get_property_value (property),
                                        xcb_get_property_value_length (property))
@@ -135,16 +167,17 @@ ping (LanesX11 *self, xcb_window_t window, GCancellable *cancellable)
     .response_type = XCB_CLIENT_MESSAGE,
     .format = 32,
     .window = window,
-    .type = get_atom (self, "WM_PROTOCOLS"),
-    .data.data32 = { get_atom (self, "_NET_WM_PING"), (guint32) start, window },
+    .type = self->atoms[LANES_ATOM_PROTOCOLS],
+    .data.data32 = { self->atoms[LANES_ATOM_PING], (guint32) start, window },
   };
 
   xcb_change_window_attributes (self->connection, self->root, XCB_CW_EVENT_MASK, &mask);
   xcb_send_event (self->connection, FALSE, window, XCB_EVENT_MASK_NO_EVENT, (const char *) &event);
 
   /* The keys may have closed the window. */
-  while (get_number (self, window, "WM_STATE") != 0 && !take_pong (self, &event) &&
-         g_get_monotonic_time () - start < PING_LIMIT && !g_cancellable_is_cancelled (cancellable))
+  while (get_number (self, ask (self, window, LANES_ATOM_WM_STATE)) != 0 &&
+         !take_pong (self, &event) && g_get_monotonic_time () - start < PING_LIMIT &&
+         !g_cancellable_is_cancelled (cancellable))
     g_poll (&readable, 1, PING_CHECK_MS);
 }
 
@@ -190,14 +223,14 @@ wait_until_idle (LanesX11 *self, guint32 pid, GCancellable *cancellable)
 void
 lanes_x11_wait_for_focused_program (LanesX11 *self, GCancellable *cancellable)
 {
-  xcb_window_t window = get_number (self, self->root, "_NET_ACTIVE_WINDOW");
+  xcb_window_t window = get_number (self, ask (self, self->root, LANES_ATOM_ACTIVE_WINDOW));
 
   if (window == XCB_NONE)
     return;
-  if (lists_atom (self, window, "WM_PROTOCOLS", "_NET_WM_PING"))
+  if (lists_atom (self, ask (self, window, LANES_ATOM_PROTOCOLS), LANES_ATOM_PING))
     ping (self, window, cancellable);
   else
-    wait_until_idle (self, get_number (self, window, "_NET_WM_PID"), cancellable);
+    wait_until_idle (self, get_number (self, ask (self, window, LANES_ATOM_PID)), cancellable);
 }
 
 typedef struct
@@ -236,21 +269,31 @@ static LanesToplevel *
 read_toplevel (LanesX11 *self, xcb_window_t window)
 {
   xcb_connection_t *connection = self->connection;
-  g_autofree xcb_get_geometry_reply_t *size =
-      xcb_get_geometry_reply (connection, xcb_get_geometry (connection, window), NULL);
-  g_autofree xcb_translate_coordinates_reply_t *place = xcb_translate_coordinates_reply (
-      connection, xcb_translate_coordinates (connection, window, self->root, 0, 0), NULL);
-  g_autofree char *role = get_text (self, window, "WM_WINDOW_ROLE");
+  xcb_get_geometry_cookie_t asked_size = xcb_get_geometry (connection, window);
+  xcb_translate_coordinates_cookie_t asked_place =
+      xcb_translate_coordinates (connection, window, self->root, 0, 0);
+  Asked asked_role = ask (self, window, LANES_ATOM_ROLE);
+  Asked asked_states = ask (self, window, LANES_ATOM_STATES);
+  Asked asked_pid = ask (self, window, LANES_ATOM_PID);
+  Asked asked_name = ask (self, window, LANES_ATOM_NAME);
+  g_autofree xcb_get_geometry_reply_t *size = xcb_get_geometry_reply (connection, asked_size, NULL);
+  g_autofree xcb_translate_coordinates_reply_t *place =
+      xcb_translate_coordinates_reply (connection, asked_place, NULL);
+  g_autofree char *role = get_text (self, asked_role);
+  gboolean is_hidden = lists_atom (self, asked_states, LANES_ATOM_HIDDEN);
+  guint32 pid = get_number (self, asked_pid);
+  g_autofree char *name =
+      get_text (self, asked_name) ?: get_text (self, ask_for (self, window, XCB_ATOM_WM_NAME));
   LanesToplevel *toplevel;
 
-  if (!size || !place || lists_atom (self, window, "_NET_WM_STATE", "_NET_WM_STATE_HIDDEN"))
+  if (!size || !place || is_hidden)
     return NULL;
 
   toplevel = g_new0 (LanesToplevel, 1);
   toplevel->box = (LanesRect){ place->dst_x, place->dst_y, size->width, size->height };
-  toplevel->pid = get_number (self, window, "_NET_WM_PID");
+  toplevel->pid = pid;
   toplevel->is_browser = g_strcmp0 (role, "browser") == 0 || g_strcmp0 (role, "pop-up") == 0;
-  toplevel->title = get_text (self, window, "_NET_WM_NAME") ?: get_text (self, window, "WM_NAME") ?: g_strdup ("");
+  toplevel->title = g_strdup (name ?: "");
   return toplevel;
 }
 
@@ -270,7 +313,7 @@ list_toplevels (gpointer data, GError **error)
   if (!self)
     return FALSE;
 
-  windows = get_numbers (self, self->root, "_NET_CLIENT_LIST_STACKING");
+  windows = get_numbers (self, ask (self, self->root, LANES_ATOM_STACKING));
   listing->toplevels = g_ptr_array_new_with_free_func (toplevel_free);
   for (guint i = windows->len; i > 0; i--)
     {

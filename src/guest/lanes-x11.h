@@ -7,10 +7,26 @@
 
 #include <xcb/xcb.h>
 
+typedef enum
+{
+  LANES_ATOM_ACTIVE_WINDOW,
+  LANES_ATOM_HIDDEN,
+  LANES_ATOM_NAME,
+  LANES_ATOM_PID,
+  LANES_ATOM_PING,
+  LANES_ATOM_PROTOCOLS,
+  LANES_ATOM_ROLE,
+  LANES_ATOM_STACKING,
+  LANES_ATOM_STATES,
+  LANES_ATOM_WM_STATE,
+  LANES_N_ATOMS
+} LanesAtom;
+
 typedef struct
 {
   xcb_connection_t *connection;
   xcb_window_t root;
+  xcb_atom_t atoms[LANES_N_ATOMS];
 } LanesX11;
 
 /* A program's window, as the window manager lists it. */
