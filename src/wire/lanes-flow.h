@@ -1,6 +1,6 @@
 /* The buffers and the credit of one channel, shared by the wire and the channel's streams.
  *
- * A flow never holds more than a window of input and two frames of output, whatever the peer does.
+ * A flow never holds more than a window of input and four frames of output, whatever the peer does.
  * The streams' half is thread-safe, because GIO runs a TLS handshake on a worker thread.
  */
 #pragma once

@@ -20,7 +20,7 @@ for (const trick of FLOODS)
     needImage('container');
     const lanes = new HostileInstance();
     const door = await Door.open(await lanes.newLane(['--kind', 'shell']));
-    const hostile = await lanes.newHostileLane();
+    const { lane: hostile } = await lanes.newWatchedLane();
     const daemon = [lanes.daemonPid()];
     const quiet = await work(door, SECONDS / 4);
     const [memory, cpu] = [memoryOf(daemon[0], 'VmHWM'), cpuSeconds(daemon)];

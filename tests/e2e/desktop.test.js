@@ -6,14 +6,19 @@ import { test } from 'node:test';
 
 import { createServer } from 'vite';
 
-import { Instance, childrenOf, freePort, nameOf, page, scratchFolder, startServer, waitFor } from './harness/index.js';
+import { Instance, Owner, childrenOf, freePort, nameOf, page, scratchFolder, startServer, waitFor } from './harness/index.js';
 
 const CANVASES = `<script>
   for (let i = 0; i < 12; i++) {
     const canvas = document.documentElement.appendChild(document.createElement('canvas'));
     Object.assign(canvas, { width: 2000, height: 2000, style: 'width: 90px' }).getContext('2d').fillRect(0, 0, 2000, 2000);
   }</script><p>Drawn</p>`;
-const site = await startServer(({ path }) => (path === '/canvases' ? page(CANVASES) : 'trusted'));
+const HELD = `<script>
+  for (const type of ['keydown', 'keyup', 'mousedown', 'mouseup'])
+    addEventListener(type, (event) => (event.preventDefault(), fetch('/' + type)));
+  </script><p>Listening</p>`;
+const PAGES = { '/canvases': page(CANVASES), '/held': page(HELD) };
+const site = await startServer(({ path }) => PAGES[path] ?? 'trusted');
 const port = await freePort();
 const lanes = new Instance();
 const lane = await lanes.newLane([...site.allow('site.test'), '--allow', `localhost:${port}`]);
@@ -78,10 +83,34 @@ test('large canvases do not crash the tab', async () => {
 
 test('a hand-back that is replayed after the next takeover leaves the person in control', async () => {
   const person = await lane.takeOverAndType('x');
-  assert.match(await person.repeat(), /takeover/);
+  const first = person.lease;
+  await person.handBack();
+  await person.takeOver();
+  await assert.rejects(person.handBack(first), /takeover/);
   assert.equal((await lane.show()).control, 'human');
   await person.handBack();
   assert.equal((await lane.show()).control, 'agent');
+});
+
+test('a key and a button that the person holds are released when they look away, hand back or leave', async () => {
+  const ALT = 0xffe9;
+  await open('https://site.test/held');
+  await waitForWords('Listening');
+  await lane.act('click', { x: 400, y: 400, screenshot: false });
+  await site.waitForRequest('/mouseup');
+
+  const person = new Owner(lane);
+  const leave = () => person.leave().then(() => waitFor('the pause', async () => (await lane.show()).control === 'paused')).then(() => lanes.ok(['resume', lane.name]));
+  for (const letGo of [() => person.call('ReleaseInput', 's', person.lease), () => person.handBack(), leave]) {
+    site.requests.length = 0;
+    if ((await lane.show()).control === 'agent') await person.takeOver();
+    await person.call('SendPointer', 'siiu', person.lease, 400, 400, 1);
+    await person.call('SendKey', 'sub', person.lease, ALT, true);
+    await Promise.all(['/mousedown', '/keydown'].map((path) => site.waitForRequest(path)));
+    assert.deepEqual([site.requestsFor('/mouseup'), site.requestsFor('/keyup')], [[], []]);
+    await letGo();
+    await Promise.all(['/mouseup', '/keyup'].map((path) => site.waitForRequest(path)));
+  }
 });
 
 test('a viewer that connects again finds the same desktop', async () => {

@@ -29,6 +29,15 @@ test('answers that are too large, too deep or not the lane’s to give are failu
   await assertNeighbourWorks();
 });
 
+test('a thumbnail that strays outside its size is dropped for the screen itself', async (t) => {
+  const { lane, viewer } = await lanes.newWatchedLane();
+  t.after(() => lane.remove());
+  await waitFor('a thumbnail', () => viewer.look('Thumbnail'));
+  await lane.shell('stray-thumbnail');
+  await waitFor('it to go', async () => !(await viewer.look('Thumbnail')));
+  assert.equal((await viewer.look('Screen')).width, 1280);
+});
+
 test('whatever else fails, the kernel lets no lane take all of the host’s process ids', async () => {
   const most = Number((await neighbour.shell('bash -c "ulimit -Hu"')).stdout);
   assert.ok(most <= 0.75 * Number(readFileSync('/proc/sys/kernel/pid_max', 'utf8')), String(most));
@@ -36,7 +45,7 @@ test('whatever else fails, the kernel lets no lane take all of the host’s proc
 
 for (const trick of FLOODS)
   test(`${trick} leaves the other lanes working, and the lane can be paused and removed`, async () => {
-    const lane = await lanes.newHostileLane();
+    const { lane } = await lanes.newWatchedLane();
     assert.equal((await lane.shell(trick)).stdout, trick);
     if (trick === 'fork-bomb') await waitFor('the bomb to go off', () => lanes.laneProcesses(/^perl/).length > 1000);
     for (let round = 0; round < 3; round++) await assertNeighbourWorks();

@@ -1,11 +1,12 @@
-/* A lane that answers the greeting and then says what the input does. The tag is no secret from a
- * lane, so "TAG!" in the input stands for it. */
+/* What a lane sends over the wire. */
 #include "targets.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "lanes-frame.h"
+#include "lanes-framebuffer.h"
+#include "lanes-link-thumbnail.h"
 #include "lanes-stream.h"
 #include "lanes-wire.h"
 #include "wire/lanes-message.h"
@@ -19,6 +20,8 @@ typedef struct
   gboolean done;
 } Lane;
 
+/* Answers the greeting and then says what the input does. The tag is no secret from a lane, so
+ * "TAG!" in the input stands for it. */
 static LANES_SUSPENDS void
 play_lane (gpointer data)
 {
@@ -92,4 +95,26 @@ fuzz_wire (GBytes *input)
   g_assert_cmpuint (received + (reply != NULL), <=, g_bytes_get_size (input));
   while (!lane.done)
     lanes_fiber_yield ();
+}
+
+/* Each update that is accepted lies inside the thumbnail, and has exactly its rows. */
+void
+fuzz_thumbnails (GBytes *input)
+{
+  const LanesSize size = { 4, 3 };
+  g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_bytes (input);
+  g_autoptr (LanesFramebuffer) frame = lanes_framebuffer_new (size.width, size.height, NULL);
+
+  for (;;)
+    {
+      LanesRect changed;
+      g_autoptr (GBytes) rows = lanes_thumbnail_read (stream, size, &changed, NULL);
+
+      if (rows == NULL)
+        return;
+      g_assert_true (lanes_framebuffer_contains (frame, &changed));
+      g_assert_cmpuint (g_bytes_get_size (rows), ==,
+                        LANES_PIXEL_SIZE * size.width * changed.height);
+      g_assert_true (lanes_framebuffer_write_rows (frame, changed.y, rows));
+    }
 }

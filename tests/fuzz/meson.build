@@ -1,4 +1,4 @@
-fuzz_deps = [test_dep, doors_dep, agents_dep, images_dep, proxy_dep, screen_dep, tasks_dep, tree_dep, wire_dep]
+fuzz_deps = [test_dep, doors_dep, agents_dep, images_dep, link_dep, proxy_dep, screen_dep, tasks_dep, tree_dep, wire_dep]
 
 fuzz_targets = static_library('fuzz-targets',
   'fuzz-agents.c', 'fuzz-files.c', 'fuzz-gate.c', 'fuzz-wire.c', 'targets.c',

@@ -1,11 +1,17 @@
 #include "targets.h"
 
 const FuzzTarget fuzz_targets[] = {
-  { "archives", fuzz_archives }, { "destinations", fuzz_destinations },
-  { "keys", fuzz_keys },         { "mcp", fuzz_mcp },
-  { "policy", fuzz_policy },     { "providers", fuzz_providers },
-  { "proxy", fuzz_proxy },       { "tasks", fuzz_tasks },
-  { "wire", fuzz_wire },         { NULL },
+  { "archives", fuzz_archives },
+  { "destinations", fuzz_destinations },
+  { "keys", fuzz_keys },
+  { "mcp", fuzz_mcp },
+  { "policy", fuzz_policy },
+  { "providers", fuzz_providers },
+  { "proxy", fuzz_proxy },
+  { "tasks", fuzz_tasks },
+  { "thumbnails", fuzz_thumbnails },
+  { "wire", fuzz_wire },
+  { NULL },
 };
 
 GPtrArray *

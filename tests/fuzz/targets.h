@@ -25,6 +25,7 @@ char *fuzz_dup_text (GBytes *input);
 LANES_SUSPENDS void fuzz_archives (GBytes *input);
 LANES_SUSPENDS void fuzz_mcp (GBytes *input);
 LANES_SUSPENDS void fuzz_proxy (GBytes *input);
+LANES_SUSPENDS void fuzz_thumbnails (GBytes *input);
 LANES_SUSPENDS void fuzz_wire (GBytes *input);
 void fuzz_destinations (GBytes *input);
 void fuzz_keys (GBytes *input);

@@ -61,6 +61,7 @@ class Wire:
         self.channels, self.last_number = {}, 0
         self.sending = threading.Lock()
         self.stalled, self.events, self.vnc = False, None, None
+        self.thumbnail, self.is_watched = None, threading.Event()
         while self.reader.read(1) not in (b"L", b""):
             pass
         nonce = self.reader.read(27)[11:19]
@@ -142,6 +143,12 @@ def forever(step):
         step()
 
 
+def send_thumbnail(wire, top=0):
+    wire.is_watched.wait()
+    channel, width, height = wire.thumbnail
+    channel.write(struct.pack(">4H", 0, top, width, height) + os.urandom(4) * width * height)
+
+
 def hold_connections(wire):
     """Each has the largest head that is let through, and a body that never ends."""
     head = b"POST http://other.test/ HTTP/1.1\r\nHost: other.test\r\nContent-Length: 9999999\r\n"
@@ -174,6 +181,8 @@ FLOODS = {
     "unasked-frames": lambda wire: forever(lambda: wire.vnc.write(fill() * 100)),
     "endless-resizes": lambda wire: forever(lambda: wire.vnc.write(size(7680, 4320) + fill(7680, 4320) + size(WIDTH, HEIGHT))),
     "huge-screen": lambda wire: wire.vnc.write(size(65535, 65535)),
+    "endless-thumbnails": lambda wire: forever(lambda: send_thumbnail(wire)),
+    "stray-thumbnail": lambda wire: send_thumbnail(wire, top=1),
     "stall": lambda wire: setattr(wire, "stalled", True),
     "fork-bomb": lambda wire: light_fork_bomb(),
 }
@@ -196,6 +205,10 @@ def answer(channel):
         wire.events = channel
     elif request["request"] == "vnc":
         serve_vnc(channel)
+    elif request["request"] == "thumbnail":
+        wire.thumbnail = channel, request["width"], request["height"]
+        wire.is_watched.set()
+        send_thumbnail(wire)
     elif trick in LIES:
         LIES[trick](channel)
     elif trick is not None:

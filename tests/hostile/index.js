@@ -2,13 +2,13 @@
 import { copyFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { BUILD_DIR, Instance, scratchFolder } from '../e2e/harness/index.js';
+import { BUILD_DIR, Instance, Owner, scratchFolder } from '../e2e/harness/index.js';
 
 const PROGRAMS = ['lanes-uninstalled', 'src/cli/lanes', 'src/daemon/lanesd', 'src/screen/lanes-screen', 'src/guest/kit'];
 
 export const FLOODS = [
   'huge-frame', 'ignored-credit', 'endless-channels', 'full-connections', 'endless-requests', 'unasked-replies',
-  'endless-events', 'unasked-frames', 'endless-resizes', 'huge-screen', 'stall', 'fork-bomb',
+  'endless-events', 'unasked-frames', 'endless-resizes', 'huge-screen', 'endless-thumbnails', 'stall', 'fork-bomb',
 ];
 
 export class HostileInstance extends Instance {
@@ -29,5 +29,13 @@ export class HostileInstance extends Instance {
     } finally {
       writeFileSync(this.#loader, honest);
     }
+  }
+
+  /** The same, watched as by a tile of the window. */
+  async newWatchedLane() {
+    const lane = await this.newHostileLane();
+    const viewer = new Owner(lane);
+    await viewer.call('WatchThumbnail', 'uqq', 12, 640, 400);
+    return { lane, viewer };
   }
 }

@@ -9,6 +9,7 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
 import { onCleanUp } from './clean-up.js';
+import { Owner } from './owner.js';
 import { allPids, hasEnded, nameOf, readProc, statusOf } from './proc.js';
 import { Process } from './process.js';
 import { PATIENCE, waitFor } from './wait.js';
@@ -16,6 +17,9 @@ import { PATIENCE, waitFor } from './wait.js';
 export const BUILD_DIR =
   process.env.LANES_BUILD_DIR ?? fileURLToPath(new URL('../../../_build', import.meta.url));
 export const LANES = process.env.LANES_COMMAND ?? join(BUILD_DIR, 'src/cli/lanes');
+
+/** Of every lane that names none. The runner sets it for the tests that it repeats on each tier. */
+export const TIER = process.env.LANES_TEST_TIER ?? 'container';
 
 const LOG_LINES_SHOWN = 60;
 const UNWANTED_VARIABLES = /^(DISPLAY|WAYLAND_DISPLAY|LANGUAGE|LC_.*|.*_PROXY|.*_API_KEY)$/i;
@@ -82,6 +86,7 @@ export class Instance {
     const runtime = `/run/user/${process.getuid()}`;
     this.runtimeFolder = join(existsSync(runtime) ? runtime : `/tmp/lanes-${process.getuid()}`, 'lanes', this.name);
     onCleanUp(() => this.#remove());
+    if (TIER === 'microvm') this.shareSnapshot();
   }
 
   /**
@@ -211,7 +216,7 @@ export class Instance {
 
   /** @param {string[]} [flags] of `lanes new` @param {RunOptions} [options] */
   async newLane(flags = [], options) {
-    return new Lane(this, await this.ok(['new', ...flags], options));
+    return new Lane(this, await this.ok(['new', ...(TIER === 'container' ? [] : ['--tier', TIER]), ...flags], options));
   }
 
   /** @returns {Promise<Approval[]>} */
@@ -336,26 +341,12 @@ export class Lane {
     });
   }
 
-  /**
-   * As a person at the window: takes the lane over, types `text`, and keeps it.
-   * `repeat` hands back, takes over again, and resolves to the answer to the first hand-back, sent once more.
-   * @param {string} text @returns {Promise<{handBack: () => Promise<void>, repeat: () => Promise<string>}>}
-   */
+  /** As a person at the window: takes the lane over, types `text`, and keeps it. @param {string} text */
   async takeOverAndType(text) {
-    const script = fileURLToPath(new URL('take-over.py', import.meta.url));
-    const person = new Process('/usr/bin/python3', [script, `${this.instance.runtimeFolder}/owner`, this.name, text], {});
-    await person.waitForOutput(/typed/);
-    return {
-      async repeat() {
-        person.child.stdin.write('\n');
-        return (await person.waitForOutput(/^replayed: (.*)\n/m))[1];
-      },
-      async handBack() {
-        person.child.stdin.end();
-        const { status, stderr } = await person.done;
-        assert.equal(status, 0, stderr);
-      },
-    };
+    const person = new Owner(this);
+    await person.takeOver();
+    await person.call('SendText', 'ss', person.lease, text);
+    return person;
   }
 
   /** As a window that goes at once, which leaves the lane paused. */
