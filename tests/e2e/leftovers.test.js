@@ -1,9 +1,10 @@
-// After a SIGKILL, every container, process and file is a listed lane's or gone.
+// After a SIGKILL, every container, domain, process and file is a listed lane's or gone.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync } from 'node:fs';
 import { test } from 'node:test';
 
-import { Instance, actOverMcp, childrenOf, hasEnded, scratchFolder, startServer, waitFor } from './harness/index.js';
+import { Instance, TIER, actOverMcp, childrenOf, hasEnded, scratchFolder, startServer, waitFor } from './harness/index.js';
 
 const temporary = scratchFolder();
 const lanes = new Instance({ TMPDIR: temporary });
@@ -11,15 +12,22 @@ const site = await startServer();
 
 /** @returns {string[]} the folders that the backends keep for lanes */
 function laneFolders() {
-  return readdirSync(`${lanes.stateFolder}/tiers/container`);
+  return readdirSync(`${lanes.stateFolder}/tiers/${TIER}`);
+}
+
+/** @returns {string[]} this instance's containers or domains */
+function machines() {
+  if (TIER === 'container') return lanes.containers();
+  const domains = execFileSync('virsh', ['-c', 'qemu:///session', 'list', '--all', '--name'], { encoding: 'utf8' });
+  return domains.split('\n').filter((name) => name.includes(lanes.name));
 }
 
 async function assertAllIsListed() {
   // A connection keeps the daemon from leaving while we look at it.
   const client = await lanes.connectMcp();
-  await waitFor('a container, a folder and a screen for each running lane, and no more', async () => {
+  await waitFor('a machine, a folder and a screen for each running lane, and no more', async () => {
     const running = (await lanes.json(['list'])).filter(({ phase }) => phase === 'running').length;
-    return [lanes.containers(), laneFolders(), childrenOf(lanes.daemonPid())].every(({ length }) => length === running);
+    return [machines(), laneFolders(), childrenOf(lanes.daemonPid())].every(({ length }) => length === running);
   });
   await client.close();
   assert.deepEqual(readdirSync(temporary), []);
@@ -40,7 +48,7 @@ test('an MCP client that calls no tool gets no lane', async () => {
 });
 
 test('a killed MCP client leaves a listed lane and no question', async () => {
-  const client = await lanes.connectMcp();
+  const client = await lanes.connectMcp(['--tier', TIER]);
   const call = actOverMcp(client, 'ask_human', { question: 'Hello?' });
   await lanes.waitForApproval();
   process.kill(client.transport.pid, 'SIGKILL');
@@ -74,16 +82,16 @@ test('when the daemon is killed its clients say so, and a held request is never 
 
 test('a daemon that is killed while a lane starts leaves nothing after the next shutdown', async () => {
   await lanes.newLane(['--no-wait']);
-  await waitFor('its container', () => lanes.containers().length > 0);
+  await waitFor('its machine', () => machines().length > 0);
   await killDaemon();
 
   await lanes.ok(['shutdown']);
-  assert.deepEqual([lanes.containers(), laneFolders()], [[], []]);
+  assert.deepEqual([machines(), laneFolders()], [[], []]);
 });
 
 test('what cannot be removed is an error of rm and of shutdown, until a shutdown has removed it', async (t) => {
   const lane = await lanes.newLane(['--kind', 'shell']);
-  const folder = `${lanes.stateFolder}/tiers/container`;
+  const folder = `${lanes.stateFolder}/tiers/${TIER}`;
   chmodSync(folder, 0o500);
   t.after(() => chmodSync(folder, 0o700));
 
@@ -95,5 +103,5 @@ test('what cannot be removed is an error of rm and of shutdown, until a shutdown
 
   chmodSync(folder, 0o700);
   await lanes.ok(['shutdown']);
-  assert.deepEqual([lanes.containers(), laneFolders()], [[], []]);
+  assert.deepEqual([machines(), laneFolders()], [[], []]);
 });

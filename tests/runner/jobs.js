@@ -14,6 +14,10 @@ const SLOW = [
   ...['window/grid', 'window/preferences', 'window/replay', 'window/wayland', 'e2e/ordinary'],
 ];
 
+/** End-to-end tests that also run as on-microvm/NAME and on-vm/NAME, which are slow. */
+const ON_EVERY_TIER = ['input', 'desktop', 'leftovers', 'locks'];
+const VM_TIERS = ['microvm', 'vm'];
+
 /**
  * @typedef {object} Job
  * @property {string} name
@@ -24,6 +28,7 @@ const SLOW = [
  * @property {string} [needs] the name of a job that must succeed first
  * @property {boolean} [isStep] it counts only if it fails
  * @property {boolean} [tap]
+ * @property {boolean} [isSlow]
  * @property {boolean} [alone] nothing may run beside it
  */
 
@@ -57,18 +62,30 @@ function mesonTests(build) {
   });
 }
 
+/** @param {string} name @returns {Job} */
+const endToEndTest = (name) => ({
+  name: `e2e/${name}`,
+  command: [process.execPath, '--test-reporter=tap', `tests/e2e/${name}.test.js`],
+  cwd: ROOT,
+  seconds: STEP_SECONDS,
+  needs: /\b(micro)?vm\b/.test(name) ? 'vm' : 'image',
+  tap: true,
+});
+
+/** @param {string} name @param {string} tier @returns {Job} */
+const onTier = (name, tier) => ({
+  ...endToEndTest(name),
+  name: `on-${tier}/${name}`,
+  env: { LANES_TEST_TIER: tier, LANES_TEST_PATIENCE: process.env.LANES_TEST_PATIENCE ?? '600' },
+  seconds: 3 * STEP_SECONDS,
+  needs: tier === 'microvm' ? 'snapshot' : 'vm',
+  isSlow: true,
+});
+
 /** @returns {Job[]} */
 function endToEndTests() {
-  return readdirSync(join(ROOT, 'tests/e2e'))
-    .filter((file) => file.endsWith('.test.js'))
-    .map((file) => ({
-      name: `e2e/${file.replace('.test.js', '')}`,
-      command: [process.execPath, '--test-reporter=tap', join('tests/e2e', file)],
-      cwd: ROOT,
-      seconds: STEP_SECONDS,
-      needs: /\b(micro)?vm\b/.test(file) ? 'vm' : 'image',
-      tap: true,
-    }));
+  const names = readdirSync(join(ROOT, 'tests/e2e')).flatMap((file) => /^(.*)\.test\.js$/.exec(file)?.[1] ?? []);
+  return [...names.map(endToEndTest), ...VM_TIERS.flatMap((tier) => ON_EVERY_TIER.map((name) => onTier(name, tier)))];
 }
 
 /**
@@ -85,8 +102,8 @@ export function findJobs(build, words, slowToo) {
   const unknown = words.find((word) => !all.some((job) => job.name.includes(word)));
   if (unknown) throw new RangeError(`No test has “${unknown}” in its name. --list shows the names.`);
 
-  const isWanted = (/** @type {Job} */ { name }) =>
-    words.length ? words.some((word) => name.includes(word)) : slowToo || !SLOW.includes(name);
+  const isWanted = (/** @type {Job} */ { name, isSlow }) =>
+    words.length ? words.some((word) => name.includes(word)) : slowToo || !(isSlow || SLOW.includes(name));
   const chosen = new Set(all.filter(isWanted));
   for (const job of chosen) if (job.needs) chosen.add(all.find((other) => other.name === job.needs));
   return all.filter((job) => chosen.has(job));

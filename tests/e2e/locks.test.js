@@ -1,0 +1,47 @@
+// A lane that was killed starts from its disk, and so does a fork of it, as if nothing had happened.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { Instance, Lane, hasEnded, page, startServer, waitFor } from './harness/index.js';
+
+const WHERE_BUBBLES_SHOW = { region: [800, 120, 480, 200], format: 'png' };
+
+const site = await startServer(() => page(`<body bgcolor="#336699"><script>
+  requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(fetch, 1000, '/shown')));
+</script>`));
+const lanes = new Instance();
+await lanes.ok(['budget', '6G']);
+const lane = await lanes.newLane(site.allow('site.test'));
+
+/** @param {Lane} one @returns {Promise<Buffer>} */
+async function photograph(one) {
+  site.requests.length = 0;
+  await one.act('navigate', { url: 'http://site.test/', screenshot: false });
+  await site.waitForRequest('/shown');
+  return (await one.act('screenshot', WHERE_BUBBLES_SHOW)).image;
+}
+
+const blank = await photograph(lane);
+
+/** @param {Lane} one */
+async function assertClean(one) {
+  assert.ok(blank.equals(await photograph(one)));
+  assert.equal((await one.shell('echo $DISPLAY; cat note')).stdout, ':0\nkept\n');
+  assert.deepEqual((await one.log()).filter(({ summary }) => /browser closed|desktop crashed/.test(summary)), []);
+}
+
+test('a killed lane starts from its disk without a lock error or a bubble', async () => {
+  await lane.shell('echo kept >note; sync -f note');
+  await lanes.stopDaemon();
+  const pids = lanes.laneProcesses(/lanes-guest\0serve|qemu-system/).map(({ pid }) => pid);
+  for (const pid of pids) hasEnded(pid) || process.kill(pid, 'SIGKILL');
+  await waitFor('the lane to end', () => lanes.laneProcesses(/./).length === 0);
+
+  await lane.waitForPhase('parked');
+  await lanes.ok(['resume', lane.name]);
+  await assertClean(lane);
+});
+
+test('so does a fork', async () => {
+  await assertClean(new Lane(lanes, await lanes.ok(['fork', lane.name])));
+});
