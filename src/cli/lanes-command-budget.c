@@ -7,27 +7,10 @@
 #include "lanes-output.h"
 #include "lanes-units.h"
 
-/* A daemon that is older than this command has no such interface. */
-static gpointer
-check_interface (gpointer proxy, GError **error)
-{
-  if (proxy == NULL)
-    lanes_fail (error, LANES_ERROR_UNAVAILABLE,
-                _ ("The daemon that is running is too old for this. “lanes shutdown” stops it."));
-  return proxy;
-}
-
 static LANES_SUSPENDS LanesBusClaim *
 dup_claim (LanesInvocation *invocation, GError **error)
 {
-  g_autoptr (LanesBusLane) lane =
-      lanes_invocation_dup_lane (invocation, invocation->args[0], error);
-
-  if (lane == NULL)
-    return NULL;
-  return check_interface (lanes_bus_object_get_claim (LANES_BUS_OBJECT (
-                              g_dbus_interface_get_object (G_DBUS_INTERFACE (lane)))),
-                          error);
+  return lanes_invocation_dup_interface (invocation, "Claim", error);
 }
 
 gboolean
@@ -128,7 +111,7 @@ lanes_command_pool (LanesInvocation *invocation, GError **error)
   if (!lanes_invocation_parse (invocation, entries, NULL, error) ||
       !parse_count (invocation, image != NULL || tier != NULL || kind != NULL, &count, error) ||
       !lanes_invocation_connect (invocation, error) ||
-      (pool = check_interface (
+      (pool = lanes_client_check_interface (
            lanes_bus_object_peek_pool (lanes_client_get_root (invocation->client)), error)) == NULL)
     return FALSE;
 
@@ -222,7 +205,7 @@ lanes_command_disk (LanesInvocation *invocation, GError **error)
 
   if (!lanes_invocation_parse (invocation, entries, NULL, error) ||
       !lanes_invocation_connect (invocation, error) ||
-      (disk = check_interface (
+      (disk = lanes_client_check_interface (
            lanes_bus_object_peek_disk (lanes_client_get_root (invocation->client)), error)) == NULL)
     return FALSE;
   return clean ? clean_disk (invocation, disk, error) : show_disk (invocation, disk, error);

@@ -56,17 +56,7 @@ make_absolute (const char *path, GError **error)
 static LANES_SUSPENDS LanesBusFiles *
 dup_files (LanesInvocation *invocation, GError **error)
 {
-  g_autoptr (LanesBusLane) lane =
-      lanes_invocation_dup_lane (invocation, invocation->args[0], error);
-  g_autoptr (GDBusObject) object =
-      lane != NULL ? g_dbus_interface_dup_object (G_DBUS_INTERFACE (lane)) : NULL;
-  LanesBusFiles *files =
-      object != NULL ? lanes_bus_object_get_files (LANES_BUS_OBJECT (object)) : NULL;
-
-  if (lane != NULL && files == NULL)
-    lanes_fail (error, LANES_ERROR_UNAVAILABLE,
-                _ ("The running daemon is an older version. Run “lanes shutdown” first."));
-  return files;
+  return lanes_invocation_dup_interface (invocation, "Files", error);
 }
 
 static void

@@ -4,24 +4,11 @@
 #include <glib/gi18n.h>
 
 #include "lanes-commands.h"
-#include "lanes-output.h"
 
-/* For the lane that the command's first argument names. */
 LANES_SUSPENDS static LanesBusForks *
 dup_forks (LanesInvocation *invocation, GError **error)
 {
-  g_autoptr (LanesBusLane) lane =
-      lanes_invocation_dup_lane (invocation, invocation->args[0], error);
-  g_autoptr (GDBusObject) object =
-      lane != NULL ? g_dbus_interface_dup_object (G_DBUS_INTERFACE (lane)) : NULL;
-  LanesBusForks *forks =
-      object != NULL ? lanes_bus_object_get_forks (LANES_BUS_OBJECT (object)) : NULL;
-
-  if (lane != NULL && forks == NULL)
-    lanes_fail (error, LANES_ERROR_UNAVAILABLE,
-                _ ("The running daemon is too old for this. “lanes shutdown” removes its lanes and "
-                   "stops it."));
-  return forks;
+  return lanes_invocation_dup_interface (invocation, "Forks", error);
 }
 
 /* Not cancellable: to take the lanes back, we must learn their names. */

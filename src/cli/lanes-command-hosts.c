@@ -27,17 +27,12 @@ static const struct
 static LANES_SUSPENDS LanesBusHosts *
 connect_to_hosts (LanesInvocation *invocation, const GOptionEntry *entries, GError **error)
 {
-  LanesBusHosts *hosts;
-
   if (!lanes_invocation_parse (invocation, entries, NULL, error) ||
       !lanes_invocation_connect (invocation, error))
     return NULL;
 
-  hosts = lanes_bus_object_peek_hosts (lanes_client_get_root (invocation->client));
-  if (hosts == NULL)
-    lanes_fail (error, LANES_ERROR_UNAVAILABLE,
-                _ ("An older Lanes is still running. End it with “lanes shutdown”."));
-  return hosts;
+  return lanes_client_check_interface (
+      lanes_bus_object_peek_hosts (lanes_client_get_root (invocation->client)), error);
 }
 
 /* The daemon may have been started without these, or with others. */

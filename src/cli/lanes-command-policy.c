@@ -114,13 +114,9 @@ lanes_command_policy_list (LanesInvocation *invocation, GError **error)
 static LANES_SUSPENDS LanesBusSites *
 dup_sites (LanesInvocation *invocation, GError **error)
 {
-  g_autoptr (LanesBusLane) lane = NULL;
-
-  if (!lanes_invocation_parse (invocation, NULL, NULL, error) ||
-      (lane = lanes_invocation_dup_lane (invocation, invocation->args[0], error)) == NULL)
+  if (!lanes_invocation_parse (invocation, NULL, NULL, error))
     return NULL;
-  return lanes_bus_object_get_sites (
-      LANES_BUS_OBJECT (g_dbus_interface_get_object (G_DBUS_INTERFACE (lane))));
+  return lanes_invocation_dup_interface (invocation, "Sites", error);
 }
 
 static void

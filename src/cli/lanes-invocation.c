@@ -237,6 +237,20 @@ lanes_invocation_dup_lane (LanesInvocation *self, const char *name, GError **err
   return lane != NULL ? g_object_ref (lane) : NULL;
 }
 
+gpointer
+lanes_invocation_dup_interface (LanesInvocation *self, const char *interface, GError **error)
+{
+  g_autoptr (LanesBusLane) lane = lanes_invocation_dup_lane (self, self->args[0], error);
+  g_autofree char *name = g_strconcat (APP_ID ".", interface, NULL);
+  GDBusObject *object;
+
+  if (lane == NULL)
+    return NULL;
+  object = g_dbus_interface_get_object (G_DBUS_INTERFACE (lane));
+  return lanes_client_check_interface (
+      object != NULL ? g_dbus_object_get_interface (object, name) : NULL, error);
+}
+
 LanesBusApproval *
 lanes_invocation_dup_approval (LanesInvocation *self, const char *id, GError **error)
 {

@@ -73,6 +73,11 @@ lanes_invocation_dup_lane (LanesInvocation *self, const char *name, GError **err
 LANES_SUSPENDS LanesBusApproval *
 lanes_invocation_dup_approval (LanesInvocation *self, const char *id, GError **error);
 
+/* The same for another @interface, such as "Files", of the lane that the first argument names. */
+LANES_SUSPENDS gpointer lanes_invocation_dup_interface (LanesInvocation *self,
+                                                        const char *interface,
+                                                        GError **error);
+
 /* Makes @signal of @object, such as "notify" of a proxy, end lanes_invocation_wait(). */
 void lanes_invocation_watch (LanesInvocation *self, gpointer object, const char *signal);
 

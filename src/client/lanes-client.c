@@ -375,6 +375,16 @@ lanes_client_get_root (LanesClient *self)
   return self->root;
 }
 
+gpointer
+lanes_client_check_interface (gpointer proxy, GError **error)
+{
+  if (proxy == NULL)
+    lanes_fail (
+        error, LANES_ERROR_UNAVAILABLE,
+        _ ("An older Lanes is still running. Run “lanes shutdown” once its lanes are done."));
+  return proxy;
+}
+
 GListModel *
 lanes_client_get_lanes (LanesClient *self)
 {

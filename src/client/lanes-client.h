@@ -26,6 +26,9 @@ LanesBusFleet *lanes_client_get_fleet (LanesClient *self);
 /* The object that holds the fleet, and the daemon's other single interfaces. */
 LanesBusObject *lanes_client_get_root (LanesClient *self);
 
+/* Returns @proxy. Fails if it is NULL, as when a daemon from before an upgrade lacks it. */
+gpointer lanes_client_check_interface (gpointer proxy, GError **error);
+
 /* LanesBusLane, LanesBusApproval and LanesBusRun, oldest first. */
 GListModel *lanes_client_get_lanes (LanesClient *self);
 GListModel *lanes_client_get_approvals (LanesClient *self);

@@ -4,7 +4,6 @@
 
 #include <glib/gi18n.h>
 
-#include "lanes-error.h"
 #include "lanes-refresher.h"
 #include "lanes-report.h"
 #include "lanes-roster.h"
@@ -51,7 +50,6 @@ refresh_page (LanesShelf *self)
     refresh (LANES_SHELF (shelf));
 }
 
-/* A daemon from before an upgrade may still be running. */
 static gboolean
 check_daemon (LanesShelf *self, LanesClient *client, GError **error)
 {
@@ -59,10 +57,7 @@ check_daemon (LanesShelf *self, LanesClient *client, GError **error)
   g_autoptr (GDBusInterface) interface =
       g_dbus_object_get_interface (G_DBUS_OBJECT (lanes_client_get_root (client)), name);
 
-  return interface != NULL ||
-         lanes_fail (
-             error, LANES_ERROR_UNAVAILABLE,
-             _ ("An older Lanes is still running. Run “lanes shutdown” once its lanes are done."));
+  return lanes_client_check_interface (interface, error) != NULL;
 }
 
 static Errand *
