@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "lanes-lane-actions.h"
 #include "lanes-lane-item.h"
 #include "lanes-report.h"
 
@@ -32,8 +33,7 @@ undo (GArray *endings)
 
       lanes_lane_item_set_ending (ending->item, FALSE);
       if (ending->was_paused_by_us)
-        lanes_bus_lane_call_resume (lanes_lane_item_get_lane (ending->item), NULL,
-                                    lanes_report_call, NULL);
+        lanes_lane_actions_resume (ending->item);
     }
   g_array_set_size (endings, 0);
 }
@@ -84,8 +84,7 @@ lanes_ending_begin (GPtrArray *items)
                             !lanes_lane_item_is_parked (items->pdata[i]) };
 
       if (ending.was_paused_by_us)
-        lanes_bus_lane_call_pause (lanes_lane_item_get_lane (ending.item), NULL, lanes_report_call,
-                                   NULL);
+        lanes_lane_actions_pause (ending.item);
       lanes_lane_item_set_ending (ending.item, TRUE);
       g_array_append_val (endings, ending);
     }

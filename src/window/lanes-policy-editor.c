@@ -6,6 +6,7 @@
 
 #include "lanes-condition.h"
 #include "lanes-dialog.h"
+#include "lanes-form.h"
 #include "lanes-refresher.h"
 #include "lanes-report.h"
 #include "lanes-roster.h"
@@ -100,7 +101,7 @@ show_verdict (LanesPolicyEditor *self, const char *verdict, const char *rule)
 LANES_SUSPENDS static void
 check (LanesPolicyEditor *self)
 {
-  g_autofree char *url = g_strstrip (g_strdup (gtk_editable_get_text (self->url)));
+  g_autofree char *url = lanes_form_dup_text (self->url);
   g_autofree char *verdict = NULL;
   g_autofree char *rule = NULL;
   g_autoptr (GError) error = NULL;

@@ -6,6 +6,7 @@
 
 #include "lanes-chooser.h"
 #include "lanes-error.h"
+#include "lanes-form.h"
 #include "lanes-report.h"
 #include "lanes-task-file.h"
 #include "lanes-template.h"
@@ -68,7 +69,7 @@ lanes_task_group_has_agent (LanesTaskGroup *self)
 static char *
 dup_entry (GtkEditable *row)
 {
-  g_autofree char *text = g_strstrip (g_strdup (gtk_editable_get_text (row)));
+  g_autofree char *text = lanes_form_dup_text (row);
 
   return gtk_widget_get_visible (GTK_WIDGET (row)) && *text != '\0' ? g_steal_pointer (&text)
                                                                     : NULL;
