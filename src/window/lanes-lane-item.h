@@ -1,7 +1,7 @@
 /* A lane as the window shows it: the daemon's facts put into words, its picture and its lease.
  *
- * The properties are listed in lanes-lane-item.c. Every text among them is fit to show. The signal
- * "history-grew" () is the fleet's, for this lane alone.
+ * The properties are listed in lanes-lane-item.c. Every text but "trouble" is fit to show. The
+ * signal "history-grew" () is the fleet's, for this lane alone.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* Telling the person that something they asked for did not work. */
+/* Telling the person how something that they asked for came out. */
 #pragma once
 
 #include <gtk/gtk.h>
