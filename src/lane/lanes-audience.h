@@ -2,8 +2,8 @@
  *
  * While all of them need only a small picture, the guest scales the screen down and no whole frame
  * is fetched. That *thumbnail* is newer than the screen's framebuffer for as long as it exists, and
- * it goes once the framebuffer has caught up. It is only ever shown: agents, approvals and the
- * history get the screen itself.
+ * it goes once the framebuffer has caught up. It is only ever shown: agents and the history
+ * get the screen itself.
  *
  * Signals:
  *   "thumbnail-replaced" ()                         there is another, or none

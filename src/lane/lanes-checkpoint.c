@@ -81,7 +81,7 @@ write_in_thread (gpointer data, GError **error)
   text = lanes_json_print_object (record);
 
   if (g_mkdir_with_parents (folder, 0700) != 0)
-    return lanes_fail_errno (error, _ ("Cannot create %s"), folder);
+    return lanes_fail_errno (error, _ ("Could not create %s"), folder);
   return g_file_set_contents_full (
       path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, error);
 }

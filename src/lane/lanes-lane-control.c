@@ -132,6 +132,7 @@ lanes_lane_change (LanesLane *self, LanesChange change, const char *reason, GErr
         }
       lanes_lane_set_label (self, LANES_LABEL_REASON, reason);
     }
+  self->status.interruptions += state->control == LANES_CONTROL_PAUSED;
   if (self->takeover != NULL)
     end_takeover (self);
   if (change == LANES_CHANGE_TAKE_OVER)

@@ -132,9 +132,6 @@ set_frozen (LanesLane *self, gboolean frozen)
 {
   g_autoptr (GError) error = NULL;
 
-  if (frozen)
-    lanes_lane_take_last_look (self);
-
   /* Thawing also sets a guest's clock. */
   self->clock_is_stale = FALSE;
   if (!lanes_backend_set_frozen (self->parts.backend, self->parts.id, frozen, self->life, &error) &&
@@ -203,7 +200,10 @@ park (LanesLane *self)
 
   lanes_lane_commit (self);
   if (parking == LANES_PARKING_FROZEN)
-    set_frozen (self, TRUE);
+    {
+      lanes_lane_take_last_look (self);
+      set_frozen (self, TRUE);
+    }
   else if (!put_away (self, parking, &error))
     {
       g_prefix_error (&error, "%s ", _ ("The lane could not be parked, and runs on."));
@@ -395,6 +395,15 @@ reconnect (LanesLane *self)
     g_debug ("Reconnecting to %s: %s", lanes_lane_get_name (self), error->message);
 }
 
+/* Its tile may have been showing a thumbnail, or nothing. It may be let go during the look. */
+static LANES_SUSPENDS void
+freeze (LanesLane *self)
+{
+  lanes_lane_take_last_look (self);
+  if (lanes_lane_is_held (self))
+    set_frozen (self, TRUE);
+}
+
 static LANES_SUSPENDS void
 keep_running (LanesLane *self)
 {
@@ -409,8 +418,10 @@ keep_running (LanesLane *self)
       self->status.disconnected = cut_off || self->out_of_reach;
       lanes_lane_emit_changed (self);
     }
-  else if (self->frozen != held)
-    set_frozen (self, held);
+  else if (held && !self->frozen)
+    freeze (self);
+  else if (!held && self->frozen)
+    set_frozen (self, FALSE);
   else if (cut_off)
     reconnect (self);
   else if (!held && self->clock_is_stale)

@@ -18,7 +18,7 @@ on_reach_changed (LanesLane *self)
 
   self->out_of_reach = out_of_reach;
   self->status.disconnected = out_of_reach;
-  self->status.outages += out_of_reach;
+  self->status.interruptions += out_of_reach;
   lanes_journal_note (self->parts.journal, LANES_EVENT_LANE,
                       out_of_reach ? _ ("The link to its host went down")
                                    : _ ("The link to its host came back"),

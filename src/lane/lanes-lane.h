@@ -32,7 +32,7 @@ typedef struct
   char *transcript; /* its last commands and their output, if it has no screen */
   gboolean agent_ran_code;
   LanesPoint pointer;
-  guint outages;             /* how often the link to its host has gone down */
+  guint interruptions;       /* how often it was paused, or the link to its host went down */
   guint takeovers;           /* how many there have been */
   gboolean awaits_hand_back; /* the agent has not had control since the last */
   LanesParking parking;      /* from when it is parked until it runs again */

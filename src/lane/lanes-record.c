@@ -69,7 +69,7 @@ write_in_thread (gpointer data, GError **error)
   g_autofree char *stale = build_path (job->id, STALE_FILE);
 
   if (g_mkdir_with_parents (folder, 0700) != 0)
-    return lanes_fail_errno (error, _ ("Could not make the folder %s"), folder);
+    return lanes_fail_errno (error, _ ("Could not create %s"), folder);
   if ((job->policy != NULL && !write_file (job->id, POLICY_FILE, job->policy, error)) ||
       !write_file (job->id, LANE_FILE, job->lane, error))
     {

@@ -60,7 +60,7 @@ copy_record (const char *from, const char *to, GError **error)
   g_unlink (to);
   return !g_file_test (from, G_FILE_TEST_EXISTS) ||
          (g_mkdir_with_parents (folder, 0700) == 0 && link (from, to) == 0) ||
-         lanes_fail_errno (error, _ ("Cannot create %s"), to);
+         lanes_fail_errno (error, _ ("Could not create %s"), to);
 }
 
 static LANES_SUSPENDS void

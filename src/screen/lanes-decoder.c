@@ -445,16 +445,28 @@ pass_fence (LanesDecoder *self, LanesOrderType type, GCancellable *cancellable, 
   return wait_for (self, &self->fences.answered, self->fences.sent, cancellable, error);
 }
 
-gboolean
-lanes_decoder_fence (LanesDecoder *self, GCancellable *cancellable, GError **error)
+static LANES_SUSPENDS gboolean
+confirm_input (LanesDecoder *self, GCancellable *cancellable, GError **error)
 {
-  while (self->holds_input && self->closed == NULL)
-    if (!lanes_condition_wait (&self->changed, cancellable, error))
-      return FALSE;
-
   if (self->fences.sent >= self->input_fence)
     return wait_for (self, &self->fences.answered, self->input_fence, cancellable, error);
   return pass_fence (self, LANES_ORDER_FENCE, cancellable, error);
+}
+
+/* Input may come to be held while the fence is on its way. */
+gboolean
+lanes_decoder_fence (LanesDecoder *self, GCancellable *cancellable, GError **error)
+{
+  do
+    {
+      while (self->holds_input && self->closed == NULL)
+        if (!lanes_condition_wait (&self->changed, cancellable, error))
+          return FALSE;
+      if (!confirm_input (self, cancellable, error))
+        return FALSE;
+    }
+  while (self->holds_input);
+  return TRUE;
 }
 
 gboolean

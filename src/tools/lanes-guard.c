@@ -50,16 +50,16 @@ lanes_guard (LanesCall *call, LanesActivation activation, LanesPoint point, GErr
     {
       g_autoptr (LanesControlInfo) control = NULL;
       LanesTarget target = { 0 };
-      guint outages = lanes_lane_get_status (call->lane)->outages;
+      guint interruptions = lanes_lane_get_status (call->lane)->interruptions;
       gboolean asked = FALSE;
 
       if (!find_control (call, activation, point, &control, error))
         return FALSE;
 
-      /* A frozen guest finds nothing, and the input must not be queued during a pause. After a
-       * broken link, the answer is missing or old. */
+      /* The input must not be queued during a pause. After one, as after a broken link, the answer
+       * is missing or old. */
       if (lanes_lane_get_status (call->lane)->state.control != LANES_CONTROL_AGENT ||
-          lanes_lane_get_status (call->lane)->outages != outages)
+          lanes_lane_get_status (call->lane)->interruptions != interruptions)
         continue;
       if (control)
         target = to_target (control);

@@ -296,6 +296,28 @@ test_frozen (void)
   expect_events (desktop, "+37 ");
 }
 
+static LANES_SUSPENDS void
+hold_input (gpointer screen)
+{
+  lanes_screen_hold_input (screen, TRUE);
+}
+
+/* Whoever waits for a sync goes on to type. */
+static void
+test_held_during_sync (void)
+{
+  g_autoptr (Desktop) desktop = desktop_new ();
+  g_autoptr (GCancellable) deadline = lanes_deadline_new (NULL, 500);
+
+  lanes_screen_send_key (desktop->screen, XKB_KEY_Control_L, TRUE);
+  lanes_fiber_spawn (hold_input, desktop->screen, NULL);
+  g_assert_false (lanes_screen_sync (desktop->screen, deadline, NULL));
+  g_assert_true (lanes_screen_refresh (desktop->screen, NULL, NULL));
+
+  lanes_screen_hold_input (desktop->screen, FALSE);
+  expect_events (desktop, "+37 ");
+}
+
 typedef struct
 {
   Desktop *desktop;
@@ -408,6 +430,8 @@ main (int argc, char **argv)
   lanes_test_add ("/screen/xvnc/all-that-is-held-is-released", test_release_all);
   lanes_test_add ("/screen/xvnc/foreign-keys-go-to-the-typist", test_foreign_keys);
   lanes_test_add ("/screen/xvnc/frozen-lane-gets-nothing", test_frozen);
+  lanes_test_add ("/screen/xvnc/a-sync-waits-for-input-that-is-held-meanwhile",
+                  test_held_during_sync);
   lanes_test_add ("/screen/xvnc/spinner-is-still-and-drawing-is-not", test_stillness);
   lanes_test_add ("/screen/xvnc/resized-frame-is-whole", test_resize);
   lanes_test_add ("/screen/xvnc/cursor-has-its-shape-unless-too-large", test_cursor);
