@@ -29,6 +29,8 @@ struct _LanesGrabber
   xcb_shm_seg_t segment;
   guint8 *band;
 
+  LanesSize screen_size;
+  gboolean is_resized;
   LanesRect stale;   /* of the screen */
   LanesRect changed; /* of the copy, by the last update */
   LanesCondition readable;
@@ -93,8 +95,10 @@ set_up (gpointer data, GError **error)
 
   screen = xcb_setup_roots_iterator (xcb_get_setup (self->x11->connection)).data;
   self->stale = (LanesRect){ 0, 0, screen->width_in_pixels, screen->height_in_pixels };
-  self->scaler =
-      lanes_scaler_new ((LanesSize){ self->stale.width, self->stale.height }, self->size);
+  self->screen_size = (LanesSize){ self->stale.width, self->stale.height };
+  self->scaler = lanes_scaler_new (self->screen_size, self->size);
+  xcb_change_window_attributes (self->x11->connection, self->x11->root, XCB_CW_EVENT_MASK,
+                                &(guint32){ XCB_EVENT_MASK_STRUCTURE_NOTIFY });
   return (screen->root_depth == 24 && share_band (self) && follow_damage (self)) ||
          lanes_fail (error, LANES_ERROR_UNAVAILABLE,
                      _ ("The lane’s X server cannot give a thumbnail."));
@@ -113,19 +117,33 @@ lanes_grabber_new (const char *display, LanesSize size, GError **error)
 }
 
 static void
+note_damage (LanesGrabber *self, const xcb_damage_notify_event_t *event)
+{
+  LanesRect area = { event->area.x, event->area.y, event->area.width, event->area.height };
+
+  self->stale = lanes_rect_unite (&self->stale, &area);
+}
+
+static void
+note_size (LanesGrabber *self, const xcb_configure_notify_event_t *event)
+{
+  self->is_resized |=
+      !lanes_size_equal (self->screen_size, (LanesSize){ event->width, event->height });
+}
+
+static void
 take_events (LanesGrabber *self)
 {
   for (;;)
     {
-      g_autofree xcb_damage_notify_event_t *event =
-          (xcb_damage_notify_event_t *) xcb_poll_for_event (self->x11->connection);
+      g_autofree xcb_generic_event_t *event = xcb_poll_for_event (self->x11->connection);
 
       if (event == NULL)
         return;
       if (event->response_type == self->damage_event)
-        self->stale =
-            lanes_rect_unite (&self->stale, &(LanesRect){ event->area.x, event->area.y,
-                                                          event->area.width, event->area.height });
+        note_damage (self, (xcb_damage_notify_event_t *) event);
+      else if (event->response_type == XCB_CONFIGURE_NOTIFY)
+        note_size (self, (xcb_configure_notify_event_t *) event);
     }
 }
 
@@ -211,7 +229,7 @@ lanes_grabber_update (LanesGrabber *self, LanesRect *changed)
   gboolean is_done = lanes_await_thread (update, self, NULL);
 
   *changed = self->changed;
-  return is_done;
+  return is_done && !self->is_resized;
 }
 
 LanesPixels

@@ -15,7 +15,7 @@ void lanes_grabber_free (LanesGrabber *self);
 LANES_SUSPENDS gboolean lanes_grabber_wait (LanesGrabber *self, GCancellable *cancellable);
 
 /* Brings the copy up to date, and sets @changed, which may come out empty. Fails once the server
- * has gone, or its screen has shrunk. */
+ * has gone, or its screen has another size. */
 LANES_SUSPENDS gboolean lanes_grabber_update (LanesGrabber *self, LanesRect *changed);
 
 LanesPixels lanes_grabber_get_pixels (LanesGrabber *self);

@@ -68,6 +68,21 @@ test('the viewer that needs most decides, for as long as it stays', async () => 
   await waitForWidth(333);
 });
 
+test('a screen that grows is shown whole', async () => {
+  await changeUnseen();
+  await lane.shell(`python3 -c 'from ctypes import *
+x11 = CDLL("libX11.so.6")
+x11.XOpenDisplay.restype = c_void_p
+display = c_void_p(x11.XOpenDisplay(None))
+CDLL("libXrandr.so.2").XRRSetScreenSize(display, c_ulong(x11.XDefaultRootWindow(display)), 2560, 1600, 600, 400)
+x11.XSync(display, 0)'`);
+  await waitFor('the larger screen', async () => (await viewer.look('Screen')).width === 2560);
+  await waitFor('a thumbnail of all of it', async () => {
+    const [thumbnail, screen] = [await viewer.look('Thumbnail'), await viewer.look('Screen')];
+    return thumbnail && colorsOf(thumbnail) !== '0000ff,ffff00' && colorsOf(thumbnail) === colorsOf(screen);
+  });
+});
+
 test('the thumbnail comes back after the X server died', async () => {
   await lane.shell('pkill -9 -o Xtigervnc');
   await waitFor('the notice', async () => (await lane.log()).some(({ summary }) => /desktop crashed/.test(summary)));
