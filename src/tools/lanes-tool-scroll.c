@@ -5,6 +5,7 @@
 #include "lanes-error.h"
 
 #include <glib/gi18n.h>
+#include <xkbcommon/xkbcommon-keysyms.h>
 
 #define MAX_NOTCHES 100
 
@@ -54,6 +55,20 @@ describe (LanesCall *call)
   return g_strdup (dy < 0 ? _ ("Scrolled up") : _ ("Scrolled down"));
 }
 
+/* QEMU's pointer has one wheel, which Shift turns sideways in browsers and in GTK. */
+static void
+scroll_sideways (LanesCall *call, LanesPoint point, int dx)
+{
+  gboolean has_one_wheel = lanes_lane_get_plan (call->lane)->has_own_screen;
+  LanesChord shift = { { XKB_KEY_Shift_R }, has_one_wheel && dx != 0 };
+  guint back = has_one_wheel ? WHEEL_UP : WHEEL_LEFT;
+
+  lanes_gesture_hold (call, &shift);
+  for (int i = 0; i < ABS (dx); i++)
+    lanes_gesture_tap (call, point, dx < 0 ? back : back + 1);
+  lanes_gesture_release (call, &shift);
+}
+
 static gboolean
 act (LanesCall *call, GError **error)
 {
@@ -70,8 +85,7 @@ act (LanesCall *call, GError **error)
   lanes_gesture_hold (call, &modifiers);
   for (int i = 0; i < ABS (dy); i++)
     lanes_gesture_tap (call, point, dy < 0 ? WHEEL_UP : WHEEL_DOWN);
-  for (int i = 0; i < ABS (dx); i++)
-    lanes_gesture_tap (call, point, dx < 0 ? WHEEL_LEFT : WHEEL_RIGHT);
+  scroll_sideways (call, point, dx);
   lanes_gesture_release (call, &modifiers);
   return TRUE;
 }

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 
-import { Instance, page, startServer, textOf, waitFor } from './harness/index.js';
+import { Instance, TIER, page, startServer, textOf, waitFor } from './harness/index.js';
 
 const FILL = 'position:fixed;inset:0;width:100%;height:100%;margin:0;box-sizing:border-box';
 const REPORTER = `<script>
@@ -189,8 +189,10 @@ test('a scroll turns the wheel that many notches, that way', async () => {
   await show(`<script>
     const total = { down: 0, up: 0, right: 0, left: 0 };
     addEventListener('wheel', (e) => {
-      total[e.wheelDeltaY < 0 ? 'down' : 'up'] += Math.abs(e.wheelDeltaY) / 120;
-      total[e.wheelDeltaX < 0 ? 'right' : 'left'] += Math.abs(e.wheelDeltaX) / 120;
+      // The browser scrolls sideways for Shift and the wheel, which is all that a full VM's pointer has.
+      const [x, y] = ${TIER === 'vm'} && e.shiftKey ? [e.wheelDeltaX || e.wheelDeltaY, 0] : [e.wheelDeltaX, e.wheelDeltaY];
+      total[y < 0 ? 'down' : 'up'] += Math.abs(y) / 120;
+      total[x < 0 ? 'right' : 'left'] += Math.abs(x) / 120;
       e.preventDefault();
       tell(total);
     }, { passive: false });
@@ -201,6 +203,14 @@ test('a scroll turns the wheel that many notches, that way', async () => {
   await act('scroll', { x: 500, y: 500, dx: 2 });
   await act('scroll', { x: 500, y: 500, dx: -1, dy: 60 });
   await expectSeen({ down: 63, up: 3, right: 2, left: 1 });
+});
+
+test('a scroll moves the page that way', async () => {
+  await show(`<div style="width:9000px;height:9000px"></div><script>onscroll = () => tell([scrollX, scrollY])</script>`);
+  await act('scroll', { x: 500, y: 500, dx: 2 });
+  await expectSeen([240, 0]);
+  await act('scroll', { x: 500, y: 500, dy: 3 });
+  await expectSeen([240, 360]);
 });
 
 for (const ms of [0, 100, 500])
