@@ -96,6 +96,12 @@ test('it parks and wakes with its memory, its TPM and its network', async () => 
   assert.equal(await typed('cat /note; wc -c </sys/class/tpm/tpm0/pcr-sha256/0'), 'kept\n65');
 });
 
+test('when libvirt saves it, as at a logout, it goes on with its network', async () => {
+  lanes.saveDomain();
+  await waitFor('it to wake', async () => (await lane.log()).some(({ summary }) => /Libvirt saved the VM/.test(summary)));
+  assert.equal(await typed('cat /note'), 'kept');
+});
+
 test('a panic ends the lane with a reason', async () => {
   await lane.call('type', { text: 'echo c >/proc/sysrq-trigger\n', screenshot: false, settle: false });
   await lane.waitForPhase('failed');

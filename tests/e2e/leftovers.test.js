@@ -1,6 +1,5 @@
 // After a SIGKILL, every container, domain, process and file is a listed lane's or gone.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync } from 'node:fs';
 import { test } from 'node:test';
 
@@ -15,12 +14,7 @@ function laneFolders() {
   return readdirSync(`${lanes.stateFolder}/tiers/${TIER}`);
 }
 
-/** @returns {string[]} this instance's containers or domains */
-function machines() {
-  if (TIER === 'container') return lanes.containers();
-  const domains = execFileSync('virsh', ['-c', 'qemu:///session', 'list', '--all', '--name'], { encoding: 'utf8' });
-  return domains.split('\n').filter((name) => name.includes(lanes.name));
-}
+const machines = () => (TIER === 'container' ? lanes.containers() : lanes.domains());
 
 async function assertAllIsListed() {
   // A connection keeps the daemon from leaving while we look at it.

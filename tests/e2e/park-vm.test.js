@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 import { Mishaps } from '../endurance/mishaps.js';
 import { Instance, PATIENCE, waitFor } from './harness/index.js';
@@ -24,6 +25,12 @@ test('a killed daemon’s VM runs on, and its clock follows a jump of the host�
   mishaps.setClock(DAY);
   await waitFor('the guest’s clock', async () => Number(await sh('date +%s')) > Date.now() / 1000 + DAY / 2);
   mishaps.setClock(0);
+});
+
+test('when libvirt saves it, as at a logout, it goes on with its programs', async () => {
+  lanes.saveDomain();
+  assert.equal(await bootId(), firstBoot);
+  assert.ok((await lane.log()).some(({ summary }) => /Libvirt saved the VM/.test(summary)));
 });
 
 test('at logout it is parked, has no process, and wakes as it was', async () => {
@@ -50,4 +57,14 @@ test('a save that does not restore is kept, and a cold boot is offered', async (
   await lanes.ok(['resume', '--cold', lane.name], { timeout: 5 * PATIENCE });
   assert.equal(await sh('cat note'), 'kept');
   assert.notEqual(await bootId(), firstBoot);
+});
+
+test('when libvirt saves it and the daemon ends, as at a shutdown, its files are kept', async () => {
+  await sh('echo later > note; sync');
+  lanes.saveDomain();
+  // Long enough for the daemon to see a stopped domain.
+  await sleep(3000);
+  await lanes.stopDaemon('SIGTERM');
+  assert.equal((await lane.show()).phase, 'parked');
+  assert.equal(await sh('cat note'), 'later');
 });

@@ -133,6 +133,12 @@ lanes_hypervisor_count_restarts (void)
   return restarts;
 }
 
+gboolean
+lanes_hypervisor_has_selinux (void)
+{
+  return g_file_test ("/sys/fs/selinux/enforce", G_FILE_TEST_EXISTS);
+}
+
 static gboolean
 require_program (const char *program, const char *package, GError **error)
 {
@@ -213,16 +219,53 @@ start (Call *call, GError **error)
          fail (error);
 }
 
+static LANES_SUSPENDS gboolean
+start_domain (const char *xml, const char *path, GError **error)
+{
+  Call call = { .func = start, .subject = xml, .path = path };
+  g_autoptr (GError) cause = NULL;
+
+  /* When any domain stops, a session's daemon takes its label off the kernel that they all share.
+   */
+  if ((lanes_hypervisor_has_selinux () && call_libvirt (&call, NULL)) ||
+      call_libvirt (&call, &cause))
+    return TRUE;
+
+  /* Libvirt 11.3 raises the hard limit for QEMU, and gives up if it may not. */
+  if (strstr (cause->message, "core file size") != NULL)
+    return lanes_fail (error, LANES_ERROR_UNAVAILABLE,
+                       _ ("Libvirt may not raise the limit on core dumps. Add “max_core = 0” to "
+                          "~/.config/libvirt/qemu.conf, and restart its daemon."));
+  g_propagate_error (error, g_steal_pointer (&cause));
+  return FALSE;
+}
+
 gboolean
 lanes_domain_start (const char *xml, GError **error)
 {
-  return call_libvirt (&(Call){ .func = start, .subject = xml }, error);
+  return start_domain (xml, NULL, error);
 }
 
 gboolean
 lanes_domain_restore (const char *xml, const char *path, GError **error)
 {
-  return call_libvirt (&(Call){ .func = start, .subject = xml, .path = path }, error);
+  return start_domain (xml, path, error);
+}
+
+static gboolean
+revive (Call *call, GError **error)
+{
+  g_autoptr (virDomain) handle = virDomainLookupByUUIDString (call->connection, call->subject);
+
+  return (handle != NULL && (virDomainIsActive (handle) == 1 ||
+                             virDomainCreateWithFlags (handle, VIR_DOMAIN_START_PAUSED) == 0)) ||
+         fail (error);
+}
+
+gboolean
+lanes_domain_revive (const char *uuid, GError **error)
+{
+  return call_libvirt (&(Call){ .func = revive, .subject = uuid }, error);
 }
 
 /* Unlike virDomainSave(), a snapshot leaves QEMU running, and the lane's wire open. */
@@ -281,6 +324,8 @@ read_state (Call *call, GError **error)
   if (handle == NULL || virDomainGetState (handle, &state, &reason, 0) < 0)
     return virGetLastErrorCode () == VIR_ERR_NO_DOMAIN || fail (error);
   call->state = classify (state, reason);
+  if (call->state == LANES_DOMAIN_STOPPED && virDomainHasManagedSaveImage (handle, 0) == 1)
+    call->state = LANES_DOMAIN_SAVED;
   return TRUE;
 }
 

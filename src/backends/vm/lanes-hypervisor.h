@@ -12,6 +12,7 @@ typedef enum
   LANES_DOMAIN_RUNNING,
   LANES_DOMAIN_PAUSED,
   LANES_DOMAIN_OUT_OF_DISK, /* paused by QEMU, which cannot write */
+  LANES_DOMAIN_SAVED,       /* by libvirt itself, as it does at a logout or a shutdown */
   LANES_DOMAIN_POWERED_OFF,
   LANES_DOMAIN_CRASHED, /* the guest said that it panicked, or QEMU died */
   LANES_DOMAIN_STOPPED, /* by someone else, or while libvirt was not looking */
@@ -24,12 +25,17 @@ gboolean lanes_hypervisor_check (GError **error);
 /* Checks for UEFI firmware and a software TPM. */
 LANES_SUSPENDS gboolean lanes_hypervisor_check_uefi (GError **error);
 
+gboolean lanes_hypervisor_has_selinux (void);
+
 /* Goes up by one each time that the daemon has had to be reached anew. */
 guint lanes_hypervisor_count_restarts (void);
 
 /* Both make a domain that is paused. @path is a file that lanes_domain_save_memory() wrote. */
 LANES_SUSPENDS gboolean lanes_domain_start (const char *xml, GError **error);
 LANES_SUSPENDS gboolean lanes_domain_restore (const char *xml, const char *path, GError **error);
+
+/* Starts a domain from where libvirt itself saved it, paused. */
+LANES_SUSPENDS gboolean lanes_domain_revive (const char *uuid, GError **error);
 
 /* The domain must be paused. It stays so, with all that it wrote in its disk's file. */
 LANES_SUSPENDS gboolean lanes_domain_save_memory (const char *uuid,

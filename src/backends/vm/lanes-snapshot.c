@@ -50,19 +50,24 @@ describe_kit (GString *facts, GError **error)
 static void
 describe_host (GString *facts)
 {
+  static const char *const lasting[] = { "\nmodel name", "\nmicrocode", "\nflags" };
   g_autofree char *qemu = g_find_program_in_path ("qemu-system-x86_64");
-  g_autoptr (GRegex) lasting = g_regex_new ("^model name.*", G_REGEX_MULTILINE, 0, NULL);
-  g_autoptr (GMatchInfo) match = NULL;
   g_autofree char *processors = NULL;
-  g_autofree char *model = NULL;
   GStatBuf status;
 
   if (qemu != NULL && g_stat (qemu, &status) == 0)
     g_string_append_printf (facts, "qemu %" G_GINT64_FORMAT " %" G_GINT64_FORMAT "\n",
                             (gint64) status.st_size, (gint64) status.st_mtime);
-  if (g_file_get_contents ("/proc/cpuinfo", &processors, NULL, NULL) &&
-      g_regex_match (lasting, processors, 0, &match))
-    g_string_append (facts, model = g_match_info_fetch (match, 0));
+
+  /* Under KVM the guest has the host's features, and crashes when one that it uses has gone. */
+  g_file_get_contents ("/proc/cpuinfo", &processors, NULL, NULL);
+  for (gsize i = 0; processors != NULL && i < G_N_ELEMENTS (lasting); i++)
+    {
+      const char *line = strstr (processors, lasting[i]);
+
+      if (line != NULL)
+        g_string_append_len (facts, line, (gssize) strcspn (line + 1, "\n") + 1);
+    }
 }
 
 /* A shell lane has no screen, and learns of the authority each time that it is set up. */

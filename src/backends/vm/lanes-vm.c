@@ -16,9 +16,16 @@
 #include "lanes-tsc.h"
 
 #include <glib/gi18n.h>
+#include <sys/xattr.h>
 
 #define WATCH_INTERVAL 1000
 #define CLOCK_TIME_LIMIT 5000
+
+/* Longer than logind waits for libvirt before a shutdown ends Lanes too. */
+#define SHUTDOWN_TIME 10000
+
+/* Libvirt labels none of the sockets that QEMU itself makes, and QEMU may make them only here. */
+#define SOCKETS_LABEL "system_u:object_r:svirt_image_t:s0"
 
 G_DEFINE_FINAL_TYPE (LanesVm, lanes_vm, G_TYPE_OBJECT)
 
@@ -117,9 +124,13 @@ lanes_vm_identify (LanesVm *self, LanesMachine *machine)
 gboolean
 lanes_vm_create_sockets (LanesVm *self, GError **error)
 {
-  return lanes_folder_ensure (LANES_FOLDER_SHARED_RUNTIME, error) &&
-         (g_mkdir_with_parents (self->sockets, 0700) == 0 ||
-          lanes_fail_errno (error, _ ("Could not create %s"), self->sockets));
+  if (!lanes_folder_ensure (LANES_FOLDER_SHARED_RUNTIME, error))
+    return FALSE;
+  if (g_mkdir_with_parents (self->sockets, 0700) != 0)
+    return lanes_fail_errno (error, _ ("Could not create %s"), self->sockets);
+  if (lanes_hypervisor_has_selinux ())
+    setxattr (self->sockets, "security.selinux", SOCKETS_LABEL, sizeof SOCKETS_LABEL, 0);
+  return TRUE;
 }
 
 gboolean
@@ -183,13 +194,32 @@ lanes_vm_connect (LanesVm *self, const char *socket, GCancellable *cancellable, 
   return lanes_stream_connect (path, cancellable, error);
 }
 
+/* Waits while libvirt has the domain saved, and returns whether it had. */
+static LANES_SUSPENDS gboolean
+outwait_save (LanesVm *self, GCancellable *cancellable)
+{
+  gboolean was_saved = FALSE;
+  LanesDomainState state;
+
+  while (lanes_domain_read_state (self->uuid, &state, NULL) && state == LANES_DOMAIN_SAVED &&
+         lanes_sleep (WATCH_INTERVAL, cancellable, NULL))
+    was_saved = TRUE;
+  return was_saved;
+}
+
 GIOStream *
 lanes_vm_accept (LanesVm *self, GCancellable *cancellable, GError **error)
 {
   g_autoptr (LanesNetwork) network =
       ensure_network (self, error) ? g_object_ref (self->network) : NULL;
+  GIOStream *connection;
 
-  return network != NULL ? lanes_network_accept (network, cancellable, error) : NULL;
+  if (network == NULL)
+    return NULL;
+  while ((connection = lanes_network_accept (network, cancellable, error)) == NULL &&
+         !g_cancellable_is_cancelled (cancellable) && outwait_save (self, cancellable))
+    g_clear_error (error);
+  return connection;
 }
 
 gboolean
@@ -305,6 +335,20 @@ watch_disk (LanesVm *self, LanesFill before, LanesDomainState state)
   return fill;
 }
 
+/* If Lanes is still here after a while, it was a logout, and the VM goes on where it was. */
+static LANES_SUSPENDS gboolean
+revive (LanesVm *self, GCancellable *cancellable)
+{
+  g_autoptr (LanesLock) lock = NULL;
+
+  if (!lanes_sleep (SHUTDOWN_TIME, cancellable, NULL) ||
+      (lock = lanes_lock_acquire (&self->changing, cancellable, NULL)) == NULL ||
+      !lanes_vm_create_sockets (self, NULL) || !lanes_domain_revive (self->uuid, NULL))
+    return FALSE;
+  lanes_vm_tell (self, _ ("Libvirt saved the VM, as it does at a logout. Lanes has woken it."));
+  return lanes_vm_apply_frozen (self, cancellable, NULL);
+}
+
 /* It asks, and does not wait for events, because a dead daemon sends none. */
 char *
 lanes_vm_wait_for_exit (LanesVm *self, GCancellable *cancellable)
@@ -322,7 +366,7 @@ lanes_vm_wait_for_exit (LanesVm *self, GCancellable *cancellable)
       if (!lanes_domain_read_state (self->uuid, &state, &error) && reachable)
         lanes_vm_tell (self, error->message);
       reachable = error == NULL;
-      if (!reachable)
+      if (!reachable || (state == LANES_DOMAIN_SAVED && revive (self, cancellable)))
         continue;
       if (state > LANES_DOMAIN_OUT_OF_DISK)
         return lanes_obituary_write (state, self->folder, cancellable);

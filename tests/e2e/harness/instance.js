@@ -64,6 +64,9 @@ function quoteForShell(word) {
   return `'${word.replaceAll("'", "'\\''")}'`;
 }
 
+/** @param {string[]} args */
+const virsh = (...args) => execFileSync('virsh', ['-c', 'qemu:///session', ...args], { encoding: 'utf8' });
+
 export class Instance {
   name = `e2e-${randomBytes(4).toString('hex')}`;
 
@@ -142,6 +145,16 @@ export class Instance {
   /** @returns {string[]} the names of this instance's containers, as podman itself lists them */
   containers() {
     return this.podman(['ps', '--all', '--format={{.Names}}']).split('\n').filter((name) => name.includes(this.name));
+  }
+
+  /** @returns {string[]} the names of this instance's domains, as libvirt itself lists them */
+  domains() {
+    return virsh('list', '--all', '--name').split('\n').filter((name) => name.includes(this.name));
+  }
+
+  /** Has libvirt save the instance's one domain, as its daemon does when the session ends. */
+  saveDomain() {
+    virsh('managedsave', this.domains()[0]);
   }
 
   /**
