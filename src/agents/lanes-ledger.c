@@ -61,7 +61,7 @@ write_plan (gpointer data, GError **error)
   g_autofree char *json = lanes_run_plan_to_json (job->plan);
 
   if (g_mkdir_with_parents (folder, 0700) != 0)
-    return lanes_fail_errno (error, _ ("Could not make the folder %s"), folder);
+    return lanes_fail_errno (error, _ ("Could not create %s"), folder);
   return g_file_set_contents_full (
       path, json, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, error);
 }

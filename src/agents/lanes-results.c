@@ -185,7 +185,7 @@ lanes_results_save (const LanesRunPlan *plan, GPtrArray *rows, GError **error)
   g_autofree char *json = format_json_lines (rows);
 
   if (g_mkdir_with_parents (plan->out, 0777) != 0)
-    return lanes_fail_errno (error, _ ("Could not make the folder %s"), plan->out);
+    return lanes_fail_errno (error, _ ("Could not create %s"), plan->out);
   return g_file_set_contents (csv_path, csv, -1, error) &&
          g_file_set_contents (json_path, json, -1, error);
 }

@@ -35,7 +35,7 @@ lanes_lane_folder_create (LanesTier tier, const char *id, GError **error)
   if (!lanes_folder_ensure (LANES_FOLDER_STATE, error))
     return FALSE;
   if (g_mkdir_with_parents (path, 0700) < 0)
-    return lanes_fail_errno (error, _ ("Cannot create %s"), path);
+    return lanes_fail_errno (error, _ ("Could not create %s"), path);
   return TRUE;
 }
 

@@ -53,13 +53,8 @@ list (LanesClient *client, const char *lane, guint limit, GCancellable *cancella
   g_auto (GStrv) lanes = NULL;
   GPtrArray *recordings;
 
-  if (history == NULL)
-    {
-      lanes_fail (
-          error, LANES_ERROR_UNAVAILABLE,
-          _ ("An older Lanes is still running. Run “lanes shutdown” once its lanes are done."));
-      return NULL;
-    }
+  if (lanes_client_check_interface (history, error) == NULL)
+    return NULL;
   lanes_bus_history_call_list_lanes (history, lane, limit, cancellable, LANES_AWAIT);
   if (!lanes_bus_history_call_list_lanes_finish (history, &lanes, lanes_await (), error))
     return NULL;

@@ -135,7 +135,7 @@ create_file (LanesAuthority *self, GError **error)
   both = g_strconcat (public, private, NULL);
 
   if (g_mkdir_with_parents (folder, 0700) != 0)
-    return lanes_fail_errno (error, _ ("Cannot create %s"), folder);
+    return lanes_fail_errno (error, _ ("Could not create %s"), folder);
   return g_file_set_contents_full (self->path, both, -1,
                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                    0600, error);

@@ -35,7 +35,7 @@ static gboolean
 create_folder (const char *folder, const char *image_id, GError **error)
 {
   if (g_mkdir_with_parents (folder, 0700) != 0)
-    return lanes_fail_errno (error, _ ("Cannot create %s"), folder);
+    return lanes_fail_errno (error, _ ("Could not create %s"), folder);
   return lanes_image_hold (&(LanesImage){ .name = (char *) image_id, .id = (char *) image_id },
                            folder, error);
 }
@@ -199,7 +199,7 @@ lanes_bundle_copy (const char *folder, const char *target, GError **error)
   g_autofree char *image_id = read_image_id (folder, error);
 
   return image_id != NULL && create_folder (target, image_id, error) &&
-         (link (archive, copy) == 0 || lanes_fail_errno (error, _ ("Cannot create %s"), copy)) &&
+         (link (archive, copy) == 0 || lanes_fail_errno (error, _ ("Could not create %s"), copy)) &&
          write_record (target, image_id, error);
 }
 
