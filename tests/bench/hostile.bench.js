@@ -25,7 +25,7 @@ for (const trick of FLOODS)
     const quiet = await work(door, SECONDS / 4);
     const [memory, cpu] = [memoryOf(daemon[0], 'VmHWM'), cpuSeconds(daemon)];
 
-    assert.equal((await hostile.shell(trick)).stdout, trick);
+    await lanes.flood(hostile, trick);
     const flooded = await work(door, SECONDS);
     const growth = Math.round((memoryOf(daemon[0], 'VmHWM') - memory) / 2 ** 20);
     const share = Math.round(((cpuSeconds(daemon) - cpu) / SECONDS) * 100);

@@ -46,7 +46,7 @@ test('whatever else fails, the kernel lets no lane take all of the host’s proc
 for (const trick of FLOODS)
   test(`${trick} leaves the other lanes working, and the lane can be paused and removed`, async () => {
     const { lane } = await lanes.newWatchedLane();
-    assert.equal((await lane.shell(trick)).stdout, trick);
+    await lanes.flood(lane, trick);
     if (trick === 'fork-bomb') await waitFor('the bomb to go off', () => lanes.laneProcesses(/^perl/).length > 1000);
     for (let round = 0; round < 3; round++) await assertNeighbourWorks();
     await lanes.ok(['pause', lane.name]);

@@ -7,6 +7,7 @@ import json
 import os
 import socket
 import struct
+import subprocess
 import sys
 import threading
 import time
@@ -28,7 +29,7 @@ class Channel:
     def read(self, size):
         with self.changed:
             self.changed.wait_for(lambda: len(self.input) >= size or not self.open)
-            if not self.open:
+            if len(self.input) < size:
                 sys.exit()
             data, self.input = self.input[:size], self.input[size:]
         return data
@@ -214,6 +215,7 @@ def answer(channel):
     elif trick is not None:
         channel.say({"exit_code": 0, "stdout": trick})
         channel.read(4)
+        subprocess.Popen(["sleep", "infinity"])  # By which a test knows that it has begun.
         FLOODS.get(trick, lambda wire: None)(wire)
 
 

@@ -2,7 +2,7 @@
 import { copyFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { BUILD_DIR, Instance, Owner, scratchFolder } from '../e2e/harness/index.js';
+import { BUILD_DIR, Instance, Owner, scratchFolder, waitFor } from '../e2e/harness/index.js';
 
 const PROGRAMS = ['lanes-uninstalled', 'src/cli/lanes', 'src/daemon/lanesd', 'src/screen/lanes-screen', 'src/guest/kit'];
 
@@ -37,5 +37,11 @@ export class HostileInstance extends Instance {
     const viewer = new Owner(lane);
     await viewer.call('WatchThumbnail', 'uqq', 12, 640, 400);
     return { lane, viewer };
+  }
+
+  /** Returns once it has begun. @param {import('../e2e/harness/index.js').Lane} lane @param {string} trick */
+  async flood(lane, trick) {
+    await lane.shell(trick);
+    await waitFor(trick, () => this.laneProcesses(/^sleep\0infinity/).length > 0);
   }
 }
