@@ -19,6 +19,9 @@
 #define KEYSYM_SHIFT 0xffe1
 #define KEYSYM_CAPS_LOCK 0xffe5
 
+/* For one answer of the program. */
+#define MAX_WAITS 9
+
 typedef struct
 {
   const char *display;
@@ -31,6 +34,8 @@ typedef struct
   guint first_keycode;
   guint width;
   LanesKeymap borrowed;
+  gboolean has_borrowed;
+  gboolean is_behind; /* the program, so that it may have read a key by the wrong map */
 } Typing;
 
 static xcb_get_keyboard_mapping_reply_t *
@@ -78,6 +83,16 @@ is_caps_locked (Typing *self)
   return reply && (reply->mask & XCB_MOD_MASK_LOCK);
 }
 
+/* A slow program misses nothing for as long as the map has not changed. */
+static void
+wait_for_program (Typing *self)
+{
+  for (int waits = 1; !self->is_behind && !lanes_x11_wait_for_focused_program (self->x11, NULL) &&
+                      self->has_borrowed;
+       waits++)
+    self->is_behind = waits == MAX_WAITS || g_cancellable_is_cancelled (self->cancellable);
+}
+
 /* Every change makes every program reload the map, so all the keys change in one request. */
 static void
 remap (Typing *self, const LanesKeymap *borrowed)
@@ -108,11 +123,12 @@ remap (Typing *self, const LanesKeymap *borrowed)
 
   xcb_change_keyboard_mapping (self->x11->connection, count, first, self->width, keysyms);
   self->borrowed = *borrowed;
+  self->has_borrowed = TRUE;
 
   /* A program may hear of the change on another connection than the one its keys come by, or act on
    * it only later. Two answers, one after the other, show that its main loop has gone round. */
-  lanes_x11_wait_for_focused_program (self->x11, NULL);
-  lanes_x11_wait_for_focused_program (self->x11, NULL);
+  wait_for_program (self);
+  wait_for_program (self);
 }
 
 static void
@@ -129,7 +145,7 @@ type_batch (Typing *self, const LanesBatch *batch)
       if (batch->strokes[i].shifted)
         send_key (self, shift, FALSE);
     }
-  lanes_x11_wait_for_focused_program (self->x11, NULL);
+  wait_for_program (self);
 }
 
 static gboolean
@@ -148,6 +164,10 @@ type_batches (Typing *self, GError **error)
         return lanes_fail (error, LANES_ERROR_FAILED,
                            _ ("The lane’s keyboard layout has no Latin keys to type with."));
       type_batch (self, &batch);
+      if (self->is_behind)
+        return lanes_fail (error, LANES_ERROR_TIMED_OUT,
+                           _ ("The program did not keep up with the keys, so the text may be "
+                              "wrong. Look at it before you type again."));
     }
   return TRUE;
 }

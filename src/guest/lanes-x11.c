@@ -157,7 +157,7 @@ take_pong (LanesX11 *self, const xcb_client_message_event_t *ping)
 }
 
 /* A program answers a ping when it comes to it in its queue of events. */
-static void
+static gboolean
 ping (LanesX11 *self, xcb_window_t window, GCancellable *cancellable)
 {
   gint64 start = g_get_monotonic_time ();
@@ -176,9 +176,13 @@ ping (LanesX11 *self, xcb_window_t window, GCancellable *cancellable)
 
   /* The keys may have closed the window. */
   while (get_number (self, ask (self, window, LANES_ATOM_WM_STATE)) != 0 &&
-         !take_pong (self, &event) && g_get_monotonic_time () - start < PING_LIMIT &&
-         !g_cancellable_is_cancelled (cancellable))
-    g_poll (&readable, 1, PING_CHECK_MS);
+         !take_pong (self, &event))
+    {
+      if (g_get_monotonic_time () - start > PING_LIMIT || g_cancellable_is_cancelled (cancellable))
+        return FALSE;
+      g_poll (&readable, 1, PING_CHECK_MS);
+    }
+  return TRUE;
 }
 
 /* What changes whenever the process runs. NULL while it is not asleep; empty once it is gone. */
@@ -220,17 +224,17 @@ wait_until_idle (LanesX11 *self, guint32 pid, GCancellable *cancellable)
     }
 }
 
-void
+gboolean
 lanes_x11_wait_for_focused_program (LanesX11 *self, GCancellable *cancellable)
 {
   xcb_window_t window = get_number (self, ask (self, self->root, LANES_ATOM_ACTIVE_WINDOW));
 
   if (window == XCB_NONE)
-    return;
+    return TRUE;
   if (lists_atom (self, ask (self, window, LANES_ATOM_PROTOCOLS), LANES_ATOM_PING))
-    ping (self, window, cancellable);
-  else
-    wait_until_idle (self, get_number (self, ask (self, window, LANES_ATOM_PID)), cancellable);
+    return ping (self, window, cancellable);
+  wait_until_idle (self, get_number (self, ask (self, window, LANES_ATOM_PID)), cancellable);
+  return TRUE;
 }
 
 typedef struct

@@ -44,8 +44,9 @@ void lanes_x11_close (LanesX11 *self);
 /* Returns once the server has handled all that was sent, and has passed the events on. */
 gboolean lanes_x11_sync (LanesX11 *self);
 
-/* Returns once the program with the focus has handled the events sent to it so far. */
-void lanes_x11_wait_for_focused_program (LanesX11 *self, GCancellable *cancellable);
+/* Returns once the program with the focus has handled the events sent to it so far, or with FALSE
+ * if it could say so and has not within 20 s. */
+gboolean lanes_x11_wait_for_focused_program (LanesX11 *self, GCancellable *cancellable);
 LANES_SUSPENDS gboolean lanes_x11_catch_up (const char *display,
                                             GCancellable *cancellable,
                                             GError **error);

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 
-import { Instance, TIER, page, startServer, textOf, waitFor } from './harness/index.js';
+import { Instance, TIER, page, pendingId, startServer, textOf, waitFor } from './harness/index.js';
 
 const FILL = 'position:fixed;inset:0;width:100%;height:100%;margin:0;box-sizing:border-box';
 const REPORTER = `<script>
@@ -35,6 +35,9 @@ const client = await lanes.connectMcp(['--lane', lane.name]);
 /** @param {string} name @param {object} args */
 async function call(name, args) {
   const result = await client.callTool({ name, arguments: args }, undefined, { timeout: 300_000 });
+  const pending = pendingId(textOf(result));
+  if (pending) return call('wait', { pending });
+
   const data = result.content.find((part) => part.type === 'image')?.data;
   return { isError: result.isError, text: textOf(result), image: data && Buffer.from(data, 'base64') };
 }
@@ -97,6 +100,13 @@ test('the first character after each change of the keymap is right', async () =>
   await show(FIELD);
   await act('type', { text });
   await expectSeen(text);
+});
+
+test('a browser that stands still for over a minute reads no key by the wrong map', async () => {
+  await show(FIELD);
+  await lane.shell('browser=$(pgrep -o chromium); kill -STOP $browser; (sleep 63; kill -CONT $browser) >/dev/null 2>&1 &');
+  await act('type', { text: 'Жук' });
+  await expectSeen('Жук');
 });
 
 test('every spelling of a key is the same key, with its modifiers held', async () => {
