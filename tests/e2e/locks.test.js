@@ -1,36 +1,35 @@
 // A lane that was killed starts from its disk, and so does a fork of it, as if nothing had happened.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 
 import { Instance, Lane, hasEnded, page, startServer, waitFor } from './harness/index.js';
 
 const WHERE_BUBBLES_SHOW = { region: [800, 120, 480, 200], format: 'png' };
 
-const site = await startServer(() => page(`<body bgcolor="#336699"><script>
-  requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(fetch, 1000, '/shown')));
-</script>`));
+const site = await startServer(() => page('<body bgcolor="#336699">'));
 const lanes = new Instance();
 await lanes.ok(['budget', '6G']);
 const lane = await lanes.newLane(site.allow('site.test'));
 
-/** @param {Lane} one @returns {Promise<Buffer>} */
-async function photograph(one) {
-  site.requests.length = 0;
+/** A bubble would stay until it is answered. @param {Lane} one */
+async function waitForBarePage(one) {
   await one.act('navigate', { url: 'http://site.test/', screenshot: false });
-  await site.waitForRequest('/shown');
-  return (await one.act('screenshot', WHERE_BUBBLES_SHOW)).image;
+  await waitFor('nothing but the page', async () => {
+    const { image } = await one.act('screenshot', WHERE_BUBBLES_SHOW);
+    return execFileSync('identify', ['-format', '%k %[hex:p{0,0}]', '-'], { input: image, encoding: 'utf8' }) === '1 336699';
+  });
 }
-
-const blank = await photograph(lane);
 
 /** @param {Lane} one */
 async function assertClean(one) {
-  assert.ok(blank.equals(await photograph(one)));
+  await waitForBarePage(one);
   assert.equal((await one.shell('echo $DISPLAY; cat note')).stdout, ':0\nkept\n');
   assert.deepEqual((await one.log()).filter(({ summary }) => /browser closed|desktop crashed/.test(summary)), []);
 }
 
 test('a killed lane starts from its disk without a lock error or a bubble', async () => {
+  await waitForBarePage(lane);
   await lane.shell('echo kept >note; sync -f note');
   await lanes.stopDaemon();
   const pids = lanes.laneProcesses(/lanes-guest\0serve|qemu-system/).map(({ pid }) => pid);
