@@ -34,6 +34,7 @@ struct _LanesDesktop
 
   LanesEnvironment *environment;
   gboolean has_foreign_display; /* the lane came with an X server, as a full VM does */
+  gint64 foreign_display_birth; /* 0 until it has been seen */
   gboolean configured;
   guint width;
   guint height;
@@ -143,6 +144,14 @@ start_bus (LanesDesktop *self, GCancellable *cancellable, GError **error)
   return run_server (self, PART_BUS, argv, cancellable, error) != NULL;
 }
 
+/* They may not have noticed yet that their display is gone. */
+LANES_SUSPENDS static void
+stop_clients (LanesDesktop *self)
+{
+  lanes_child_stop (&self->children[PART_BROWSER]);
+  lanes_child_stop (&self->children[PART_WINDOWS]);
+}
+
 LANES_SUSPENDS static gboolean
 start_display (LanesDesktop *self, GCancellable *cancellable, GError **error)
 {
@@ -165,10 +174,7 @@ start_display (LanesDesktop *self, GCancellable *cancellable, GError **error)
   };
   /* clang-format on */
 
-  /* They may not have noticed yet that their display is gone. */
-  lanes_child_stop (&self->children[PART_BROWSER]);
-  lanes_child_stop (&self->children[PART_WINDOWS]);
-
+  stop_clients (self);
   g_unlink (socket);
   if (!(number = run_server (self, PART_DISPLAY, argv, cancellable, error)))
     return FALSE;
@@ -239,6 +245,27 @@ is_missing (LanesDesktop *self, Part part)
   return self->programs[part] && !lanes_child_is_running (self->children[part]);
 }
 
+/* Someone else starts such a display again, and it then has a new socket. */
+LANES_SUSPENDS static void
+check_foreign_display (LanesDesktop *self)
+{
+  const char *display = lanes_environment_get (self->environment, "DISPLAY");
+  g_autofree char *socket = g_strconcat ("/tmp/.X11-unix/X", display + strspn (display, ":"), NULL);
+  gint64 before = self->foreign_display_birth;
+  GStatBuf status;
+
+  if (g_stat (socket, &status) != 0)
+    return;
+  self->foreign_display_birth =
+      status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
+  if (before == 0 || before == self->foreign_display_birth)
+    return;
+
+  stop_clients (self);
+  g_signal_emit (self, restarted_signal, 0, parts[PART_DISPLAY].reported_as);
+  on_exited (self);
+}
+
 /* Starts what is missing, up to @last. Once begun, a start is finished even if nobody waits. */
 LANES_SUSPENDS static gboolean
 ensure (LanesDesktop *self, Part last, GCancellable *cancellable, GError **error)
@@ -249,6 +276,8 @@ ensure (LanesDesktop *self, Part last, GCancellable *cancellable, GError **error
   if (!held || g_cancellable_set_error_if_cancelled (self->stopping, error))
     return FALSE;
 
+  if (self->has_foreign_display)
+    check_foreign_display (self);
   for (Part part = 0; part <= last; part++)
     {
       if (!is_missing (self, part))

@@ -6,7 +6,7 @@ import { test } from 'node:test';
 
 import { createServer } from 'vite';
 
-import { Instance, Owner, childrenOf, freePort, nameOf, page, scratchFolder, startServer, waitFor } from './harness/index.js';
+import { Instance, Owner, TIER, childrenOf, freePort, nameOf, page, scratchFolder, startServer, waitFor } from './harness/index.js';
 
 const CANVASES = `<script>
   for (let i = 0; i < 12; i++) {
@@ -125,12 +125,20 @@ test('a viewer that connects again finds the same desktop', async () => {
   assert.equal(await programs(), before);
 });
 
-for (const [program, notice] of [
-  ['chromium', /browser closed/],
-  ['Xtigervnc', /desktop crashed/],
+async function killXServer() {
+  if (TIER !== 'vm') return lane.shell('pkill -9 -o Xtigervnc');
+
+  // There it is root's.
+  await lane.shell('setxkbmap -option terminate:ctrl_alt_bksp');
+  await lane.act('key', { keys: 'ctrl+alt+BackSpace', screenshot: false, settle: false });
+}
+
+for (const [program, kill, notice] of [
+  ['the browser', () => lane.shell('pkill -9 -o chromium'), /browser closed/],
+  ['the X server', killXServer, /desktop crashed/],
 ])
   test(`the lane says that ${program} died, and recovers`, async () => {
-    await lane.shell(`pkill -9 -o ${program}`);
+    await kill();
     await waitFor('the notice', async () => (await lane.log()).some(({ summary }) => notice.test(summary)));
     assert.ok((await lane.act('navigate', { url: 'https://site.test/' })).image);
     await waitForWords('trusted');

@@ -15,6 +15,7 @@ const REPORTER = `<script>
     if (!queued) sending = sending.then(() => (queued = false, fetch('/seen?' + encodeURIComponent(JSON.stringify(seen)))));
     queued = true;
   }
+  requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(fetch, 0, '/drawn')));
   const note = (text) => tell([...seen, text]);
   const held = (e) => ['ctrl', 'alt', 'shift'].filter((name) => e[name + 'Key']).map((name) => name + '+').join('');
 </script>`;
@@ -55,7 +56,11 @@ export const act = (name, args) => look(name, { screenshot: false, ...args });
 /** @param {string} html */
 export async function show(html) {
   content = html;
+  site.requests.length = 0;
   await act('navigate', { url: 'http://input.test/' });
+
+  // The browser drops input until it has drawn a page, which an emulated one does after settling has given up.
+  await site.waitForRequest('/drawn');
   seen = undefined;
 }
 
