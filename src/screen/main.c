@@ -27,6 +27,7 @@ typedef struct
 {
   VncConnection *connection;
   gboolean is_far;
+  gboolean is_qemu;
   int width;
   int height;
   guint32 *pixels;
@@ -233,7 +234,10 @@ obey (Viewer *self)
       send_fence (self, self->width, self->height);
       break;
     case LANES_ORDER_POINTER:
-      send_pointer (self, order.buttons, order.point.x, order.point.y);
+      /* QEMU scales a point to its tablet and the guest scales it back, and both round down. That
+       * always leaves it just short of the pixel. */
+      send_pointer (self, order.buttons, order.point.x + self->is_qemu,
+                    order.point.y + self->is_qemu);
       break;
     case LANES_ORDER_KEY:
       send_key (self, order.down, order.keysym);
@@ -259,6 +263,7 @@ resize (Viewer *self, int width, int height)
     .rects = { { 0, 0, width, height } },
   };
 
+  self->is_qemu = report.is_qemu != 0;
   if (self->pixels != NULL)
     munmap (g_steal_pointer (&self->pixels), (gsize) self->width * self->height * 4);
   self->width = width;
