@@ -65,25 +65,35 @@ wait_for_browser (LanesDesktop *desktop, const LanesToplevel *window, GCancellab
       break;
 }
 
-gboolean
-lanes_request_catch_up (LanesRequest *request, GError **error)
+static LANES_SUSPENDS gboolean
+catch_up (LanesDesktop *desktop, GCancellable *limit, GError **error)
 {
-  g_autoptr (GCancellable) limit = lanes_deadline_new (request->cancellable, LIMIT_MS);
   g_autofree char *display = NULL;
   g_autoptr (GPtrArray) windows = NULL;
 
-  if (lanes_desktop_is_headless (request->desktop))
+  if (lanes_desktop_is_headless (desktop))
     {
-      wait_for_browser (request->desktop, NULL, limit);
+      wait_for_browser (desktop, NULL, limit);
       return TRUE;
     }
 
-  if ((display = lanes_desktop_dup_display (request->desktop, limit, error)) == NULL ||
+  if ((display = lanes_desktop_dup_display (desktop, limit, error)) == NULL ||
       !lanes_x11_catch_up (display, limit, error) ||
       (windows = lanes_x11_list_toplevels (display, error)) == NULL)
     return FALSE;
 
   if (windows->len > 0 && ((LanesToplevel *) windows->pdata[0])->is_browser)
-    wait_for_browser (request->desktop, windows->pdata[0], limit);
+    wait_for_browser (desktop, windows->pdata[0], limit);
+  return TRUE;
+}
+
+gboolean
+lanes_request_catch_up (LanesRequest *request, GError **error)
+{
+  g_autoptr (GCancellable) limit = lanes_deadline_new (request->cancellable, LIMIT_MS);
+
+  if (!catch_up (request->desktop, limit, error))
+    return FALSE;
+  json_object_set_boolean_member (request->reply, "busy", lanes_deadline_has_expired (limit));
   return TRUE;
 }

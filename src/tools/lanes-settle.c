@@ -27,6 +27,7 @@ typedef struct
   GCancellable *network; /* the time that servers get */
   gboolean saw_traffic;
   gboolean moving;
+  gboolean busy; /* the program with the focus, when the guest gave up waiting */
 } Settling;
 
 LanesTraffic
@@ -52,20 +53,21 @@ has_guest (LanesLane *lane)
 
 /* A guest that fails or stalls here only makes the picture early. */
 static LANES_SUSPENDS gboolean
-catch_up (LanesLane *lane, GCancellable *cancellable, GError **error)
+catch_up (LanesLane *lane, gboolean *busy, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GCancellable) deadline = lanes_lane_new_deadline (lane, cancellable, GUEST_LIMIT_MS);
   g_autoptr (LanesLink) link = has_guest (lane) ? lanes_lane_dup_link (lane, deadline, NULL) : NULL;
   g_autoptr (JsonObject) reply =
       link != NULL ? lanes_link_ask (link, "catch-up", NULL, deadline, NULL) : NULL;
 
+  *busy = lanes_json_get_boolean (reply, "busy", FALSE);
   return reply != NULL || !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 
 /* To a far lane, the question follows the input without waiting for word that it has been handled.
  * That saves a round trip, unless it turns out to have come too early. */
 static LANES_SUSPENDS gboolean
-catch_up_from_afar (LanesLane *lane, GCancellable *cancellable, GError **error)
+catch_up_from_afar (LanesLane *lane, gboolean *busy, GCancellable *cancellable, GError **error)
 {
   LanesScreen *screen = lanes_lane_get_screen (lane);
   gint64 asked_at;
@@ -73,21 +75,24 @@ catch_up_from_afar (LanesLane *lane, GCancellable *cancellable, GError **error)
   if (!lanes_sleep (INPUT_LEAD_MS, cancellable, error))
     return FALSE;
   asked_at = g_get_monotonic_time ();
-  return catch_up (lane, cancellable, error) && lanes_screen_sync (screen, cancellable, error) &&
-         (lanes_screen_had_input_by (screen, asked_at) || catch_up (lane, cancellable, error));
+  return catch_up (lane, busy, cancellable, error) &&
+         lanes_screen_sync (screen, cancellable, error) &&
+         (lanes_screen_had_input_by (screen, asked_at) ||
+          catch_up (lane, busy, cancellable, error));
 }
 
 gboolean
 lanes_settle_input (LanesLane *lane, GCancellable *cancellable, GError **error)
 {
   LanesScreen *screen = lanes_lane_get_screen (lane);
+  gboolean busy;
 
   if (is_far (lane))
-    return catch_up_from_afar (lane, cancellable, error);
+    return catch_up_from_afar (lane, &busy, cancellable, error);
   if (!lanes_screen_sync (screen, cancellable, error))
     return FALSE;
   if (has_guest (lane))
-    return catch_up (lane, cancellable, error);
+    return catch_up (lane, &busy, cancellable, error);
   return lanes_screen_wait_until_still (screen, QUIET_MS, UNAIDED_QUIET_MS, NULL, cancellable,
                                         error);
 }
@@ -143,8 +148,8 @@ run_rounds (Settling *self, GError **error)
 
       self->saw_traffic = FALSE;
       lanes_screen_expect_change (lanes_lane_get_screen (call->lane));
-      if (!(is_far (call->lane) ? catch_up_from_afar : catch_up) (call->lane, call->cancellable,
-                                                                  error))
+      if (!(is_far (call->lane) ? catch_up_from_afar : catch_up) (call->lane, &self->busy,
+                                                                  call->cancellable, error))
         return FALSE;
       if (self->saw_traffic && !is_last)
         continue;
@@ -176,6 +181,10 @@ lanes_settle (LanesCall *call, LanesTraffic before, GError **error)
   if (settled && is_loading (&self) && lanes_deadline_has_expired (self.network))
     lanes_result_add_text (call->result, "%s",
                            _ ("A server has not answered yet, so the page may change."));
+  else if (settled && self.busy)
+    lanes_result_add_text (
+        call->result, "%s",
+        _ ("The program is still busy, and may miss input. Look again before you act."));
   else if (settled && self.moving)
     lanes_result_add_text (call->result, "%s", _ ("The screen is still changing."));
 

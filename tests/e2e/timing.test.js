@@ -47,6 +47,15 @@ test("a click's screenshot shows what a slow script did", async () => {
   assert.equal(colourOf(await look('click', { x: 500, y: 500 })), '123456');
 });
 
+test('a page that is busy for longer than Lanes waits is said to be', async () => {
+  await show(`<script>onclick = () => {
+    for (const end = Date.now() + 9000; Date.now() < end; );
+    note('done');
+  }</script>`);
+  assert.match((await call('click', { x: 500, y: 500 })).text, /still busy/);
+  await expectSeen(['done']);
+});
+
 test('a caret and a spinner do not hold up a screenshot', async () => {
   // Were they movement, the wait would run to its limit and say so.
   await show(`${FIELD}<style>@keyframes spin { to { rotate: 1turn } }</style>
