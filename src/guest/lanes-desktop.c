@@ -245,25 +245,34 @@ is_missing (LanesDesktop *self, Part part)
   return self->programs[part] && !lanes_child_is_running (self->children[part]);
 }
 
-/* Someone else starts such a display again, and it then has a new socket. */
-LANES_SUSPENDS static void
-check_foreign_display (LanesDesktop *self)
+/* In microseconds, or 0 while it has no socket. */
+static gint64
+read_display_birth (LanesDesktop *self)
 {
   const char *display = lanes_environment_get (self->environment, "DISPLAY");
   g_autofree char *socket = g_strconcat ("/tmp/.X11-unix/X", display + strspn (display, ":"), NULL);
-  gint64 before = self->foreign_display_birth;
   GStatBuf status;
 
   if (g_stat (socket, &status) != 0)
-    return;
-  self->foreign_display_birth =
-      status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
+    return 0;
+  return status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
+}
+
+/* Someone else starts such a display again. Returns whether that has happened. */
+LANES_SUSPENDS static gboolean
+check_foreign_display (LanesDesktop *self)
+{
+  gint64 before = self->foreign_display_birth;
+
+  if (self->has_foreign_display)
+    self->foreign_display_birth = read_display_birth (self) ?: before;
   if (before == 0 || before == self->foreign_display_birth)
-    return;
+    return FALSE;
 
   stop_clients (self);
   g_signal_emit (self, restarted_signal, 0, parts[PART_DISPLAY].reported_as);
   on_exited (self);
+  return TRUE;
 }
 
 /* Starts what is missing, up to @last. Once begun, a start is finished even if nobody waits. */
@@ -276,8 +285,7 @@ ensure (LanesDesktop *self, Part last, GCancellable *cancellable, GError **error
   if (!held || g_cancellable_set_error_if_cancelled (self->stopping, error))
     return FALSE;
 
-  if (self->has_foreign_display)
-    check_foreign_display (self);
+  check_foreign_display (self);
   for (Part part = 0; part <= last; part++)
     {
       if (!is_missing (self, part))
@@ -292,6 +300,10 @@ ensure (LanesDesktop *self, Part last, GCancellable *cancellable, GError **error
       if (self->has_run[part] && parts[part].reported_as)
         g_signal_emit (self, restarted_signal, 0, parts[part].reported_as);
       self->has_run[part] = TRUE;
+
+      /* The part may be the first to have found it. */
+      if (check_foreign_display (self))
+        part = PART_DISPLAY;
     }
   return TRUE;
 }

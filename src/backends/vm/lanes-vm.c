@@ -198,13 +198,18 @@ lanes_vm_connect (LanesVm *self, const char *socket, GCancellable *cancellable, 
 static LANES_SUSPENDS gboolean
 outwait_save (LanesVm *self, GCancellable *cancellable)
 {
+  g_autoptr (LanesLock) lock = NULL;
   gboolean was_saved = FALSE;
   LanesDomainState state;
 
   while (lanes_domain_read_state (self->uuid, &state, NULL) && state == LANES_DOMAIN_SAVED &&
          lanes_sleep (WATCH_INTERVAL, cancellable, NULL))
     was_saved = TRUE;
-  return was_saved;
+
+  /* It counts as paused from before its QEMU has started. */
+  if (was_saved)
+    lock = lanes_lock_acquire (&self->changing, cancellable, NULL);
+  return lock != NULL;
 }
 
 GIOStream *
