@@ -81,16 +81,15 @@ asks_for_help (const char *word)
 static int
 run_help (const char *const *topic)
 {
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_auto (GStrv) args = NULL;
+  guint n_words = g_strv_length ((GStrv) topic);
+  const char **args = g_newa0 (const char *, n_words + 2);
 
   if ((topic[0] == NULL || topic[1] == NULL) && lanes_commands_print_help (topic[0]))
     return EXIT_SUCCESS;
 
-  g_strv_builder_addv (builder, (const char **) topic);
-  g_strv_builder_add (builder, "--help");
-  args = g_strv_builder_end (builder);
-  return run_command ((const char *const *) args);
+  memcpy (args, topic, n_words * sizeof *args);
+  args[n_words] = "--help";
+  return run_command (args);
 }
 
 /* D-Bus and JSON carry nothing else. */

@@ -6,8 +6,11 @@
 #include "lanes-doorbell.h"
 #include "lanes-error.h"
 #include "lanes-heap.h"
+#include "lanes-library-leak.h"
 #include "lanes-paths.h"
 #include "lanes-settings.h"
+
+LANES_EXCUSE_LEAKS_OF_LOADING
 
 /* Without a session bus, GTK 4.8 still tries the accessibility bus, and fails on every widget. */
 static void

@@ -11,7 +11,11 @@ const STORED = 'stored-7f3a91c2e8';
 const GIVEN = 'given-5b0d44a1f6';
 const folder = scratchFolder();
 
-const lanes = new Instance({ DBUS_SESSION_BUS_ADDRESS: await startKeyring() });
+// Libsecret 0.20 loses a reply of the keyring. Only a slow unwinder sees where that was allocated.
+writeFileSync(join(folder, 'leaks.txt'), 'leak:g_dbus_message_new_from_blob\n');
+const excuse = { LSAN_OPTIONS: `suppressions=${folder}/leaks.txt:print_suppressions=0:fast_unwind_on_malloc=0` };
+
+const lanes = new Instance({ DBUS_SESSION_BUS_ADDRESS: await startKeyring(), ...excuse });
 const site = await startServer(({ headers, body }) => JSON.stringify({ headers, body }));
 const policy = join(folder, 'policy.json');
 writeFileSync(

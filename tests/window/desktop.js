@@ -71,7 +71,8 @@ export class Session {
   launch(env = {}) {
     const { DISPLAY, WAYLAND_DISPLAY, DBUS_SESSION_BUS_ADDRESS, GSETTINGS_BACKEND } = this.env;
     const strict = { G_DEBUG: 'fatal-warnings', G_SLICE: 'always-malloc', MALLOC_PERTURB_: '85' };
-    const quiet = { GSK_RENDERER: 'cairo', GIO_USE_VFS: 'local', ADW_DISABLE_PORTAL: '1' };
+    // GTK loads Mesa even so, which leaks and is unloaded before a suppression could name it.
+    const quiet = { ...(process.env.LANES_SANITIZED && { GDK_DEBUG: 'gl-disable' }), GSK_RENDERER: 'cairo', GIO_USE_VFS: 'local', ADW_DISABLE_PORTAL: '1' };
     return this.lanes.start([], { env: { DISPLAY, WAYLAND_DISPLAY, DBUS_SESSION_BUS_ADDRESS, GSETTINGS_BACKEND, ...withoutAnimations(), ...strict, ...quiet, ...env } });
   }
 
