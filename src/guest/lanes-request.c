@@ -153,6 +153,7 @@ static const struct
   { "events", send_events },
   { "flush-home", lanes_request_flush_home },
   { "get-tree", lanes_request_get_tree },
+  { "inject", lanes_request_inject },
   { "inspect", lanes_request_inspect },
   { "list-folder", lanes_request_list_folder },
   { "locate", lanes_request_locate },

@@ -53,6 +53,7 @@ LANES_SUSPENDS gboolean lanes_request_cdp (LanesRequest *request, GError **error
 LANES_SUSPENDS gboolean lanes_request_locate (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_outline (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_target (LanesRequest *request, GError **error);
+LANES_SUSPENDS gboolean lanes_request_inject (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_navigate (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_run (LanesRequest *request, GError **error);
 LANES_SUSPENDS gboolean lanes_request_thumbnail (LanesRequest *request, GError **error);

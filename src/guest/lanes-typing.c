@@ -41,11 +41,9 @@ typedef struct
 static xcb_get_keyboard_mapping_reply_t *
 read_keymap (Typing *self)
 {
-  xcb_connection_t *connection = self->x11->connection;
-  const xcb_setup_t *setup = xcb_get_setup (connection);
+  const xcb_setup_t *setup = xcb_get_setup (self->x11->connection);
   guint n_keys = setup->max_keycode - setup->min_keycode + 1;
-  xcb_get_keyboard_mapping_reply_t *reply = xcb_get_keyboard_mapping_reply (
-      connection, xcb_get_keyboard_mapping (connection, setup->min_keycode, n_keys), NULL);
+  xcb_get_keyboard_mapping_reply_t *reply = lanes_x11_read_keyboard (self->x11);
 
   if (!reply)
     return NULL;

@@ -131,6 +131,18 @@ get_text (LanesX11 *self, Asked asked)
                   : NULL;
 }
 
+xcb_get_keyboard_mapping_reply_t *
+lanes_x11_read_keyboard (LanesX11 *self)
+{
+  const xcb_setup_t *setup = xcb_get_setup (self->connection);
+
+  return xcb_get_keyboard_mapping_reply (
+      self->connection,
+      xcb_get_keyboard_mapping (self->connection, setup->min_keycode,
+                                setup->max_keycode - setup->min_keycode + 1),
+      NULL);
+}
+
 gboolean
 lanes_x11_sync (LanesX11 *self)
 {

@@ -41,6 +41,9 @@ typedef struct
 LanesX11 *lanes_x11_open (const char *display, GError **error);
 void lanes_x11_close (LanesX11 *self);
 
+/* The keysyms of every keycode, from the lowest. NULL once the server has gone. */
+xcb_get_keyboard_mapping_reply_t *lanes_x11_read_keyboard (LanesX11 *self);
+
 /* Returns once the server has handled all that was sent, and has passed the events on. */
 gboolean lanes_x11_sync (LanesX11 *self);
 

@@ -420,12 +420,10 @@ keep_running (LanesLane *self)
     }
   else if (held && !self->frozen)
     freeze (self);
-  else if (!held && self->frozen)
+  else if (!held && (self->frozen || (self->clock_is_stale && !cut_off)))
     set_frozen (self, FALSE);
   else if (cut_off)
     reconnect (self);
-  else if (!held && self->clock_is_stale)
-    set_frozen (self, FALSE);
   else if (!held && self->setup_is_stale && self->link != NULL)
     lanes_lane_refresh_setup (self);
   else

@@ -8,6 +8,7 @@
 #include "lanes-deadline.h"
 #include "lanes-recorder.h"
 
+#define INJECT_LIMIT_MS 30000
 #define LAST_FRAME_MS 500
 
 GCancellable *
@@ -201,6 +202,44 @@ lanes_lane_refresh_setup (LanesLane *self)
     lanes_lane_report (self, error->message);
 }
 
+/* An older guest refuses. What is lost with the wire is not sent again, or it might click twice. */
+static LANES_SUSPENDS gboolean
+inject_through_guest (GObject *owner, const LanesOrder *orders, guint n_orders)
+{
+  LanesLane *self = LANES_LANE (owner);
+  g_autoptr (LanesLink) link = self->link != NULL ? g_object_ref (self->link) : NULL;
+  g_autoptr (GCancellable) limit = lanes_lane_new_deadline (self, self->life, INJECT_LIMIT_MS);
+  g_autoptr (JsonObject) arguments = json_object_new ();
+  JsonArray *events = lanes_json_add_array (arguments, "events");
+  g_autoptr (JsonObject) reply = NULL;
+
+  if (link == NULL)
+    return FALSE;
+
+  for (const LanesOrder *order = orders; order < orders + n_orders; order++)
+    {
+      JsonObject *event = json_object_new ();
+
+      if (order->type == LANES_ORDER_KEY)
+        {
+          json_object_set_int_member (event, "keysym", order->keysym);
+          json_object_set_boolean_member (event, "down", order->down);
+        }
+      else
+        {
+          json_object_set_int_member (event, "x", order->point.x);
+          json_object_set_int_member (event, "y", order->point.y);
+          json_object_set_int_member (event, "buttons", order->buttons);
+        }
+      json_array_add_object_element (events, event);
+    }
+
+  reply = lanes_link_ask (link, "inject", arguments, limit, NULL);
+  return reply != NULL || g_cancellable_is_cancelled (limit) || link != self->link;
+}
+
+static const LanesTypist guest_typist = { type_through_guest, inject_through_guest };
+
 static void
 on_ports_changed (LanesLane *self)
 {
@@ -214,7 +253,7 @@ lanes_lane_prepare_connections (LanesLane *self)
   g_signal_connect_object (self->parts.gate, "ports-changed", G_CALLBACK (on_ports_changed), self,
                            G_CONNECT_SWAPPED);
   if (self->parts.plan->has_guest)
-    lanes_screen_set_typist (self->screen, type_through_guest, G_OBJECT (self));
+    lanes_screen_set_typist (self->screen, &guest_typist, G_OBJECT (self));
   self->has_display |= self->parts.plan->has_own_screen;
   lanes_lane_follow_reach (self);
 }

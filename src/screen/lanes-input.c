@@ -11,6 +11,7 @@
 #define QEMU_INTERVAL_MS 11
 #define MAX_QUEUED 8192
 #define MAX_HELD_KEYS 32
+#define MAX_INJECTED 256
 
 typedef struct
 {
@@ -24,7 +25,7 @@ struct _LanesInput
   GObject parent_instance;
 
   LanesDecoder *decoder;
-  LanesTypist typist;
+  const LanesTypist *typist;
   GWeakRef typist_owner;
 
   GQueue queue;
@@ -50,33 +51,77 @@ deliver_character (LanesInput *self, gunichar character)
 
   g_unichar_to_utf8 (character, text);
   if (owner != NULL && self->typist != NULL)
-    self->typist (owner, text);
+    self->typist->type (owner, text);
   return TRUE;
 }
 
 static LANES_SUSPENDS gboolean
-deliver (LanesInput *self, const Event *event)
+deliver_order (LanesInput *self, const LanesOrder *order)
 {
-  if (event->character != 0)
-    return deliver_character (self, event->character);
-
-  while (!lanes_decoder_try_input (self->decoder, &event->order))
+  while (!lanes_decoder_try_input (self->decoder, order))
     if (!lanes_decoder_fence (self->decoder, NULL, NULL))
       return FALSE;
 
   return !lanes_decoder_is_qemu (self->decoder) || lanes_sleep (QEMU_INTERVAL_MS, NULL, NULL);
 }
 
+static GArray *
+take_orders (LanesInput *self)
+{
+  GArray *orders = g_array_new (FALSE, FALSE, sizeof (LanesOrder));
+
+  while (orders->len < MAX_INJECTED && self->queue.head != NULL &&
+         ((Event *) self->queue.head->data)->character == 0)
+    {
+      g_autofree Event *event = g_queue_pop_head (&self->queue);
+
+      g_array_append_val (orders, event->order);
+    }
+  return orders;
+}
+
+/* All at once, so that a double click stays one. */
+static LANES_SUSPENDS gboolean
+inject_orders (LanesInput *self, GObject *owner)
+{
+  /* QEMU looks at the screen more often after input, even after one that it drops. */
+  static const LanesOrder nudge = { .type = LANES_ORDER_KEY, .keysym = XKB_KEY_Scroll_Lock };
+  g_autoptr (GArray) orders = NULL;
+
+  if (!lanes_decoder_fence (self->decoder, NULL, NULL))
+    return FALSE;
+
+  orders = take_orders (self);
+  if (self->typist->inject (owner, (const LanesOrder *) orders->data, orders->len))
+    return deliver_order (self, &nudge);
+
+  for (guint i = 0; i < orders->len; i++)
+    if (!deliver_order (self, &g_array_index (orders, LanesOrder, i)))
+      return FALSE;
+  return TRUE;
+}
+
+static LANES_SUSPENDS gboolean
+deliver_next (LanesInput *self)
+{
+  g_autoptr (GObject) owner = g_weak_ref_get (&self->typist_owner);
+  g_autofree Event *event = NULL;
+
+  if (owner != NULL && self->typist != NULL && lanes_decoder_is_qemu (self->decoder) &&
+      ((Event *) g_queue_peek_head (&self->queue))->character == 0)
+    return inject_orders (self, owner);
+
+  event = g_queue_pop_head (&self->queue);
+  return event->character != 0 ? deliver_character (self, event->character)
+                               : deliver_order (self, &event->order);
+}
+
 static void
 drain (LanesInput *self)
 {
   while (!g_queue_is_empty (&self->queue))
-    {
-      g_autofree Event *event = g_queue_pop_head (&self->queue);
-
-      if (!deliver (self, event))
-        g_queue_clear_full (&self->queue, g_free);
-    }
+    if (!deliver_next (self))
+      g_queue_clear_full (&self->queue, g_free);
 
   self->draining = FALSE;
   lanes_condition_broadcast (&self->drained);
@@ -256,7 +301,7 @@ lanes_input_sync (LanesInput *self, GCancellable *cancellable, GError **error)
 }
 
 void
-lanes_input_set_typist (LanesInput *self, LanesTypist typist, GObject *owner)
+lanes_input_set_typist (LanesInput *self, const LanesTypist *typist, GObject *owner)
 {
   self->typist = typist;
   g_weak_ref_set (&self->typist_owner, owner);

@@ -4,8 +4,16 @@
 
 #include "lanes-decoder.h"
 
-/* Types @text by other means than keys. */
-typedef LANES_SUSPENDS void (*LanesTypist) (GObject *owner, const char *text);
+/* Input by other means than VNC. */
+typedef struct
+{
+  /* Gets each key that types a character from outside the US layout, in its turn. */
+  LANES_SUSPENDS void (*type) (GObject *owner, const char *text);
+
+  /* Gets the pointer and key orders for QEMU, whose keyboard and tablet keep no order between them
+   * and merge what a slow guest has not fetched. Returns FALSE if none can have arrived. */
+  LANES_SUSPENDS gboolean (*inject) (GObject *owner, const LanesOrder *orders, guint n_orders);
+} LanesTypist;
 
 #define LANES_TYPE_INPUT (lanes_input_get_type ())
 G_DECLARE_FINAL_TYPE (LanesInput, lanes_input, LANES, INPUT, GObject)
@@ -13,7 +21,7 @@ G_DECLARE_FINAL_TYPE (LanesInput, lanes_input, LANES, INPUT, GObject)
 LanesInput *lanes_input_new (LanesDecoder *decoder);
 
 /* Keeps no reference to @owner. */
-void lanes_input_set_typist (LanesInput *self, LanesTypist typist, GObject *owner);
+void lanes_input_set_typist (LanesInput *self, const LanesTypist *typist, GObject *owner);
 
 void lanes_input_send_pointer (LanesInput *self, LanesPoint point, guint buttons);
 void lanes_input_send_key (LanesInput *self, guint32 keysym, gboolean down);

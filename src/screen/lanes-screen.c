@@ -37,7 +37,7 @@ struct _LanesScreen
   gboolean frozen;
   gboolean holds_input;
   gboolean is_far;
-  LanesTypist typist;
+  const LanesTypist *typist;
   GWeakRef typist_owner;
 };
 
@@ -414,7 +414,7 @@ lanes_screen_send_key (LanesScreen *self, guint32 keysym, gboolean down)
 }
 
 void
-lanes_screen_set_typist (LanesScreen *self, LanesTypist typist, GObject *owner)
+lanes_screen_set_typist (LanesScreen *self, const LanesTypist *typist, GObject *owner)
 {
   self->typist = typist;
   g_weak_ref_set (&self->typist_owner, owner);

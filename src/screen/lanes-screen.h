@@ -91,9 +91,8 @@ LANES_SUSPENDS gboolean lanes_screen_wait_until_still (LanesScreen *self,
 void lanes_screen_send_pointer (LanesScreen *self, LanesPoint point, guint buttons);
 void lanes_screen_send_key (LanesScreen *self, guint32 keysym, gboolean down);
 
-/* From now on a key that types a character from outside the US layout goes to @typist, in its turn.
- * @typist may be NULL. No reference to @owner is kept. */
-void lanes_screen_set_typist (LanesScreen *self, LanesTypist typist, GObject *owner);
+/* @typist may be NULL. No reference to @owner is kept. */
+void lanes_screen_set_typist (LanesScreen *self, const LanesTypist *typist, GObject *owner);
 
 /* Types @text on the keys of a US keyboard, for a lane that has no guest to type. Any other
  * character is an error, and then nothing is typed. */

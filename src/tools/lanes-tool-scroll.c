@@ -55,11 +55,12 @@ describe (LanesCall *call)
   return g_strdup (dy < 0 ? _ ("Scrolled up") : _ ("Scrolled down"));
 }
 
-/* QEMU's pointer has one wheel, which Shift turns sideways in browsers and in GTK. */
+/* Without a guest the pointer is QEMU's. It has one wheel, which Shift turns sideways in browsers
+ * and in GTK. */
 static void
 scroll_sideways (LanesCall *call, LanesPoint point, int dx)
 {
-  gboolean has_one_wheel = lanes_lane_get_plan (call->lane)->has_own_screen;
+  gboolean has_one_wheel = !lanes_lane_get_plan (call->lane)->has_guest;
   LanesChord shift = { { XKB_KEY_Shift_R }, has_one_wheel && dx != 0 };
   guint back = has_one_wheel ? WHEEL_UP : WHEEL_LEFT;
 

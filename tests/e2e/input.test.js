@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { TIER, waitFor } from './harness/index.js';
+import { waitFor } from './harness/index.js';
 import { FIELD, FILL, act, call, colourOf, expectSeen, inspect, lane, lanes, look, seen, show } from './harness/stage.js';
 
 await show('<script>onclick = () => tell(1080 - innerHeight)</script>');
@@ -133,10 +133,8 @@ test('a scroll turns the wheel that many notches, that way', async () => {
   await show(`<script>
     const total = { down: 0, up: 0, right: 0, left: 0 };
     addEventListener('wheel', (e) => {
-      // The browser scrolls sideways for Shift and the wheel, which is all that a full VM's pointer has.
-      const [x, y] = ${TIER === 'vm'} && e.shiftKey ? [e.wheelDeltaX || e.wheelDeltaY, 0] : [e.wheelDeltaX, e.wheelDeltaY];
-      total[y < 0 ? 'down' : 'up'] += Math.abs(y) / 120;
-      total[x < 0 ? 'right' : 'left'] += Math.abs(x) / 120;
+      total[e.wheelDeltaY < 0 ? 'down' : 'up'] += Math.abs(e.wheelDeltaY) / 120;
+      total[e.wheelDeltaX < 0 ? 'right' : 'left'] += Math.abs(e.wheelDeltaX) / 120;
       e.preventDefault();
       tell(total);
     }, { passive: false });

@@ -268,7 +268,8 @@ test_foreign_keys (void)
 
   g_object_set_data (G_OBJECT (desktop->screen), "desktop", desktop);
   g_object_set_data (G_OBJECT (desktop->screen), "log", log);
-  lanes_screen_set_typist (desktop->screen, note_text, G_OBJECT (desktop->screen));
+  lanes_screen_set_typist (desktop->screen, &(LanesTypist){ note_text },
+                           G_OBJECT (desktop->screen));
   for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
     {
       lanes_screen_send_key (desktop->screen, keys[i], TRUE);
