@@ -152,10 +152,13 @@ reconsider (LanesAudience *self)
   self->is_tending = TRUE;
 }
 
+/* A stream of the screen before is about to end, which is no failure. */
 static void
 on_screen_replaced (LanesAudience *self)
 {
   self->has_failed = FALSE;
+  if (self->plan.frame_rate > 0)
+    g_cancellable_cancel (self->outdated);
   reconsider (self);
 }
 
