@@ -14,7 +14,7 @@
 /* With a write-ahead log at this level, a commit survives a crash of the daemon without waiting
  * for the disk. A power cut may lose the last commits, and never damages the file. */
 static const char settings[] = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
-                               "PRAGMA synchronous = NORMAL;";
+                               "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -512;";
 
 /* clang-format off */
 
