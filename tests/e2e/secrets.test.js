@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { fileURLToPath } from 'node:url';
 
 import { Instance, scratchFolder, startServer } from './harness/index.js';
 import { startKeyring } from './harness/keyring.js';
@@ -11,9 +12,8 @@ const STORED = 'stored-7f3a91c2e8';
 const GIVEN = 'given-5b0d44a1f6';
 const folder = scratchFolder();
 
-// Libsecret 0.20 loses a reply of the keyring. Only a slow unwinder sees where that was allocated.
-writeFileSync(join(folder, 'leaks.txt'), 'leak:g_dbus_message_new_from_blob\n');
-const excuse = { LSAN_OPTIONS: `suppressions=${folder}/leaks.txt:print_suppressions=0:fast_unwind_on_malloc=0` };
+const leaks = fileURLToPath(new URL('../support/keyring-leaks.txt', import.meta.url));
+const excuse = { LSAN_OPTIONS: `suppressions=${leaks}:print_suppressions=0:fast_unwind_on_malloc=0` };
 
 const lanes = new Instance({ DBUS_SESSION_BUS_ADDRESS: await startKeyring(), ...excuse });
 const site = await startServer(({ headers, body }) => JSON.stringify({ headers, body }));
