@@ -6,34 +6,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "lanes-condition.h"
 #include "lanes-deadline.h"
 #include "lanes-error.h"
+#include "lanes-readiness.h"
 
 #define COPY_BUFFER_SIZE ((gsize) 64 * 1024)
-
-static gboolean
-on_ready (GObject *stream, gpointer ready)
-{
-  lanes_condition_broadcast (ready);
-  return G_SOURCE_REMOVE;
-}
-
-/* Takes @source. A source for @cancellable would add a descriptor to every poll of the main loop.
- */
-static LANES_SUSPENDS gboolean
-wait_until_ready (GSource *source, GCancellable *cancellable, GError **error)
-{
-  LanesCondition ready = { 0 };
-  gboolean is_ready;
-
-  g_source_set_callback (source, G_SOURCE_FUNC (on_ready), &ready, NULL);
-  g_source_attach (source, NULL);
-  is_ready = lanes_condition_wait (&ready, cancellable, error);
-  g_source_destroy (source);
-  g_source_unref (source);
-  return is_ready;
-}
 
 /* Takes @cause, which may be NULL. */
 static gboolean
@@ -64,8 +41,7 @@ read_polling (GPollableInputStream *stream,
 
       if (!would_block (cause, error))
         return count;
-      if (!wait_until_ready (g_pollable_input_stream_create_source (stream, NULL), cancellable,
-                             error))
+      if (!lanes_wait_for_input (stream, cancellable, error))
         return -1;
     }
 }
@@ -87,9 +63,7 @@ write_polling (GPollableOutputStream *stream,
                                                           cancellable, &cause);
       if (count >= 0)
         done += count;
-      else if (!would_block (cause, error) ||
-               !wait_until_ready (g_pollable_output_stream_create_source (stream, NULL),
-                                  cancellable, error))
+      else if (!would_block (cause, error) || !lanes_wait_for_output (stream, cancellable, error))
         return FALSE;
     }
   return TRUE;

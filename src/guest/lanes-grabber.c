@@ -2,12 +2,11 @@
 
 #include "lanes-grabber.h"
 
-#include "lanes-condition.h"
 #include "lanes-error.h"
+#include "lanes-readiness.h"
 #include "lanes-scaler.h"
 #include "lanes-x11.h"
 
-#include <glib-unix.h>
 #include <glib/gi18n.h>
 #include <sys/mman.h>
 #include <xcb/damage.h>
@@ -33,7 +32,6 @@ struct _LanesGrabber
   gboolean is_resized;
   LanesRect stale;   /* of the screen */
   LanesRect changed; /* of the copy, by the last update */
-  LanesCondition readable;
 };
 
 void
@@ -147,29 +145,12 @@ take_events (LanesGrabber *self)
     }
 }
 
-static gboolean
-on_readable (int fd, GIOCondition condition, gpointer data)
-{
-  LanesGrabber *self = data;
-
-  lanes_condition_broadcast (&self->readable);
-  return G_SOURCE_CONTINUE;
-}
-
 gboolean
 lanes_grabber_wait (LanesGrabber *self, GCancellable *cancellable)
 {
-  guint source;
-  gboolean is_due;
-
-  if (self->stale.width > 0)
-    return TRUE;
-
-  source = g_unix_fd_add (xcb_get_file_descriptor (self->x11->connection), G_IO_IN | G_IO_HUP,
-                          on_readable, self);
-  is_due = lanes_condition_wait (&self->readable, cancellable, NULL);
-  g_source_remove (source);
-  return is_due;
+  return self->stale.width > 0 ||
+         lanes_wait_for_fd (xcb_get_file_descriptor (self->x11->connection), G_IO_IN, cancellable,
+                            NULL);
 }
 
 static gboolean

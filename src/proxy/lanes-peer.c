@@ -3,11 +3,11 @@
 #include <glib/gi18n.h>
 #include <gnutls/x509.h>
 
-#include "lanes-condition.h"
 #include "lanes-deadline.h"
 #include "lanes-error.h"
 #include "lanes-gate-traffic.h"
 #include "lanes-peer.h"
+#include "lanes-readiness.h"
 
 #define READ_SIZE (16 * 1024)
 #define BUFFER_SIZE (64 * 1024)
@@ -104,26 +104,11 @@ push (gnutls_transport_ptr_t data, const void *buffer, size_t size)
   return with_errno (count, error);
 }
 
-static gboolean
-on_ready (GObject *stream, gpointer ready)
-{
-  lanes_condition_broadcast (ready);
-  return G_SOURCE_REMOVE;
-}
-
 static LANES_SUSPENDS gboolean
 wait_for (LanesPeer *self, gboolean writing, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GSource) source = writing ? g_pollable_output_stream_create_source (self->output, NULL)
-                                       : g_pollable_input_stream_create_source (self->input, NULL);
-  LanesCondition ready = { 0 };
-  gboolean ok;
-
-  g_source_set_callback (source, G_SOURCE_FUNC (on_ready), &ready, NULL);
-  g_source_attach (source, NULL);
-  ok = lanes_condition_wait (&ready, cancellable, error);
-  g_source_destroy (source);
-  return ok;
+  return writing ? lanes_wait_for_output (self->output, cancellable, error)
+                 : lanes_wait_for_input (self->input, cancellable, error);
 }
 
 static gboolean
@@ -164,7 +149,7 @@ lanes_peer_peek (LanesPeer *self, gsize least, gsize *size, GError **error)
 {
   /* A stream that is always ready must not keep the main loop to itself. */
   if (self->buffer->len < least)
-    lanes_fiber_yield ();
+    lanes_fiber_take_turns ();
   while (self->buffer->len < least && !self->ended)
     {
       read_available (self);

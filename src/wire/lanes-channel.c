@@ -1,5 +1,7 @@
 #include "lanes-channel.h"
 
+#include "lanes-readiness.h"
+
 G_DECLARE_FINAL_TYPE (LanesChannelInput, lanes_channel_input, LANES, CHANNEL_INPUT, GInputStream)
 G_DECLARE_FINAL_TYPE (LanesChannelOutput,
                       lanes_channel_output,
@@ -27,18 +29,22 @@ struct _LanesChannel
 };
 
 static void input_pollable_init (GPollableInputStreamInterface *iface);
+static void input_waking_init (LanesWakingInterface *iface);
 static void output_pollable_init (GPollableOutputStreamInterface *iface);
+static void output_waking_init (LanesWakingInterface *iface);
 
 G_DEFINE_FINAL_TYPE_WITH_CODE (LanesChannelInput,
                                lanes_channel_input,
                                G_TYPE_INPUT_STREAM,
                                G_IMPLEMENT_INTERFACE (G_TYPE_POLLABLE_INPUT_STREAM,
-                                                      input_pollable_init))
+                                                      input_pollable_init)
+                                   G_IMPLEMENT_INTERFACE (LANES_TYPE_WAKING, input_waking_init))
 G_DEFINE_FINAL_TYPE_WITH_CODE (LanesChannelOutput,
                                lanes_channel_output,
                                G_TYPE_OUTPUT_STREAM,
                                G_IMPLEMENT_INTERFACE (G_TYPE_POLLABLE_OUTPUT_STREAM,
-                                                      output_pollable_init))
+                                                      output_pollable_init)
+                                   G_IMPLEMENT_INTERFACE (LANES_TYPE_WAKING, output_waking_init))
 G_DEFINE_FINAL_TYPE (LanesChannel, lanes_channel, G_TYPE_IO_STREAM)
 
 static GSource *
@@ -125,6 +131,18 @@ input_pollable_init (GPollableInputStreamInterface *iface)
   iface->read_nonblocking = input_read_nonblocking;
 }
 
+static LanesCondition *
+input_get_condition (LanesWaking *stream)
+{
+  return lanes_flow_get_condition (LANES_CHANNEL_INPUT (stream)->flow, G_IO_IN);
+}
+
+static void
+input_waking_init (LanesWakingInterface *iface)
+{
+  iface->get_condition = input_get_condition;
+}
+
 static void
 lanes_channel_input_class_init (LanesChannelInputClass *klass)
 {
@@ -193,6 +211,18 @@ output_pollable_init (GPollableOutputStreamInterface *iface)
   iface->is_writable = output_is_writable;
   iface->create_source = output_create_source;
   iface->write_nonblocking = output_write_nonblocking;
+}
+
+static LanesCondition *
+output_get_condition (LanesWaking *stream)
+{
+  return lanes_flow_get_condition (LANES_CHANNEL_OUTPUT (stream)->flow, G_IO_OUT);
+}
+
+static void
+output_waking_init (LanesWakingInterface *iface)
+{
+  iface->get_condition = output_get_condition;
 }
 
 static void

@@ -10,8 +10,10 @@ struct _LanesFlow
 {
   GMutex mutex;
   guint32 channel;
-  GSource *doorbell;
+  LanesBell *bell;
   GList *watches;
+  LanesCondition readable;
+  LanesCondition writable;
   GCancellable *abandoned;
 
   GByteArray *inbox;
@@ -38,13 +40,13 @@ typedef struct
 } Watch;
 
 LanesFlow *
-lanes_flow_new (guint32 channel, gboolean opened_here, GSource *doorbell)
+lanes_flow_new (guint32 channel, gboolean opened_here, LanesBell *bell)
 {
   LanesFlow *self = g_atomic_rc_box_new0 (LanesFlow);
 
   g_mutex_init (&self->mutex);
   self->channel = channel;
-  self->doorbell = g_source_ref (doorbell);
+  self->bell = lanes_bell_ref (bell);
   self->abandoned = g_cancellable_new ();
   self->inbox = g_byte_array_new ();
   self->outbox = g_byte_array_new ();
@@ -65,7 +67,7 @@ flow_clear (gpointer data)
   LanesFlow *self = data;
 
   g_mutex_clear (&self->mutex);
-  g_source_unref (self->doorbell);
+  lanes_bell_unref (self->bell);
   g_object_unref (self->abandoned);
   g_byte_array_unref (self->inbox);
   g_byte_array_unref (self->outbox);
@@ -104,10 +106,16 @@ update_watches (LanesFlow *self)
     }
 }
 
+/* For the wire's half, which is on the main thread. The streams' half makes a flow ready only by
+ * shutting it down, and then rings for a turn of the wire. */
 static void
-ring (LanesFlow *self)
+wake_waiters (LanesFlow *self)
 {
-  g_source_set_ready_time (self->doorbell, 0);
+  update_watches (self);
+  if (is_ready (self, G_IO_IN))
+    lanes_condition_broadcast (&self->readable);
+  if (is_ready (self, G_IO_OUT))
+    lanes_condition_broadcast (&self->writable);
 }
 
 static gboolean
@@ -157,7 +165,7 @@ lanes_flow_receive (LanesFlow *self, const LanesFrame *frame)
 
   g_mutex_lock (&self->mutex);
   valid = apply (self, frame);
-  update_watches (self);
+  wake_waiters (self);
   g_mutex_unlock (&self->mutex);
 
   if (frame->type == LANES_FRAME_CLOSE)
@@ -172,6 +180,8 @@ lanes_flow_send (LanesFlow *self, guint32 tag, GByteArray *output)
   gboolean closed = self->shut == (G_IO_IN | G_IO_OUT);
   guint32 id = self->channel;
 
+  if (self->shut != 0)
+    wake_waiters (self);
   if (self->peer_closed)
     return !closed;
 
@@ -194,7 +204,7 @@ lanes_flow_send (LanesFlow *self, guint32 tag, GByteArray *output)
       lanes_frame_write (&(LanesFrame){ LANES_FRAME_DATA, id, self->outbox->data, count }, tag,
                          output);
       g_byte_array_remove_range (self->outbox, 0, count);
-      update_watches (self);
+      wake_waiters (self);
     }
 
   if (self->outbox->len > 0)
@@ -213,7 +223,7 @@ lanes_flow_cut (LanesFlow *self)
 {
   g_mutex_lock (&self->mutex);
   self->cut = TRUE;
-  update_watches (self);
+  wake_waiters (self);
   g_mutex_unlock (&self->mutex);
 
   g_cancellable_cancel (self->abandoned);
@@ -246,7 +256,7 @@ lanes_flow_read (LanesFlow *self, void *buffer, gsize size, GError **error)
   self->inbox_read += count;
   self->credit_owed += count;
   if (owes_credit (self))
-    ring (self);
+    lanes_bell_ring (self->bell);
   update_watches (self);
   return count;
 }
@@ -262,7 +272,7 @@ lanes_flow_write (LanesFlow *self, const void *data, gsize size, GError **error)
 
   g_byte_array_append (self->outbox, data, count);
   self->credit -= count;
-  ring (self);
+  lanes_bell_ring (self->bell);
   update_watches (self);
   return count;
 }
@@ -273,7 +283,7 @@ lanes_flow_shut_down (LanesFlow *self, GIOCondition direction)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
   self->shut |= direction;
-  ring (self);
+  lanes_bell_ring (self->bell);
   update_watches (self);
 }
 
@@ -283,6 +293,12 @@ lanes_flow_is_ready (LanesFlow *self, GIOCondition direction)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
   return is_ready (self, direction);
+}
+
+LanesCondition *
+lanes_flow_get_condition (LanesFlow *self, GIOCondition direction)
+{
+  return direction == G_IO_IN ? &self->readable : &self->writable;
 }
 
 static gboolean

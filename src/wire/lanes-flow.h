@@ -5,16 +5,15 @@
  */
 #pragma once
 
+#include "lanes-bell.h"
 #include "lanes-frame.h"
-
-#include <gio/gio.h>
 
 #define LANES_FLOW_WINDOW (128 * 1024)
 
 typedef struct _LanesFlow LanesFlow;
 
-/* @doorbell is made ready whenever the flow has something for lanes_flow_send(). */
-LanesFlow *lanes_flow_new (guint32 channel, gboolean opened_here, GSource *doorbell);
+/* @bell rings whenever the flow has something for lanes_flow_send(). */
+LanesFlow *lanes_flow_new (guint32 channel, gboolean opened_here, LanesBell *bell);
 LanesFlow *lanes_flow_ref (LanesFlow *self);
 void lanes_flow_unref (LanesFlow *self);
 
@@ -35,6 +34,9 @@ gssize lanes_flow_read (LanesFlow *self, void *buffer, gsize size, GError **erro
 gssize lanes_flow_write (LanesFlow *self, const void *data, gsize size, GError **error);
 void lanes_flow_shut_down (LanesFlow *self, GIOCondition direction);
 gboolean lanes_flow_is_ready (LanesFlow *self, GIOCondition direction);
+
+/* For fibers: what is broadcast when the flow has become ready. */
+LanesCondition *lanes_flow_get_condition (LanesFlow *self, GIOCondition direction);
 
 /* A source without a callback, which is ready for as long as the flow is. */
 GSource *lanes_flow_create_source (LanesFlow *self, GIOCondition direction);

@@ -2,7 +2,6 @@
 
 #include "lanes-wire.h"
 
-#include "lanes-condition.h"
 #include "lanes-deadline.h"
 #include "lanes-error.h"
 #include "lanes-rate.h"
@@ -40,8 +39,7 @@ struct _LanesWire
   LanesRate rate;
   guint unpaid_frames;
 
-  GSource *doorbell;
-  LanesCondition changed;
+  LanesBell *bell;
   GCancellable *closing;
   guint n_fibers;
 };
@@ -62,8 +60,7 @@ lanes_wire_finalize (GObject *object)
 {
   LanesWire *self = LANES_WIRE (object);
 
-  g_source_destroy (self->doorbell);
-  g_source_unref (self->doorbell);
+  lanes_bell_unref (self->bell);
   g_object_unref (self->stream);
   g_object_unref (self->closing);
   g_hash_table_unref (self->flows);
@@ -83,28 +80,14 @@ lanes_wire_class_init (LanesWireClass *klass)
                                   G_TYPE_NONE, 0);
 }
 
-static gboolean
-doorbell_dispatch (GSource *source, GSourceFunc callback, gpointer data)
-{
-  LanesWire *self = data;
-
-  g_source_set_ready_time (source, -1);
-  lanes_condition_broadcast (&self->changed);
-  return G_SOURCE_CONTINUE;
-}
-
 static void
 lanes_wire_init (LanesWire *self)
 {
-  static GSourceFuncs doorbell_funcs = { .dispatch = doorbell_dispatch };
-
   self->input = g_malloc (INPUT_SIZE);
   self->output = g_byte_array_new ();
   self->flows = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) lanes_flow_unref);
   self->closing = g_cancellable_new ();
-  self->doorbell = g_source_new (&doorbell_funcs, sizeof (GSource));
-  g_source_set_callback (self->doorbell, NULL, self, NULL);
-  g_source_attach (self->doorbell, NULL);
+  self->bell = lanes_bell_new ();
 }
 
 static LanesWire *
@@ -165,7 +148,7 @@ is_peers (LanesWire *self, guint32 channel)
 static LanesChannel *
 add_channel (LanesWire *self, guint32 number)
 {
-  LanesFlow *flow = lanes_flow_new (number, !is_peers (self, number), self->doorbell);
+  LanesFlow *flow = lanes_flow_new (number, !is_peers (self, number), self->bell);
 
   g_hash_table_insert (self->flows, GUINT_TO_POINTER (number), flow);
   return lanes_channel_new (flow);
@@ -195,7 +178,7 @@ receive_frame (LanesWire *self, const LanesFrame *frame)
     {
       lanes_frame_write (&(LanesFrame){ LANES_FRAME_CLOSE, frame->channel }, self->tag,
                          self->output);
-      lanes_condition_broadcast (&self->changed);
+      lanes_bell_ring (self->bell);
       return self->output->len <= MAX_UNSENT_REFUSALS;
     }
 
@@ -235,7 +218,7 @@ finish_fiber (LanesWire *self)
 {
   lanes_wire_close (self);
   self->n_fibers--;
-  lanes_condition_broadcast (&self->changed);
+  lanes_bell_ring (self->bell);
 }
 
 LANES_SUSPENDS static void
@@ -291,7 +274,7 @@ write_frames (LanesWire *self)
   do
     gather_output (self);
   while (self->output->len > 0 ? flush_output (self, self->closing, NULL)
-                               : lanes_condition_wait (&self->changed, self->closing, NULL));
+                               : lanes_bell_wait (self->bell, self->closing));
   finish_fiber (self);
 }
 
@@ -426,11 +409,11 @@ lanes_wire_open_channel (LanesWire *self)
         number = self->next_channel += 2;
       while (g_hash_table_contains (self->flows, GUINT_TO_POINTER (number)));
 
-      lanes_condition_broadcast (&self->changed);
+      lanes_bell_ring (self->bell);
       return add_channel (self, number);
     }
 
-  dead = lanes_flow_new (0, TRUE, self->doorbell);
+  dead = lanes_flow_new (0, TRUE, self->bell);
   lanes_flow_cut (dead);
   return lanes_channel_new (dead);
 }
@@ -456,5 +439,5 @@ void
 lanes_wire_wait (LanesWire *self)
 {
   while (self->n_fibers > 0)
-    lanes_condition_wait (&self->changed, NULL, NULL);
+    lanes_bell_wait (self->bell, NULL);
 }

@@ -1,5 +1,6 @@
 wire_lib = static_library('wire',
   'lanes-anchor.c',
+  'lanes-bell.c',
   'lanes-channel.c',
   'lanes-flow.c',
   'lanes-frame.c',

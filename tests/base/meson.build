@@ -1,4 +1,4 @@
-foreach name : ['fiber', 'json', 'options', 'paths', 'rate', 'text']
+foreach name : ['fiber', 'json', 'options', 'paths', 'rate', 'readiness', 'text']
   test('base-' + name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: [test_dep, base_dep]),
     suite: 'base',

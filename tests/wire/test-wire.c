@@ -264,6 +264,42 @@ test_worker_thread_may_block (void)
   g_assert_true (lanes_await_thread (echo_blocking, host, NULL));
 }
 
+static gboolean
+close_blocking (gpointer stream, GError **error)
+{
+  return g_io_stream_close (stream, NULL, error);
+}
+
+static void
+close_from_worker (GIOStream *stream)
+{
+  g_assert_true (lanes_await_thread (close_blocking, stream, NULL));
+}
+
+static void
+close_from_fiber (GIOStream *stream)
+{
+  g_assert_true (close_blocking (stream, NULL));
+}
+
+static void
+test_closing_ends_a_read (void)
+{
+  void (*const closers[]) (GIOStream *) = { close_from_fiber, close_from_worker };
+  g_autoptr (Pair) pair = pair_new ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (closers); i++)
+    {
+      g_autoptr (GError) error = NULL;
+      GIOStream *host;
+      g_autoptr (GIOStream) lane = open_from_lane (pair, &host);
+
+      lanes_fiber_spawn_for (host, closers[i]);
+      g_assert_cmpint (read_byte (host, &error), ==, -1);
+      g_assert_error (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE);
+    }
+}
+
 static void
 test_channels_past_the_limit_are_closed (void)
 {
@@ -361,6 +397,7 @@ main (int argc, char **argv)
                   test_half_close_leaves_the_other_way);
   lanes_test_add ("/wire/channel/lost-wire-is-not-an-end", test_lost_wire_is_not_an_end);
   lanes_test_add ("/wire/channel/worker-thread-may-block", test_worker_thread_may_block);
+  lanes_test_add ("/wire/channel/closing-ends-a-read-that-waits", test_closing_ends_a_read);
   lanes_test_add ("/wire/limit/channels-past-it-are-closed",
                   test_channels_past_the_limit_are_closed);
   lanes_test_add ("/wire/limit/oversized-message-is-refused", test_oversized_message_is_refused);

@@ -10,10 +10,11 @@
 #include "lanes-podman.h"
 #include "lanes-process.h"
 #include "lanes-quota.h"
+#include "lanes-readiness.h"
 #include "lanes-stream.h"
 #include "lanes-watchdog.h"
 
-#include <glib-unix.h>
+#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <sys/syscall.h>
 
@@ -32,7 +33,6 @@ struct _LanesContainer
   LanesWard *ward;
 
   int pidfd;
-  guint exit_source;
   GCancellable *gone; /* it has ended, or we have let go of it */
 
   LanesLock freezing;
@@ -49,7 +49,6 @@ lanes_container_finalize (GObject *object)
 {
   LanesContainer *self = LANES_CONTAINER (object);
 
-  g_clear_handle_id (&self->exit_source, g_source_remove);
   if (self->pidfd >= 0)
     close (self->pidfd);
   g_clear_object (&self->ward);
@@ -134,14 +133,14 @@ keep_in_care (LanesContainer *self)
   lanes_watchdog_remove (self->ward);
 }
 
-static gboolean
-on_exited (int fd, GIOCondition condition, gpointer data)
+static LANES_SUSPENDS void
+wait_for_exit (LanesContainer *self)
 {
-  g_autoptr (LanesContainer) self = g_object_ref (data);
+  GPollFD exited = { self->pidfd, G_IO_IN };
 
-  self->exit_source = 0;
+  while (g_poll (&exited, 1, 0) != 1 && lanes_wait_for_fd (self->pidfd, G_IO_IN, self->gone, NULL))
+    continue;
   g_cancellable_cancel (self->gone);
-  return G_SOURCE_REMOVE;
 }
 
 static gboolean
@@ -154,8 +153,8 @@ watch (LanesContainer *self, GPid pid, const char *container_id, GError **error)
   if (self->ward == NULL)
     return FALSE;
 
-  self->exit_source = g_unix_fd_add (self->pidfd, G_IO_IN, on_exited, self);
   g_signal_connect_object (self->ward, "breach", G_CALLBACK (on_breach), self, G_CONNECT_SWAPPED);
+  lanes_fiber_spawn_for (self, wait_for_exit);
   lanes_fiber_spawn_for (self, keep_in_care);
   return TRUE;
 }

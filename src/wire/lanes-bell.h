@@ -1,0 +1,15 @@
+/* How a wire's flows wake the fiber that writes its frames. Any thread may ring. */
+#pragma once
+
+#include "lanes-condition.h"
+
+typedef struct _LanesBell LanesBell;
+
+LanesBell *lanes_bell_new (void);
+LanesBell *lanes_bell_ref (LanesBell *self);
+void lanes_bell_unref (LanesBell *self);
+
+void lanes_bell_ring (LanesBell *self);
+
+/* Waits for the next ring. Call it in a loop that tests what you are waiting for. */
+LANES_SUSPENDS gboolean lanes_bell_wait (LanesBell *self, GCancellable *cancellable);
