@@ -21,6 +21,8 @@ static const struct
   { "budget", N_ ("Budget, if not half its memory") },
   { "ssh-config", N_ ("SSH config, if not yours"), TRUE },
   { "registry", N_ ("Registry that the cluster pulls from"), FALSE, TRUE },
+  { "pull-secret", N_ ("Secret that it pulls with, if any"), FALSE, TRUE },
+  { "expire", N_ ("How long a pod outlives its link, if not 24h"), FALSE, TRUE },
   { "runtime-class", N_ ("Runtime class, if any"), FALSE, TRUE },
   { "kubeconfig", N_ ("Kubeconfig, if not yours"), TRUE, TRUE },
 };
