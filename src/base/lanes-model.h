@@ -3,6 +3,9 @@
 
 #include <glib-object.h>
 
+/* Of one lane, in one request. */
+#define LANES_MAX_FORKS 100
+
 typedef enum
 {
   LANES_TIER_CONTAINER,

@@ -9,7 +9,6 @@
 #include "lanes-error.h"
 #include "lanes-source.h"
 
-#define MAX_FORKS 100
 #define FLEET_KEY "lanes-fleet"
 
 static LanesOptions *
@@ -66,9 +65,10 @@ fork_lane (LanesBusForks *bus,
   g_autoptr (LanesSource) source = NULL;
   g_auto (GStrv) names = NULL;
 
-  if (count < 1 || count > MAX_FORKS)
+  if (count < 1 || count > LANES_MAX_FORKS)
     {
-      lanes_fail (error, LANES_ERROR_INVALID, _ ("Ask for 1 to %d forks at a time."), MAX_FORKS);
+      lanes_fail (error, LANES_ERROR_INVALID, _ ("Ask for 1 to %d forks at a time."),
+                  LANES_MAX_FORKS);
       return;
     }
   if ((options = lanes_options_new_from_variant (variant, error)) == NULL ||

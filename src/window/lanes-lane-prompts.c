@@ -10,8 +10,6 @@
 #include "lanes-roster.h"
 #include "lanes-units.h"
 
-#define MAX_FORKS 100
-
 LANES_SUSPENDS static void
 save_image (LanesLaneItem *item)
 {
@@ -156,7 +154,7 @@ fork_lane (LanesLaneItem *item)
 {
   g_autofree char *doing = g_strdup_printf (_ ("Forking “%s”…"), lanes_lane_item_get_name (item));
   g_autoptr (GtkWidget) spinner =
-      g_object_ref_sink (gtk_spin_button_new_with_range (1, MAX_FORKS, 1));
+      g_object_ref_sink (gtk_spin_button_new_with_range (1, LANES_MAX_FORKS, 1));
   g_autofree char *message = NULL;
   const char *body =
       lanes_bus_lane_get_saves_memory (lanes_lane_item_get_lane (item))
