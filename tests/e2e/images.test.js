@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { Instance, LANES, Process, Store, busyboxArchive, freePort, ociLayout } from './harness/index.js';
-import { scratchFolder, waitFor } from './harness/index.js';
+import { scratchFolder, signalEach, waitFor } from './harness/index.js';
 
 const folder = scratchFolder();
 const store = new Store();
@@ -247,7 +247,7 @@ test('a full disk is named as the cause, and the half-made image goes', async ()
 test('podman is mended after all of a user’s processes were killed', async () => {
   const lane = await lanes.newLane(['--image', 'busybox']);
   const own = store.podman(['ps', '--quiet']).flatMap((id) => store.podman(['inspect', '--format={{.State.ConmonPid}}\n{{.State.Pid}}', id]));
-  for (const pid of [lanes.daemonPid(), ...own, ...store.pauseProcess()]) process.kill(Number(pid), 'SIGKILL');
+  signalEach([lanes.daemonPid(), ...own, ...store.pauseProcess()].map(Number), 'SIGKILL');
 
   await waitFor('the lane to be found dead', async () => (await lanes.run(['rm', lane.name])).status === 0);
   assert.equal(await runIn('busybox', 'echo again'), 'again\n');

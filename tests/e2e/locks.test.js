@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 
-import { Instance, Lane, hasEnded, page, startServer, waitFor } from './harness/index.js';
+import { Instance, Lane, page, signalEach, startServer, waitFor } from './harness/index.js';
 
 const WHERE_BUBBLES_SHOW = { region: [800, 120, 480, 200], format: 'png' };
 
@@ -32,8 +32,7 @@ test('a killed lane starts from its disk without a lock error or a bubble', asyn
   await waitForBarePage(lane);
   await lane.shell('echo kept >note; sync -f note');
   await lanes.stopDaemon();
-  const pids = lanes.laneProcesses(/lanes-guest\0serve|qemu-system/).map(({ pid }) => pid);
-  for (const pid of pids) hasEnded(pid) || process.kill(pid, 'SIGKILL');
+  signalEach(lanes.laneProcesses(/lanes-guest\0serve|qemu-system/).map(({ pid }) => pid), 'SIGKILL');
   await waitFor('the lane to end', () => lanes.laneProcesses(/./).length === 0);
 
   await lane.waitForPhase('parked');

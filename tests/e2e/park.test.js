@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 
-import { Instance, scratchFolder, waitFor } from './harness/index.js';
+import { Instance, scratchFolder, signalEach, waitFor } from './harness/index.js';
 
 const lanes = new Instance();
 const lane = await lanes.newLane(['--kind', 'shell']);
@@ -11,13 +11,7 @@ const show = () => lane.show();
 const sh = async (command) => (await lane.shell(command)).stdout.trim();
 
 async function killContainers() {
-  for (const { pid } of lanes.laneProcesses(/./)) {
-    try {
-      process.kill(pid, 'SIGKILL');
-    } catch (error) {
-      assert.equal(error.code, 'ESRCH');
-    }
-  }
+  signalEach(lanes.laneProcesses(/./).map(({ pid }) => pid), 'SIGKILL');
   await waitFor('the container to stop', () => lanes.laneProcesses(/./).length === 0);
 }
 

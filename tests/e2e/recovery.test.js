@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { Mishaps } from '../endurance/mishaps.js';
-import { Instance, page, scratchFolder, startServer, waitFor } from './harness/index.js';
+import { Instance, page, scratchFolder, signalEach, startServer, waitFor } from './harness/index.js';
 
 const SECRET = 'given-91c2e87f3a';
 
@@ -140,7 +140,7 @@ test('a newer record is refused untouched, and a damaged one costs no lane its f
 
 test('after a reboot a lane is parked with its files, and wakes', async () => {
   await lanes.stopDaemon();
-  for (const { pid } of lanes.laneProcesses(/lanes-guest\0serve/)) process.kill(pid, 'SIGKILL');
+  signalEach(lanes.laneProcesses(/lanes-guest\0serve/).map(({ pid }) => pid), 'SIGKILL');
   await waitFor('the container to stop', () => lanes.laneProcesses(/./).length === 0);
 
   const { phase, parking, reason } = await lane.show();

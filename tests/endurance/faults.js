@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { childrenOf, nameOf, waitFor } from '../e2e/harness/index.js';
+import { childrenOf, nameOf, signalEach, waitFor } from '../e2e/harness/index.js';
 import { Desktop } from '../window/desktop.js';
 import { namesIn } from './evidence.js';
 
@@ -23,12 +23,7 @@ const LONGEST_SPELL_MS = 1500;
 /** @param {number[]} pids @param {NodeJS.Signals} signal */
 function send(pids, signal) {
   assert.notEqual(pids.length, 0, 'The fault has no target.');
-  for (const pid of pids)
-    try {
-      process.kill(pid, signal);
-    } catch (error) {
-      assert.equal(error.code, 'ESRCH');
-    }
+  signalEach(pids, signal);
 }
 
 /** @param {World} world @param {string} name @param {RegExp} pattern @returns {number[]} */

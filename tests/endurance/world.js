@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { Instance, Lane, PATIENCE, hasEnded, onCleanUp, scratchFolder, startServer, waitFor } from '../e2e/harness/index.js';
+import { Instance, Lane, PATIENCE, hasEnded, onCleanUp, scratchFolder, signalEach, startServer, waitFor } from '../e2e/harness/index.js';
 import { findLeftovers, namesIn, recordedActs } from './evidence.js';
 import { Mishaps } from './mishaps.js';
 
@@ -50,7 +50,7 @@ export class World {
     onCleanUp(() => {
       world.mishaps.setDiskFull(false);
       world.lanes.shutDown();
-      for (const pid of world.libvirtPids(['libvirtd', 'virtqemud', 'virtlogd'])) process.kill(pid);
+      signalEach(world.libvirtPids(['libvirtd', 'virtqemud', 'virtlogd']), 'SIGTERM');
     });
 
     const policy = join(world.folder, 'asker.json');

@@ -348,8 +348,9 @@ test('the budget can be changed, and a new lane that does not fit waits in line'
   await desktop.waitUntilGone('button', `Open ${second}`);
   await desktop.xdotool('key', 'Escape');
 
-  // Ending can be undone until the toast goes.
+  // Ending can be undone until the toast goes. It stays for as long as the pointer is over it.
   for (const undo of [true, false]) {
+    await desktop.xdotool('mousemove', 0, 0);
     await desktop.choose(`More for ${second}`, 'End Lane', 'e');
     await desktop.waitUntilGone('button', `Open ${second}`);
     if (undo) await desktop.click('button', 'Undo');

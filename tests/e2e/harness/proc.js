@@ -41,3 +41,13 @@ export const hasEnded = (pid) => (statusOf(pid, 'State') ?? 'Z') === 'Z';
 
 /** @param {number} pid @param {'VmHWM' | 'VmRSS' | 'VmSwap' | 'RssAnon'} field @returns {number} bytes; NaN if it has gone */
 export const memoryOf = (pid, field) => Number(statusOf(pid, field)) * 1024;
+
+/** The end of one may take others with it before their turn. @param {number[]} pids @param {NodeJS.Signals} signal */
+export function signalEach(pids, signal) {
+  for (const pid of pids)
+    try {
+      process.kill(pid, signal);
+    } catch (error) {
+      if (error.code !== 'ESRCH') throw error;
+    }
+}

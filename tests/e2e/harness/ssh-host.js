@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 
 import { onCleanUp, scratchFolder } from './clean-up.js';
 import { Link, RELAY } from './link.js';
-import { allPids, readProc } from './proc.js';
+import { allPids, readProc, signalEach } from './proc.js';
 import { Process } from './process.js';
 
 const SCRIPT = fileURLToPath(new URL('sshd-apart', import.meta.url));
@@ -89,7 +89,7 @@ export class SshHost {
   }
 
   #remove() {
-    for (const { pid } of this.residents()) process.kill(pid);
+    signalEach(this.residents().map(({ pid }) => pid), 'SIGTERM');
     for (const tenant of this.tenants())
       for (const folder of [this.stateFolder(tenant), `/run/user/${process.getuid()}/lanes/${tenant}`])
         rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
