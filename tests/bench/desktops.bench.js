@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { Desktop } from '../window/desktop.js';
 import { PlainDesktop, allOfLanes, article, benchImage, buildProbe, containerProcesses, figures } from './baseline/index.js';
-import { Instance, Process, alternate, benchmark, cpuShare, named, proportionalBytes, report, startServer, waitFor } from './harness/index.js';
+import { Instance, Process, alternate, benchmark, cpuShare, cpuShareByName, named, proportionalBytes, report, startServer, waitFor } from './harness/index.js';
 
 const COUNT = 10;
 const MB = 2 ** 20;
@@ -118,11 +118,13 @@ benchmark('memory and idle', async () => {
 benchmark('watching', async () => {
   /** @param {Desktop} desktop @param {number[]} pids @param {number[]} point */
   const watch = async (desktop, pids, point) => {
-    const [shares, rates] = [[], []];
-    for (let round = 0; round < 3; round++)
-      shares.push(await cpuShare([...pids, displayServer(desktop)], async () => rates.push(...figures(await desktop.run(probe, 'changes', ...point, WATCH_SECONDS)))));
+    const [shares, rates, counted] = [[], [], [...pids, displayServer(desktop)]];
+    const programs = await cpuShareByName(counted, async () => {
+      for (let round = 0; round < 3; round++)
+        shares.push(await cpuShare(counted, async () => rates.push(...figures(await desktop.run(probe, 'changes', ...point, WATCH_SECONDS)))));
+    });
     assert.ok(Math.min(...rates) > 0);
-    return { shares, rate: rates.sort((a, b) => a - b)[1] };
+    return { shares, rate: rates.sort((a, b) => a - b)[1], programs: programs.map(([name, share]) => `${name} ${share.toFixed(1)}`).join(', ') };
   };
 
   const desktop = await Desktop.start(lanes);
@@ -146,7 +148,7 @@ benchmark('watching', async () => {
     lanes: ours.shares,
     baseline: { name: 'Ten TigerVNC viewers', samples: theirs.shares },
     target: { timesBetter: 3 },
-    note: `Frames a second: ${ours.rate} and ${theirs.rate}.`,
+    note: `Frames a second: ${ours.rate} and ${theirs.rate}. By program: ${ours.programs}; and ${theirs.programs}.`,
   });
 });
 

@@ -2,5 +2,5 @@
 export * from '../../e2e/harness/index.js';
 export { alternate, timed } from './timing.js';
 export { benchmark, needImage, report } from './report.js';
-export { cpuSeconds, cpuShare, descendants, named, proportionalBytes } from './usage.js';
+export { cpuSeconds, cpuShare, cpuShareByName, descendants, named, proportionalBytes } from './usage.js';
 export { Door } from './door.js';

@@ -30,3 +30,10 @@ export async function cpuShare(pids, meanwhile) {
   await meanwhile();
   return ((cpuSeconds(pids) - before) / (performance.now() - began)) * 1e5;
 }
+
+/** @param {number[]} pids @param {() => Promise<unknown>} meanwhile @returns {Promise<[string, number][]>} the same for each program */
+export function cpuShareByName(pids, meanwhile) {
+  const over = Promise.resolve().then(meanwhile);
+  const names = [...new Set(pids.map(nameOf))];
+  return Promise.all(names.map(async (name) => [name, await cpuShare(pids.filter((pid) => nameOf(pid) === name), () => over)]));
+}
