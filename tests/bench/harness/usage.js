@@ -1,5 +1,7 @@
-// What processes cost, read from /proc without asking Lanes. One that has gone costs nothing.
-import { childrenOf, nameOf, readProc, threadsOf } from '../../e2e/harness/index.js';
+// What processes cost, read from the kernel without asking Lanes. One that has gone costs nothing.
+import { execFileSync } from 'node:child_process';
+
+import { childrenOf, nameOf, readProc } from '../../e2e/harness/index.js';
 
 /** @param {number[]} pids @returns {number[]} these and all their children, each once */
 export function descendants(pids) {
@@ -13,10 +15,20 @@ export function proportionalBytes(pids) {
   return pids.reduce((sum, pid) => sum + Number(/^Pss:\s+(\d+)/m.exec(readProc(pid, 'smaps_rollup'))?.[1] ?? 0) * 1024, 0);
 }
 
-/** @param {number[]} pids @returns {number} the time that their living threads have run */
+// Only a process's CPU clock is exact and also counts its threads that have ended. Node cannot read it.
+const ADD_UP_CPU_CLOCKS = `
+import sys, time
+total = 0.0
+for pid in sys.argv[1:]:
+    try:
+        total += time.clock_gettime(~int(pid) << 3 | 2)  # As clock_getcpuclockid() names it.
+    except OSError:
+        pass
+print(total)`;
+
+/** @param {number[]} pids @returns {number} the time that they have run */
 export function cpuSeconds(pids) {
-  const nanoseconds = pids.flatMap((pid) => threadsOf(pid).map((thread) => parseInt(readProc(pid, `task/${thread}/schedstat`)) || 0));
-  return nanoseconds.reduce((sum, value) => sum + value, 0) / 1e9;
+  return Number(execFileSync('python3', ['-IS', '-c', ADD_UP_CPU_CLOCKS, ...pids.map(String)], { encoding: 'utf8' }));
 }
 
 /** @param {number[]} pids @param {RegExp} pattern @returns {number[]} those whose name matches */

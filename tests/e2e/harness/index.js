@@ -4,7 +4,7 @@ export { BUILD_DIR, Instance, LANES, Lane, TIER, actOverMcp, pendingId, textOf }
 export { Store, busyboxArchive, ociLayout } from './images.js';
 export { writeOldHistory } from './old-history.js';
 export { Owner } from './owner.js';
-export { allPids, childrenOf, descriptorsOf, hasEnded, memoryOf, nameOf, readProc, signalEach, statusOf, threadsOf } from './proc.js';
+export { allPids, childrenOf, descriptorsOf, hasEnded, memoryOf, nameOf, readProc, signalEach, statusOf } from './proc.js';
 export { Process } from './process.js';
 export { authorityFile, certificateFor, freePort, page, startServer } from './server.js';
 export { PATIENCE, waitFor } from './wait.js';

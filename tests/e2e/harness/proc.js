@@ -22,7 +22,7 @@ function numbersIn(folder) {
 export const allPids = () => numbersIn('/proc');
 
 /** @param {number} pid */
-export const threadsOf = (pid) => numbersIn(`/proc/${pid}/task`);
+const threadsOf = (pid) => numbersIn(`/proc/${pid}/task`);
 
 /** @param {number} pid */
 export const descriptorsOf = (pid) => numbersIn(`/proc/${pid}/fd`);
