@@ -7,6 +7,7 @@
 #include <glib-unix.h>
 #include <sys/epoll.h>
 
+#include "lanes-condition.h"
 #include "lanes-deadline.h"
 
 #define MAX_EVENTS 64
@@ -114,8 +115,7 @@ wait_for_stream (GObject *stream, GIOCondition direction, GCancellable *cancella
   gboolean ok;
 
   if (LANES_IS_WAKING (stream))
-    return lanes_condition_wait (
-        LANES_WAKING_GET_IFACE (stream)->get_condition (LANES_WAKING (stream)), cancellable, error);
+    return LANES_WAKING_GET_IFACE (stream)->wait (LANES_WAKING (stream), cancellable, error);
   if (G_IS_FILE_DESCRIPTOR_BASED (stream))
     return lanes_wait_for_fd (g_file_descriptor_based_get_fd (G_FILE_DESCRIPTOR_BASED (stream)),
                               direction, cancellable, error);

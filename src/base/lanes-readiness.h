@@ -3,12 +3,12 @@
  * GLib looks at each of its sources in every turn of the main loop, so a source for each lane would
  * make every lane slower with the number of lanes. These waits share one.
  *
- * A wait may end early, so try again in a loop. Closing what is waited for does not end it: cancel
- * the wait, and close afterwards.
+ * A wait may end early, so try again in a loop. Closing a descriptor does not end a wait for it:
+ * cancel the wait, and close afterwards.
  */
 #pragma once
 
-#include "lanes-condition.h"
+#include "lanes-fiber.h"
 
 /* A pollable stream without a descriptor, which wakes its waiters itself. */
 #define LANES_TYPE_WAKING (lanes_waking_get_type ())
@@ -18,8 +18,7 @@ struct _LanesWakingInterface
 {
   GTypeInterface parent_iface;
 
-  /* What is broadcast when the stream has become ready. */
-  LanesCondition *(*get_condition) (LanesWaking *self);
+  LANES_SUSPENDS gboolean (*wait) (LanesWaking *self, GCancellable *cancellable, GError **error);
 };
 
 /* @direction is G_IO_IN or G_IO_OUT. Each fails only when it is cancelled. */

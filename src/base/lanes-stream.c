@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "lanes-condition.h"
 #include "lanes-deadline.h"
 #include "lanes-error.h"
 #include "lanes-readiness.h"

@@ -1,5 +1,7 @@
 #include "lanes-bell.h"
 
+#include "lanes-condition.h"
+
 struct _LanesBell
 {
   LanesCondition rung;
@@ -43,7 +45,7 @@ lanes_bell_ring (LanesBell *self)
 }
 
 gboolean
-lanes_bell_wait (LanesBell *self, GCancellable *cancellable)
+lanes_bell_wait (LanesBell *self, GCancellable *cancellable, GError **error)
 {
-  return lanes_condition_wait (&self->rung, cancellable, NULL);
+  return lanes_condition_wait (&self->rung, cancellable, error);
 }

@@ -1,7 +1,7 @@
-/* How a wire's flows wake the fiber that writes its frames. Any thread may ring. */
+/* A condition that any thread may broadcast. */
 #pragma once
 
-#include "lanes-condition.h"
+#include "lanes-fiber.h"
 
 typedef struct _LanesBell LanesBell;
 
@@ -12,4 +12,6 @@ void lanes_bell_unref (LanesBell *self);
 void lanes_bell_ring (LanesBell *self);
 
 /* Waits for the next ring. Call it in a loop that tests what you are waiting for. */
-LANES_SUSPENDS gboolean lanes_bell_wait (LanesBell *self, GCancellable *cancellable);
+LANES_SUSPENDS gboolean lanes_bell_wait (LanesBell *self,
+                                         GCancellable *cancellable,
+                                         GError **error);

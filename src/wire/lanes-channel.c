@@ -131,16 +131,16 @@ input_pollable_init (GPollableInputStreamInterface *iface)
   iface->read_nonblocking = input_read_nonblocking;
 }
 
-static LanesCondition *
-input_get_condition (LanesWaking *stream)
+static LANES_SUSPENDS gboolean
+input_wait (LanesWaking *stream, GCancellable *cancellable, GError **error)
 {
-  return lanes_flow_get_condition (LANES_CHANNEL_INPUT (stream)->flow, G_IO_IN);
+  return lanes_flow_wait (LANES_CHANNEL_INPUT (stream)->flow, G_IO_IN, cancellable, error);
 }
 
 static void
 input_waking_init (LanesWakingInterface *iface)
 {
-  iface->get_condition = input_get_condition;
+  iface->wait = input_wait;
 }
 
 static void
@@ -213,16 +213,16 @@ output_pollable_init (GPollableOutputStreamInterface *iface)
   iface->write_nonblocking = output_write_nonblocking;
 }
 
-static LanesCondition *
-output_get_condition (LanesWaking *stream)
+static LANES_SUSPENDS gboolean
+output_wait (LanesWaking *stream, GCancellable *cancellable, GError **error)
 {
-  return lanes_flow_get_condition (LANES_CHANNEL_OUTPUT (stream)->flow, G_IO_OUT);
+  return lanes_flow_wait (LANES_CHANNEL_OUTPUT (stream)->flow, G_IO_OUT, cancellable, error);
 }
 
 static void
 output_waking_init (LanesWakingInterface *iface)
 {
-  iface->get_condition = output_get_condition;
+  iface->wait = output_wait;
 }
 
 static void

@@ -12,8 +12,8 @@ struct _LanesFlow
   guint32 channel;
   LanesBell *bell;
   GList *watches;
-  LanesCondition readable;
-  LanesCondition writable;
+  LanesBell *readable;
+  LanesBell *writable;
   GCancellable *abandoned;
 
   GByteArray *inbox;
@@ -47,6 +47,8 @@ lanes_flow_new (guint32 channel, gboolean opened_here, LanesBell *bell)
   g_mutex_init (&self->mutex);
   self->channel = channel;
   self->bell = lanes_bell_ref (bell);
+  self->readable = lanes_bell_new ();
+  self->writable = lanes_bell_new ();
   self->abandoned = g_cancellable_new ();
   self->inbox = g_byte_array_new ();
   self->outbox = g_byte_array_new ();
@@ -68,6 +70,8 @@ flow_clear (gpointer data)
 
   g_mutex_clear (&self->mutex);
   lanes_bell_unref (self->bell);
+  lanes_bell_unref (self->readable);
+  lanes_bell_unref (self->writable);
   g_object_unref (self->abandoned);
   g_byte_array_unref (self->inbox);
   g_byte_array_unref (self->outbox);
@@ -96,7 +100,7 @@ is_ready (LanesFlow *self, GIOCondition direction)
 }
 
 static void
-update_watches (LanesFlow *self)
+wake_waiters (LanesFlow *self)
 {
   for (GList *link = self->watches; link; link = link->next)
     {
@@ -104,18 +108,10 @@ update_watches (LanesFlow *self)
 
       g_source_set_ready_time (&watch->source, is_ready (self, watch->direction) ? 0 : -1);
     }
-}
-
-/* For the wire's half, which is on the main thread. The streams' half makes a flow ready only by
- * shutting it down, and then rings for a turn of the wire. */
-static void
-wake_waiters (LanesFlow *self)
-{
-  update_watches (self);
   if (is_ready (self, G_IO_IN))
-    lanes_condition_broadcast (&self->readable);
+    lanes_bell_ring (self->readable);
   if (is_ready (self, G_IO_OUT))
-    lanes_condition_broadcast (&self->writable);
+    lanes_bell_ring (self->writable);
 }
 
 static gboolean
@@ -180,8 +176,6 @@ lanes_flow_send (LanesFlow *self, guint32 tag, GByteArray *output)
   gboolean closed = self->shut == (G_IO_IN | G_IO_OUT);
   guint32 id = self->channel;
 
-  if (self->shut != 0)
-    wake_waiters (self);
   if (self->peer_closed)
     return !closed;
 
@@ -257,7 +251,7 @@ lanes_flow_read (LanesFlow *self, void *buffer, gsize size, GError **error)
   self->credit_owed += count;
   if (owes_credit (self))
     lanes_bell_ring (self->bell);
-  update_watches (self);
+  wake_waiters (self);
   return count;
 }
 
@@ -273,7 +267,7 @@ lanes_flow_write (LanesFlow *self, const void *data, gsize size, GError **error)
   g_byte_array_append (self->outbox, data, count);
   self->credit -= count;
   lanes_bell_ring (self->bell);
-  update_watches (self);
+  wake_waiters (self);
   return count;
 }
 
@@ -284,7 +278,7 @@ lanes_flow_shut_down (LanesFlow *self, GIOCondition direction)
 
   self->shut |= direction;
   lanes_bell_ring (self->bell);
-  update_watches (self);
+  wake_waiters (self);
 }
 
 gboolean
@@ -295,10 +289,14 @@ lanes_flow_is_ready (LanesFlow *self, GIOCondition direction)
   return is_ready (self, direction);
 }
 
-LanesCondition *
-lanes_flow_get_condition (LanesFlow *self, GIOCondition direction)
+gboolean
+lanes_flow_wait (LanesFlow *self, GIOCondition direction, GCancellable *cancellable, GError **error)
 {
-  return direction == G_IO_IN ? &self->readable : &self->writable;
+  if (!lanes_flow_is_ready (self, direction))
+    return lanes_bell_wait (direction == G_IO_IN ? self->readable : self->writable, cancellable,
+                            error);
+  lanes_fiber_yield ();
+  return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 
 static gboolean
@@ -333,7 +331,7 @@ lanes_flow_create_source (LanesFlow *self, GIOCondition direction)
   watch->direction = direction;
   g_source_set_dispose_function (&watch->source, watch_dispose);
   self->watches = g_list_prepend (self->watches, watch);
-  update_watches (self);
+  wake_waiters (self);
   return &watch->source;
 }
 

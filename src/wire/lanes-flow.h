@@ -35,8 +35,11 @@ gssize lanes_flow_write (LanesFlow *self, const void *data, gsize size, GError *
 void lanes_flow_shut_down (LanesFlow *self, GIOCondition direction);
 gboolean lanes_flow_is_ready (LanesFlow *self, GIOCondition direction);
 
-/* For fibers: what is broadcast when the flow has become ready. */
-LanesCondition *lanes_flow_get_condition (LanesFlow *self, GIOCondition direction);
+/* Lets others run, also if the flow is ready already. */
+LANES_SUSPENDS gboolean lanes_flow_wait (LanesFlow *self,
+                                         GIOCondition direction,
+                                         GCancellable *cancellable,
+                                         GError **error);
 
 /* A source without a callback, which is ready for as long as the flow is. */
 GSource *lanes_flow_create_source (LanesFlow *self, GIOCondition direction);

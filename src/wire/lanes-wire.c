@@ -274,7 +274,7 @@ write_frames (LanesWire *self)
   do
     gather_output (self);
   while (self->output->len > 0 ? flush_output (self, self->closing, NULL)
-                               : lanes_bell_wait (self->bell, self->closing));
+                               : lanes_bell_wait (self->bell, self->closing, NULL));
   finish_fiber (self);
 }
 
@@ -439,5 +439,5 @@ void
 lanes_wire_wait (LanesWire *self)
 {
   while (self->n_fibers > 0)
-    lanes_bell_wait (self->bell, NULL);
+    lanes_bell_wait (self->bell, NULL, NULL);
 }

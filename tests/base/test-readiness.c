@@ -2,7 +2,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "lanes-deadline.h"
+#include "lanes-condition.h"
 #include "lanes-readiness.h"
 #include "lanes-test.h"
 

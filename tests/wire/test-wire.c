@@ -1,5 +1,6 @@
 #include "lanes-error.h"
 #include "lanes-message.h"
+#include "lanes-readiness.h"
 #include "lanes-stream.h"
 #include "lanes-test.h"
 #include "lanes-wire.h"
@@ -286,18 +287,43 @@ static void
 test_closing_ends_a_read (void)
 {
   void (*const closers[]) (GIOStream *) = { close_from_fiber, close_from_worker };
-  g_autoptr (Pair) pair = pair_new ();
+  static const char filler[LANES_FRAME_MAX_PAYLOAD];
+  g_autoptr (Pair) pair = pair_new_with_raw_lane (LANES_WIRE_VERSION);
+  GOutputStream *socket = g_io_stream_get_output_stream (pair->host_stream);
+
+  /* The lane reads nothing, so the wire's writer gets stuck. */
+  while (!g_output_stream_has_pending (socket))
+    {
+      g_autoptr (GIOStream) channel = G_IO_STREAM (lanes_wire_open_channel (pair->host));
+
+      put (channel, filler, sizeof filler);
+      lanes_fiber_yield ();
+    }
 
   for (gsize i = 0; i < G_N_ELEMENTS (closers); i++)
     {
+      g_autoptr (GIOStream) channel = G_IO_STREAM (lanes_wire_open_channel (pair->host));
       g_autoptr (GError) error = NULL;
-      GIOStream *host;
-      g_autoptr (GIOStream) lane = open_from_lane (pair, &host);
 
-      lanes_fiber_spawn_for (host, closers[i]);
-      g_assert_cmpint (read_byte (host, &error), ==, -1);
+      lanes_fiber_spawn_for (channel, closers[i]);
+      g_assert_cmpint (read_byte (channel, &error), ==, -1);
       g_assert_error (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE);
     }
+}
+
+/* GnuTLS asks to be called again after a key update, although more may have arrived. */
+static void
+test_wait_for_what_has_arrived (void)
+{
+  g_autoptr (Pair) pair = pair_new ();
+  GIOStream *host;
+  g_autoptr (GIOStream) lane = open_from_lane (pair, &host);
+  GPollableInputStream *input = G_POLLABLE_INPUT_STREAM (g_io_stream_get_input_stream (host));
+
+  put (lane, "ab", 2);
+  assert_reads (host, "a");
+  g_assert_true (lanes_wait_for_input (input, NULL, NULL));
+  assert_reads (host, "b");
 }
 
 static void
@@ -398,6 +424,7 @@ main (int argc, char **argv)
   lanes_test_add ("/wire/channel/lost-wire-is-not-an-end", test_lost_wire_is_not_an_end);
   lanes_test_add ("/wire/channel/worker-thread-may-block", test_worker_thread_may_block);
   lanes_test_add ("/wire/channel/closing-ends-a-read-that-waits", test_closing_ends_a_read);
+  lanes_test_add ("/wire/channel/wait-ends-for-what-has-arrived", test_wait_for_what_has_arrived);
   lanes_test_add ("/wire/limit/channels-past-it-are-closed",
                   test_channels_past_the_limit_are_closed);
   lanes_test_add ("/wire/limit/oversized-message-is-refused", test_oversized_message_is_refused);
