@@ -59,9 +59,11 @@ benchmark('tasks', async () => {
     await lanes.ok(['shutdown']);
     return { queueing: (queueing * 1000) / count, working: (working * 1000) / 20 };
   };
-  const [usual, large] = [await run(1000), await run(10000)];
-  reportGrowth('Queueing one of 10,000 tasks', 'µs', large.queueing, usual.queueing);
-  reportGrowth('The daemon’s CPU to run one of 10,000 tasks', 'ms', large.working, usual.working);
+  const { usual, large } = await alternate(5, { usual: () => run(1000), large: () => run(10000) });
+  const queueing = (runs) => runs.map((each) => each.queueing);
+  const working = (runs) => runs.map((each) => each.working);
+  reportGrowth('Queueing one of 10,000 tasks', 'µs', queueing(large), queueing(usual));
+  reportGrowth('The daemon’s CPU to run one of 10,000 tasks', 'ms', working(large), working(usual));
 });
 
 benchmark('events', async () => {

@@ -10,10 +10,11 @@ export async function timed(work) {
 /**
  * Takes one sample from each side in turn, and lets another side go first each round.
  * @template {string} Side
+ * @template Sample
  * @param {number} rounds
- * @param {Record<Side, (round: number) => number | Promise<number>>} sides
+ * @param {Record<Side, (round: number) => Sample | Promise<Sample>>} sides
  * @param {{warmUp?: number}} [options] rounds that come first and are not kept
- * @returns {Promise<Record<Side, number[]>>}
+ * @returns {Promise<Record<Side, Sample[]>>}
  */
 export async function alternate(rounds, sides, { warmUp = 0 } = {}) {
   const names = Object.keys(sides);
