@@ -105,7 +105,7 @@ window_dep = declare_dependency(
   dependencies: window_deps,
 )
 
-executable('lanes-window', 'main.c', window_resources,
+executable('lanes-window', 'main.c', 'lanes-gtk-leak.c', window_resources,
   dependencies: window_dep,
   install: true,
   install_dir: pkglibexecdir,
