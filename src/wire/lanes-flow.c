@@ -100,7 +100,7 @@ is_ready (LanesFlow *self, GIOCondition direction)
 }
 
 static void
-wake_waiters (LanesFlow *self)
+update_watches (LanesFlow *self)
 {
   for (GList *link = self->watches; link; link = link->next)
     {
@@ -108,6 +108,13 @@ wake_waiters (LanesFlow *self)
 
       g_source_set_ready_time (&watch->source, is_ready (self, watch->direction) ? 0 : -1);
     }
+}
+
+/* After whatever can make the flow ready, which a read or a write cannot. */
+static void
+wake_waiters (LanesFlow *self)
+{
+  update_watches (self);
   if (is_ready (self, G_IO_IN))
     lanes_bell_ring (self->readable);
   if (is_ready (self, G_IO_OUT))
@@ -251,7 +258,7 @@ lanes_flow_read (LanesFlow *self, void *buffer, gsize size, GError **error)
   self->credit_owed += count;
   if (owes_credit (self))
     lanes_bell_ring (self->bell);
-  wake_waiters (self);
+  update_watches (self);
   return count;
 }
 
@@ -267,7 +274,7 @@ lanes_flow_write (LanesFlow *self, const void *data, gsize size, GError **error)
   g_byte_array_append (self->outbox, data, count);
   self->credit -= count;
   lanes_bell_ring (self->bell);
-  wake_waiters (self);
+  update_watches (self);
   return count;
 }
 
@@ -331,7 +338,7 @@ lanes_flow_create_source (LanesFlow *self, GIOCondition direction)
   watch->direction = direction;
   g_source_set_dispose_function (&watch->source, watch_dispose);
   self->watches = g_list_prepend (self->watches, watch);
-  wake_waiters (self);
+  update_watches (self);
   return &watch->source;
 }
 
